@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.22)
+project(assay VERSION 0.1.0 LANGUAGES C)
+
+option(ASSAY_SANITIZE "Build with ASan and UBSan, and the wider jail filter that they need" OFF)
+option(ASSAY_TESTS "Build the C tests" OFF)
+option(ASSAY_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/flags.cmake)
+include(cmake/libraries.cmake)
+include(cmake/module.cmake)
+
+# The floors, from the bottom up. Each uses only those before it.
+foreach(floor
+        base catalog sandbox
+        agent/net agent/db agent/llm agent/sql agent/store agent/auth agent/curate agent/source
+        agent/tools agent/turn
+        web/http web/api cli)
+    add_subdirectory(${floor})
+endforeach()
+
+if(ASSAY_TESTS)
+    enable_testing()
+    add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,1 @@
+assay_module(db base PkgConfig::libpq PkgConfig::sqlite3)

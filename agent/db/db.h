@@ -1,0 +1,75 @@
+/* A source database behind one driver table: pooled, asynchronous, read-only and bounded. It does
+ * not judge statements, so text from outside reaches it through agent/sql alone. */
+#pragma once
+
+#include "agent/db/rows.h"
+#include "base/err.h"
+#include "base/loop.h"
+
+struct db;
+struct db_op;
+
+enum db_engine {
+    DB_POSTGRES,
+    DB_SQLITE,
+};
+
+struct db_config {
+    const char *url;
+    const char *time_zone; /* NULL for the database's own. */
+    unsigned pool_size;    /* 0 for the driver's default. */
+};
+
+struct db_limits {
+    size_t max_rows;
+    size_t max_bytes; /* Later rows are cut; a first row past it is ERR_TOO_LARGE. */
+    unsigned timeout_ms;
+};
+
+/* Something that a prepared SQLite statement would read. */
+struct db_read {
+    struct str table;  /* As the schema spells it. */
+    struct str column; /* Empty where only the rows are counted. */
+    struct str view;   /* The view whose body reads it; empty if the statement itself does. */
+};
+
+struct db_request {
+    /* One query. On PostgreSQL it is run as a subquery, so it has no semicolon. Copied. */
+    struct str sql;
+    struct db_limits limits;
+    /* PostgreSQL: run it through the in-database execute_readonly_sql(). */
+    bool through_function;
+    /* SQLite, optional: sees what the statement would read before it runs, and may refuse. Gets
+     * the same ctx as the callback. */
+    bool (*vet)(void *ctx, const struct db_read *reads, size_t count, struct err *err);
+};
+
+/* Errors: ERR_SQL with the engine's message, position and hint; ERR_REFUSED from SQLite's
+ * authorizer or vet; ERR_TIMEOUT, ERR_TOO_LARGE, ERR_UNAVAILABLE, ERR_BUSY, ERR_CANCELLED. */
+typedef void (*db_cb)(void *ctx, struct db_rows *rows, const struct err *err);
+
+/* Checks the URL, but does not connect. */
+MUST_USE struct db *db_open(uv_loop_t *loop, const struct db_config *config, struct err *err);
+/* Call once every operation has called back. */
+void db_close(struct db *db);
+
+enum db_engine db_engine(const struct db *db);
+/* "postgres" or "sqlite". */
+const char *db_engine_name(const struct db *db);
+/* The database's or the file's name, safe to show. */
+const char *db_name(const struct db *db);
+
+struct db_op *db_query(struct db *db, const struct db_request *request, db_cb done, void *ctx);
+/* Also ends the query in the engine. */
+void db_cancel(struct db_op *op);
+
+enum db_describe_column {
+    DB_DESCRIBE_VERSION,        /* Like "PostgreSQL 15.4". */
+    DB_DESCRIBE_TIME_ZONE,      /* The zone that queries run in. */
+    DB_DESCRIBE_DEFAULT_SCHEMA, /* Where an unqualified name is looked for first. */
+    DB_DESCRIBE_UTC_OFFSET,     /* That zone's offset now, in seconds east. */
+    DB_DESCRIBE_EXCESS_RIGHTS,  /* What the role can do beyond reading, as a phrase; or NULL. */
+};
+
+/* Tests the connection, and calls back with one row of those columns. */
+struct db_op *db_describe(struct db *db, db_cb done, void *ctx);

@@ -1,0 +1,32 @@
+#include "agent/db/rows.h"
+
+struct db_rows *db_rows_new(void)
+{
+    return db_rows_ref(NEW(struct db_rows));
+}
+
+struct db_rows *db_rows_ref(struct db_rows *rows)
+{
+    rows->references++;
+    return rows;
+}
+
+void db_rows_unref(struct db_rows *rows)
+{
+    if (rows && --rows->references == 0) {
+        arena_free(&rows->arena);
+        free(rows);
+    }
+}
+
+const char *db_kind_name(enum db_kind kind)
+{
+    static const char *const names[] = {
+        [DB_KIND_TEXT] = "text",
+        [DB_KIND_NUMBER] = "number",
+        [DB_KIND_DATE] = "date",
+        [DB_KIND_BOOLEAN] = "boolean",
+    };
+
+    return names[kind];
+}

@@ -1,0 +1,1 @@
+assay_module(net base PkgConfig::libcurl)

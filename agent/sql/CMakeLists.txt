@@ -1,0 +1,1 @@
+assay_module(sql db catalog ${PG_QUERY_LIBRARY})

@@ -1,0 +1,35 @@
+/* The only way that outside text reaches a source database. Four layers: a guard that parses the
+ * statement, the catalog as the boundary, a read-only transaction, and limits kept by the client.
+ */
+#pragma once
+
+#include "agent/db/db.h"
+#include "agent/sql/result.h"
+#include "catalog/catalog.h"
+
+#define SQL_MAX_LEN (32 * KIB)
+
+struct sql_gateway;
+struct sql_op;
+
+struct sql_config {
+    struct db_limits limits;
+    /* Comma-separated user functions to allow although they are volatile; may be NULL. */
+    const char *allowed_functions;
+    /* Route PostgreSQL queries through the in-database execute_readonly_sql(). */
+    bool through_function;
+};
+
+typedef void (*sql_cb)(void *ctx, struct sql_result *result, const struct err *err);
+
+/* The database must outlive the gateway. */
+struct sql_gateway *sql_gateway_new(uv_loop_t *loop, struct db *db,
+                                    const struct sql_config *config);
+/* Call once every operation has called back. Calls back when the database may be closed. */
+void sql_gateway_close(struct sql_gateway *gateway, loop_cb closed, void *ctx);
+
+/* Copies the statement and holds a reference to the catalog. */
+struct sql_op *execute_readonly_sql(struct sql_gateway *gateway, struct catalog *catalog,
+                                    struct str sql, sql_cb done, void *ctx);
+/* Also ends the query in the engine. */
+void sql_cancel(struct sql_op *op);

@@ -1,0 +1,26 @@
+/* What the gateway returns. Shared by reference, on the loop's thread. */
+#pragma once
+
+#include "agent/db/rows.h"
+#include "base/buf.h"
+
+struct sql_warning {
+    const char *code;
+    struct str message;
+};
+
+struct sql_result {
+    struct str sql; /* As it was submitted. */
+    struct db_rows *rows;
+    double ms;
+    struct sql_warning *warnings; /* A cut result has one with the code "truncated". */
+    size_t warning_count;
+    struct arena arena;
+    unsigned references;
+};
+
+struct sql_result *sql_result_ref(struct sql_result *result);
+void sql_result_unref(struct sql_result *result);
+
+/* Appends the API's form of a result, with the id "r" followed by number. */
+void sql_result_write_json(struct buf *out, const struct sql_result *result, unsigned number);

@@ -1,0 +1,1 @@
+assay_module(tools source sandbox llm)

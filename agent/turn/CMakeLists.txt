@@ -1,0 +1,1 @@
+assay_module(turn tools store)

@@ -1,0 +1,1 @@
+assay_module(catalog base PkgConfig::yaml-0.1)
