@@ -51,3 +51,15 @@ export function chatRequest(id: string, text: string): Json {
 export function parseChunks(stream: string): Json[] {
   return [...stream.matchAll(/^data: (\{.*)$/gm)].map(([, json]) => JSON.parse(json));
 }
+
+export async function storedMessages(server: Server, chatId: string): Promise<Json[]> {
+  const { status, body } = await server.get(`/api/chats/${chatId}`);
+  if (status !== 200) throw new Error(`Chat ${chatId}: ${status} ${JSON.stringify(body)}`);
+  return body.messages;
+}
+
+/** Posts a question without the client, for a test that reads or drops the stream itself. */
+export function postChat(server: Server, id: string, text: string, signal?: AbortSignal) {
+  const body = JSON.stringify(chatRequest(id, text));
+  return server.fetch("/api/chat", { method: "POST", body, signal });
+}
