@@ -16,13 +16,20 @@ struct jail_features {
 struct jail_config {
     /* Seccomp is always required. With this, a worker without the other two is refused too. */
     bool strict;
+    /* Zero gives each of the rest its default. */
+    size_t max_workers;
+    size_t max_waiting;
+    uint64_t timeout_ms; /* For one command line, once a worker has it. */
+    uint64_t idle_ms;    /* Until an unused worker is retired. */
+    const char *program; /* Must outlive the jail. */
 };
 
 struct jail_request {
     struct snapshot *snapshot; /* Seen as /catalog, where every command line starts. */
     struct str user;           /* A worker never serves two users. */
     struct str command;
-    size_t max_output; /* Of each stream. Output is cut at the end of a line where it can be. */
+    /* Of each stream, and never above 32 MiB. Output is cut at the end of a line where it can be. */
+    size_t max_output;
 };
 
 struct jail_output {
