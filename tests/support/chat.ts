@@ -59,7 +59,12 @@ export async function storedMessages(server: Server, chatId: string): Promise<Js
 }
 
 /** Posts a question without the client, for a test that reads or drops the stream itself. */
-export function postChat(server: Server, id: string, text: string, signal?: AbortSignal) {
+export function postChat(
+  server: Pick<Server, "fetch">,
+  id: string,
+  text: string,
+  signal?: AbortSignal,
+) {
   const body = JSON.stringify(chatRequest(id, text));
   return server.fetch("/api/chat", { method: "POST", body, signal });
 }
