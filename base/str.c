@@ -91,3 +91,16 @@ char *str_dup(struct str s)
     copy[s.len] = '\0';
     return copy;
 }
+
+bool str_in_list(const char *list, struct str word)
+{
+    const char *end = list + strlen(list);
+
+    if (!word.len || memchr(word.ptr, ' ', word.len))
+        return false;
+    for (const char *at = list; (at = memmem(at, (size_t)(end - at), word.ptr, word.len)); at++) {
+        if (at[-1] == ' ' && at[word.len] == ' ')
+            return true;
+    }
+    return false;
+}

@@ -54,6 +54,8 @@ int str_cmp(struct str a, struct str b);
 bool str_starts(struct str s, struct str prefix);
 bool str_ends(struct str s, struct str suffix);
 bool str_contains(struct str s, struct str part);
+/* Whether the word is one of a list like " one two three ", which has a space at each end. */
+bool str_in_list(const char *list, struct str word);
 /* Drops ASCII white space from both ends. */
 struct str str_trim(struct str s);
 
