@@ -12,11 +12,44 @@ enum catalog_hidden {
     CATALOG_HIDDEN_NO,
 };
 
+struct catalog_place {
+    struct str path;
+    unsigned line;
+};
+
+struct catalog_texts {
+    struct str *items;
+    size_t count;
+};
+
+/* One list of a column's values: its `enum_values`, its `sampled` ones, or an entry of enums/. */
+struct catalog_values {
+    struct catalog_place place;
+    struct catalog_texts values;
+    struct str *meanings; /* NULL, or one for each value, which may be empty. */
+    uint64_t distinct;    /* How many the column holds, where the file says so; else 0. */
+    struct str min, max;  /* A sampled range, which has no values. */
+    bool complete;        /* No other value occurs. */
+    bool sampled;         /* Read from the rows, not written by a person. */
+};
+
 struct catalog_column {
     struct str name;
     struct str type;
     struct str description;
-    enum catalog_hidden hidden;
+    enum catalog_hidden hidden; /* As written. Ask catalog_hides_column for the effect. */
+    unsigned line;
+    bool description_draft;
+    struct catalog_texts synonyms;
+    struct catalog_values *lists;
+    size_t list_count;
+};
+
+/* Columns that together identify a row. */
+struct catalog_key {
+    struct catalog_texts columns;
+    unsigned line;
+    bool primary;
 };
 
 /* A table or view that has a file, or that a relationship names. */
@@ -29,6 +62,46 @@ struct catalog_table {
     bool hidden;
     struct catalog_column *columns;
     size_t column_count;
+    unsigned line;
+    bool description_draft;
+    int64_t row_count_estimate; /* -1 if unknown. */
+    struct catalog_texts synonyms;
+    struct catalog_texts rules; /* Its business rules, measures and partition key, as prose. */
+    struct catalog_key *keys;
+    size_t key_count;
+};
+
+enum catalog_cardinality {
+    CATALOG_MANY_TO_ONE, /* Also where the file does not say. */
+    CATALOG_ONE_TO_ONE,
+    CATALOG_ONE_TO_MANY,
+    CATALOG_MANY_TO_MANY,
+};
+
+/* From relationships/ or a table's foreign keys; one that is written in both appears once. */
+struct catalog_relationship {
+    struct catalog_place place;
+    const struct catalog_table *from, *to;
+    struct catalog_texts from_columns, to_columns; /* Paired in order. */
+    enum catalog_cardinality cardinality;
+    struct str description;
+    bool inferred;
+    bool hidden; /* It joins a hidden table or column. */
+};
+
+/* A section or table row of glossary.md. */
+struct catalog_term {
+    struct catalog_place place;
+    struct str name;
+    struct str definition;
+};
+
+/* A whole statement under `sql` or `sql_pattern` outside queries/. It may hold placeholders. */
+struct catalog_example {
+    struct catalog_place place;
+    struct str name;
+    struct str sql;
+    bool hidden; /* It names something hidden, or its table is. */
 };
 
 /* A verified query. */
@@ -40,6 +113,7 @@ struct catalog_query {
     struct str sql;
     struct str chart; /* The input of generateChart as a JSON object, or empty. */
     bool built_in;
+    unsigned line; /* Of its SQL. */
 };
 
 /* These two block: call them off the loop. They return one reference, or NULL with an ERR_CATALOG
@@ -57,6 +131,14 @@ struct snapshot *catalog_snapshot(const struct catalog *catalog);
 const struct catalog_table *catalog_tables(const struct catalog *catalog, size_t *count);
 size_t catalog_visible_table_count(const struct catalog *catalog);
 
+const struct catalog_relationship *catalog_relationships(const struct catalog *catalog,
+                                                         size_t *count);
+const struct catalog_example *catalog_examples(const struct catalog *catalog, size_t *count);
+/* None names anything hidden. */
+const struct catalog_term *catalog_terms(const struct catalog *catalog, size_t *count);
+/* Prose and queries that the model does not get, because they name something hidden. */
+const struct catalog_place *catalog_withheld(const struct catalog *catalog, size_t *count);
+
 /* How a database's own names are matched with the catalog's. */
 struct catalog_naming {
     struct str default_schema; /* Stands in where a file names no schema. */
@@ -67,11 +149,15 @@ struct catalog_naming {
 const struct catalog_table *catalog_find_table(const struct catalog *catalog,
                                                const struct catalog_naming *naming,
                                                struct str schema, struct str name);
+/* The column of that name, or failing that, one that differs only in case; or NULL. */
+const struct catalog_column *catalog_find_column(const struct catalog_table *table,
+                                                 struct str name);
 /* Whether a live column, listed in the file or not, is out of reach: its file hides it, or it
  * looks secret and its file does not say `hidden: false`. The table may be NULL. */
 bool catalog_hides_column(const struct catalog_table *table, struct str column);
 
-/* People's queries in path order, then the built-in ones that list and count the tables. */
+/* People's queries in path order, then the built-in ones that list and count the tables. None names
+ * anything hidden. */
 const struct catalog_query *catalog_queries(const struct catalog *catalog, size_t *count);
 /* The query that asks this very question, apart from case, spacing and punctuation; or NULL. */
 const struct catalog_query *catalog_match_query(const struct catalog *catalog, struct str question);
