@@ -1,6 +1,7 @@
 /** Anthropic Messages. */
 import type { Json } from "../json.ts";
 import {
+  bearerToken,
   demand,
   halves,
   namedEvent,
@@ -103,7 +104,7 @@ function stream({ id, model, reasoning, deltas, calls, hitTokenLimit }: Output):
 export const anthropic: Protocol = {
   path: "/v1/messages",
   env: (origin, key) => ({ ANTHROPIC_BASE_URL: origin, ANTHROPIC_API_KEY: key }),
-  key: (headers) => headers["x-api-key"] as string | undefined,
+  key: (headers) => (headers["x-api-key"] as string | undefined) ?? bearerToken(headers),
   read(body, headers) {
     demand(headers["anthropic-version"], "the anthropic-version header is required");
     demand(Number.isInteger(body.max_tokens), "max_tokens is required");

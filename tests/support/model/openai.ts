@@ -1,6 +1,6 @@
 /** What OpenAI's two protocols have in common. */
 import type { Json } from "../json.ts";
-import type { Protocol } from "./protocol.ts";
+import { bearerToken, type Protocol } from "./protocol.ts";
 import type { Conversation } from "./script.ts";
 
 const ERROR_CODES: Record<number, string> = {
@@ -10,7 +10,7 @@ const ERROR_CODES: Record<number, string> = {
 };
 
 export const openaiBasics: Pick<Protocol, "key" | "errorBody"> = {
-  key: (headers) => headers.authorization?.replace(/^Bearer /, ""),
+  key: bearerToken,
   errorBody: (status, message) => ({
     error: {
       message,

@@ -42,6 +42,10 @@ export function demand(condition: unknown, message: string): asserts condition {
   if (!condition) throw new Rejection(message);
 }
 
+export function bearerToken(headers: IncomingHttpHeaders): string | undefined {
+  return headers.authorization?.replace(/^Bearer /, "");
+}
+
 export function namedEvent(type: string, fields: object, carries?: StreamEvent["carries"]) {
   return { wire: `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`, carries };
 }
