@@ -1,0 +1,28 @@
+/* A read-write connection for Assay's own data. Every call blocks, so use it on one thread, off
+ * the loop. Never for a source database, nor for text from outside. */
+#pragma once
+
+#include "agent/db/rows.h"
+#include "base/err.h"
+
+struct db_blocking;
+
+/* Opens an SQLite file, making it, private to this user, if there is none. Writes nothing yet. */
+MUST_USE struct db_blocking *db_blocking_open(const char *path, struct err *err);
+void db_blocking_close(struct db_blocking *db);
+
+/* Runs statements that have no parameters. */
+MUST_USE bool db_blocking_script(struct db_blocking *db, const char *sql, struct err *err);
+
+/* Runs one statement, a string literal, with text for $1, $2 and so on. If rows is not NULL it
+ * gets a reference; the columns are counted but not described. */
+MUST_USE bool db_blocking_run(struct db_blocking *db, const char *sql, const struct str *params,
+                              struct db_rows **rows, struct err *err);
+
+/* A writer takes its lock at once, so that it never fails halfway for want of it. */
+MUST_USE bool db_blocking_begin(struct db_blocking *db, bool writes, struct err *err);
+/* Commits if ok and otherwise rolls back. True if it committed. */
+MUST_USE bool db_blocking_end(struct db_blocking *db, bool ok, struct err *err);
+
+/* Makes each commit durable, and lets readers run beside a writer. This changes the file. */
+MUST_USE bool db_blocking_make_durable(struct db_blocking *db, struct err *err);

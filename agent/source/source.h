@@ -1,0 +1,60 @@
+/* A database with its gateway and its current catalog. The database may be down at any time,
+ * start-up included, so what depends on it is fetched when first needed. */
+#pragma once
+
+#include "agent/sql/gateway.h"
+
+struct source;
+struct source_op;
+
+enum source_origin {
+    SOURCE_FOLDER,
+    SOURCE_GENERATED,
+    SOURCE_DEMO,
+};
+
+struct source_config {
+    const char *name;
+    struct db_config db;
+    struct sql_config sql;
+    enum source_origin origin;
+    struct catalog *catalog; /* NULL if it is to be generated. */
+};
+
+/* What the database said of itself; see db_describe. */
+struct source_facts {
+    struct str version;
+    struct str time_zone;
+    struct str default_schema;
+    struct str excess_rights;
+    long utc_offset;
+};
+
+MUST_USE struct source *source_open(uv_loop_t *loop, const struct source_config *config,
+                                    struct err *err);
+/* Call once every operation has called back. */
+void source_close(struct source *source);
+
+const char *source_name(const struct source *source);
+enum source_origin source_origin(const struct source *source);
+struct db *source_db(const struct source *source);
+struct sql_gateway *source_gateway(const struct source *source);
+const struct db_limits *source_limits(const struct source *source);
+/* NULL until known. Both last until the loop next runs, unless the catalog is referenced. */
+struct catalog *source_catalog(const struct source *source);
+const struct source_facts *source_facts(const struct source *source);
+
+enum source_need {
+    SOURCE_NEEDS_CATALOG,
+    SOURCE_NEEDS_FACTS, /* The catalog, and facts a few seconds old at most. */
+    SOURCE_NEEDS_PROOF, /* The catalog, and facts from the database now. */
+};
+
+typedef void (*source_cb)(void *ctx, const struct err *err);
+
+/* Calls back once what is needed is there. Concurrent callers share the work. */
+struct source_op *source_prepare(struct source *source, enum source_need need, source_cb done,
+                                 void *ctx);
+/* Runs a statement through the gateway, under the current catalog. */
+struct source_op *source_query(struct source *source, struct str sql, sql_cb done, void *ctx);
+void source_cancel(struct source_op *op);

@@ -1,0 +1,65 @@
+/* Chats and their turns. Another owner's chat reads as ERR_NOT_FOUND. */
+#pragma once
+
+#include "agent/store/store.h"
+
+struct store_chat_key {
+    struct str id;
+    struct str owner;
+};
+
+/* What a turn leaves behind. All empty until it ends. */
+struct store_answer {
+    struct str metadata;       /* JSON, in the API's form. */
+    struct str parts;          /* Likewise. */
+    struct str results;        /* JSON: the outline of each result, for later charts. */
+    struct str recap;          /* The turn in plain words, for any model. */
+    struct str transcript;     /* The turn in its provider's own form. */
+    struct str transcript_key; /* What must be unchanged to go on from it; empty if nothing may. */
+    bool starts_transcript;    /* It stands alone, rather than following the turn before. */
+};
+
+struct store_turn {
+    struct str question_id;
+    struct str question;
+    struct str answer_id;
+    struct store_answer answer;
+};
+
+struct store_new_turn {
+    struct store_chat_key chat;
+    bool chat_must_exist;
+    struct str title; /* Used if this is the chat's first turn. */
+    struct str question_id;
+    struct str question;
+    struct str answer_id;
+    /* If the chat has question_id already, that turn and those after it are replaced, provided
+     * that this is set or the question is the same. */
+    bool replaces;
+};
+
+struct store_chat {
+    struct str id;
+    struct str title;
+    struct str updated_at;
+    struct store_turn *turns;
+    size_t turn_count;
+};
+
+typedef void (*store_chats_cb)(void *ctx, const struct store_chat *chats, size_t count,
+                               const struct err *err);
+typedef void (*store_chat_cb)(void *ctx, const struct store_chat *chat, const struct err *err);
+
+/* Records the question, and gives the turns before it as a model needs them: without metadata or
+ * parts, and with transcripts only from the last one that starts a transcript. */
+void store_begin_turn(struct store *store, const struct store_new_turn *turn, store_chat_cb done,
+                      void *ctx);
+void store_end_turn(struct store *store, const struct store_new_turn *turn,
+                    const struct store_answer *answer, store_cb done, void *ctx);
+
+/* Newest first, without their turns. */
+void store_list_chats(struct store *store, struct str owner, size_t limit, size_t offset,
+                      store_chats_cb done, void *ctx);
+/* The turns as a person needs them: questions, metadata and parts. */
+void store_read_chat(struct store *store, struct store_chat_key key, store_chat_cb done, void *ctx);
+void store_delete_chat(struct store *store, struct store_chat_key key, store_cb done, void *ctx);

@@ -1,0 +1,214 @@
+/* A connection's life: its states, deadlines and socket. */
+#include "web/http/connection.h"
+
+#include "base/stream.h"
+
+#define MAX_CONNECTIONS 20000
+#define MAX_PIPELINED (256 * KIB)
+
+/* Longer than the minute for which load balancers keep an idle connection. */
+#define IDLE_MS 75000
+#define HEAD_MS 15000
+#define BODY_MS 60000
+#define STALLED_MS 30000
+#define LINGER_MS 2000
+
+static uv_stream_t *stream_of(struct connection *connection)
+{
+    return (uv_stream_t *)&connection->socket;
+}
+
+static size_t queued(struct connection *connection)
+{
+    return uv_stream_get_write_queue_size(stream_of(connection));
+}
+
+static void unref(struct connection *connection)
+{
+    if (--connection->references)
+        return;
+    timer_free(connection->deadline);
+    buf_free(&connection->input);
+    buf_free(&connection->body);
+    buf_free(&connection->reply_head);
+    arena_free(&connection->exchange.arena);
+    server_forget(connection->server, connection);
+    free(connection);
+}
+
+static void on_socket_closed(uv_handle_t *socket)
+{
+    struct connection *connection = socket->data;
+
+    if (connection->aborted)
+        connection->aborted(connection->aborted_ctx);
+    unref(connection);
+}
+
+void connection_drop(struct connection *connection)
+{
+    if (connection->dropped)
+        return;
+    connection->dropped = true;
+    timer_stop(connection->deadline);
+    uv_close((uv_handle_t *)&connection->socket, on_socket_closed);
+}
+
+static void set_state(struct connection *connection, enum connection_state state)
+{
+    static const unsigned deadlines[] = {
+        [AWAITING_HEAD] = IDLE_MS, [AWAITING_BODY] = BODY_MS, [HANDLING] = STALLED_MS,
+        [SENDING] = STALLED_MS,    [LINGERING] = LINGER_MS,
+    };
+    bool head_begun = state == AWAITING_HEAD && connection->input.len;
+
+    connection->state = state;
+    connection->queued_at_last_look = 0;
+    if (!connection->dropped)
+        timer_start(connection->deadline, head_begun ? HEAD_MS : deadlines[state]);
+}
+
+static void watch_for_stall(struct connection *connection)
+{
+    size_t now = queued(connection);
+
+    if (connection->queued_at_last_look && now >= connection->queued_at_last_look) {
+        connection_drop(connection);
+        return;
+    }
+    connection->queued_at_last_look = now;
+    timer_start(connection->deadline, STALLED_MS);
+}
+
+static void on_deadline(void *ctx)
+{
+    struct connection *connection = ctx;
+    struct err err;
+
+    if (connection->state == HANDLING || connection->state == SENDING) {
+        watch_for_stall(connection);
+    } else if (connection->state == AWAITING_BODY ||
+               (connection->state == AWAITING_HEAD && connection->input.len)) {
+        err_set(&err, ERR_TIMEOUT, "the request took too long to arrive");
+        request_reject(connection, 408, &err);
+    } else {
+        connection_drop(connection);
+    }
+}
+
+static void parse_pipelined(void *ctx)
+{
+    struct connection *connection = ctx;
+
+    if (!connection->dropped)
+        request_parse(connection);
+    unref(connection);
+}
+
+/* The reply has left: take the next request, or close. */
+static void move_on(struct connection *connection)
+{
+    uv_os_fd_t fd;
+
+    if (!connection->keep_alive) {
+        set_state(connection, LINGERING);
+        if (uv_fileno((uv_handle_t *)&connection->socket, &fd) == 0)
+            shutdown(fd, SHUT_WR);
+        return;
+    }
+    set_state(connection, AWAITING_HEAD);
+    if (connection->input.len) {
+        connection->references++;
+        loop_defer(connection->socket.loop, parse_pipelined, connection);
+    } else {
+        buf_free(&connection->input);
+    }
+}
+
+static void on_written(uv_stream_t *stream, int status)
+{
+    struct connection *connection = stream->data;
+
+    connection->queued_at_last_look = 0;
+    if (status < 0)
+        connection_drop(connection);
+    else if (!connection->dropped && connection->state == SENDING && queued(connection) == 0)
+        move_on(connection);
+}
+
+void connection_write(struct connection *connection, const struct str *pieces, size_t count)
+{
+    if (!connection->dropped && !stream_write(stream_of(connection), pieces, count, on_written))
+        connection_drop(connection);
+}
+
+void connection_hand_over(struct connection *connection)
+{
+    connection->references++;
+    set_state(connection, HANDLING);
+}
+
+void connection_await_body(struct connection *connection)
+{
+    connection->references--;
+    set_state(connection, AWAITING_BODY);
+}
+
+void connection_end_exchange(struct connection *connection)
+{
+    arena_free(&connection->exchange.arena);
+    connection->exchange = (struct http_exchange){ 0 };
+    buf_free(&connection->body);
+    buf_free(&connection->reply_head);
+    connection->aborted = NULL;
+    connection->head_only = connection->request_complete = false;
+
+    set_state(connection, SENDING);
+    if (!connection->dropped && queued(connection) == 0)
+        move_on(connection);
+    unref(connection);
+}
+
+/* Reading goes on while a reply is pending, so that a client's leaving is seen. */
+static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
+{
+    struct connection *connection = stream->data;
+    bool replying = connection->state == HANDLING || connection->state == SENDING;
+
+    if (count < 0 || (replying && connection->input.len > MAX_PIPELINED)) {
+        connection_drop(connection);
+        return;
+    }
+    if (count == 0 || connection->state == LINGERING)
+        return;
+    if (connection->state == AWAITING_HEAD && connection->input.len == 0)
+        timer_start(connection->deadline, HEAD_MS);
+    buf_add(&connection->input, (struct str){ buffer->base, (size_t)count });
+    request_parse(connection);
+}
+
+void connection_accept(struct http_server *server)
+{
+    struct connection *connection = NEW(struct connection);
+    struct err err;
+
+    connection->server = server;
+    connection->references = 1;
+    connection->deadline = timer_new(server->listener.loop, on_deadline, connection);
+    uv_tcp_init(server->listener.loop, &connection->socket);
+    connection->socket.data = connection;
+    LIST_INSERT_HEAD(&server->connections, connection, link);
+    server->connection_count++;
+
+    if (uv_accept((uv_stream_t *)&server->listener, stream_of(connection)) < 0 ||
+        uv_read_start(stream_of(connection), stream_lend_buffer, on_read) < 0) {
+        connection_drop(connection);
+        return;
+    }
+    uv_tcp_nodelay(&connection->socket, 1);
+    set_state(connection, AWAITING_HEAD);
+    if (server->connection_count > MAX_CONNECTIONS) {
+        err_set(&err, ERR_BUSY, "the server is at its limit of %d connections", MAX_CONNECTIONS);
+        request_reject(connection, 503, &err);
+    }
+}

@@ -1,0 +1,46 @@
+/* One request and its reply. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/err.h"
+#include "base/loop.h"
+
+struct http_field {
+    struct str name;
+    struct str value;
+};
+
+struct http_exchange {
+    struct str method; /* HEAD reads as GET; its reply loses the body. */
+    struct str path;   /* Still percent-encoded. */
+    struct str query;
+    struct http_field *headers;
+    size_t header_count;
+    size_t max_body; /* on_head sets this; it starts at 0. */
+    struct str body;
+    struct arena arena; /* Lives until the exchange ends. */
+    void *data;         /* The handler's own. */
+};
+
+/* ptr is NULL if absent. Query values are decoded. */
+struct str http_header(const struct http_exchange *exchange, const char *name);
+struct str http_cookie(const struct http_exchange *exchange, const char *name);
+struct str http_query(struct http_exchange *exchange, const char *name);
+/* Undoes percent-encoding. */
+struct str http_decode(struct arena *arena, struct str encoded);
+
+/* Calls back at most once, if the client leaves before the exchange ends. */
+void http_on_abort(struct http_exchange *exchange, loop_cb aborted, void *ctx);
+
+/* The value must hold no line break. */
+void http_add_header(struct http_exchange *exchange, const char *name, struct str value);
+
+/* These end the exchange. The type is NULL for an empty reply. */
+void http_reply(struct http_exchange *exchange, int status, const char *type, struct str body);
+void http_reply_error(struct http_exchange *exchange, int status, const struct err *err);
+
+/* A 200 reply of unknown length. A client that stops reading is dropped. */
+void http_stream_begin(struct http_exchange *exchange, const char *type);
+void http_stream_write(struct http_exchange *exchange, struct str bytes);
+/* Sends the last bytes, if any, and ends the exchange. */
+void http_stream_end(struct http_exchange *exchange, struct str bytes);

@@ -1,0 +1,127 @@
+#include <assert.h>
+#include <stdio.h>
+
+#include "web/http/connection.h"
+
+void http_on_abort(struct http_exchange *exchange, loop_cb aborted, void *ctx)
+{
+    struct connection *connection = connection_of(exchange);
+
+    connection->aborted = aborted;
+    connection->aborted_ctx = ctx;
+}
+
+void http_add_header(struct http_exchange *exchange, const char *name, struct str value)
+{
+    assert(!str_contains(value, STR("\n")) && !str_contains(value, STR("\r")));
+    buf_printf(&connection_of(exchange)->reply_head, "%s: %.*s\r\n", name, STR_ARG(value));
+}
+
+static const char *reason_phrase(int status)
+{
+    static const struct {
+        int status;
+        const char *phrase;
+    } phrases[] = {
+        { 200, "OK" },
+        { 201, "Created" },
+        { 204, "No Content" },
+        { 303, "See Other" },
+        { 304, "Not Modified" },
+        { 400, "Bad Request" },
+        { 401, "Unauthorized" },
+        { 403, "Forbidden" },
+        { 404, "Not Found" },
+        { 405, "Method Not Allowed" },
+        { 409, "Conflict" },
+        { 413, "Content Too Large" },
+        { 422, "Unprocessable Content" },
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(phrases); i++) {
+        if (phrases[i].status == status)
+            return phrases[i].phrase;
+    }
+    return status < 400 ? "OK" : "Error";
+}
+
+static void send_head(struct connection *connection, int status, const char *type, struct str body)
+{
+    struct buf *head = &connection->reply_head;
+    char status_line[64];
+
+    /* The rest of an unread body would be taken for the next request. */
+    if (!connection->request_complete)
+        connection->keep_alive = false;
+    snprintf(status_line, sizeof(status_line), "HTTP/1.1 %d %s\r\n", status, reason_phrase(status));
+    if (type)
+        http_add_header(&connection->exchange, "Content-Type", str_of(type));
+    if (!connection->keep_alive)
+        buf_puts(head, "Connection: close\r\n");
+    buf_puts(head, connection->server->handlers->fixed_headers);
+    buf_puts(head, "\r\n");
+
+    struct str pieces[] = { str_of(status_line), buf_str(head), body };
+    connection_write(connection, pieces, connection->head_only ? 2 : 3);
+    buf_free(head);
+}
+
+void http_reply(struct http_exchange *exchange, int status, const char *type, struct str body)
+{
+    struct connection *connection = connection_of(exchange);
+
+    if (status != 204 && status != 304)
+        buf_printf(&connection->reply_head, "Content-Length: %zu\r\n", body.len);
+    send_head(connection, status, type, body);
+    connection_end_exchange(connection);
+}
+
+void http_reply_error(struct http_exchange *exchange, int status, const struct err *err)
+{
+    struct buf body = { 0 };
+
+    buf_puts(&body, "{\"error\":");
+    err_write_json(&body, err);
+    buf_putc(&body, '}');
+    http_reply(exchange, status, "application/json", buf_str(&body));
+    buf_free(&body);
+}
+
+void http_stream_begin(struct http_exchange *exchange, const char *type)
+{
+    struct connection *connection = connection_of(exchange);
+
+    /* HTTP/1.0, which nginx speaks to its upstream by default, ends a body by closing. */
+    if (connection->chunked)
+        buf_puts(&connection->reply_head, "Transfer-Encoding: chunked\r\n");
+    send_head(connection, 200, type, STR(""));
+}
+
+static void send_chunk(struct connection *connection, struct str bytes, bool last)
+{
+    struct str pieces[] = { STR(""), bytes, STR(""), STR("") };
+    char size[24];
+
+    if (connection->head_only)
+        return;
+    if (connection->chunked && bytes.len) {
+        snprintf(size, sizeof(size), "%zx\r\n", bytes.len);
+        pieces[0] = str_of(size);
+        pieces[2] = STR("\r\n");
+    }
+    if (connection->chunked && last)
+        pieces[3] = STR("0\r\n\r\n");
+    connection_write(connection, pieces, ARRAY_LEN(pieces));
+}
+
+void http_stream_write(struct http_exchange *exchange, struct str bytes)
+{
+    if (bytes.len)
+        send_chunk(connection_of(exchange), bytes, false);
+}
+
+void http_stream_end(struct http_exchange *exchange, struct str bytes)
+{
+    send_chunk(connection_of(exchange), bytes, true);
+    connection_end_exchange(connection_of(exchange));
+}

@@ -1,0 +1,24 @@
+/* An HTTP/1.1 server on the event loop. TLS and HTTP/2 belong to the host's proxy. */
+#pragma once
+
+#include "base/loop.h"
+#include "web/http/exchange.h"
+
+struct http_server;
+
+struct http_handlers {
+    /* Sees a request before its body is read. Returns false if it has replied. */
+    bool (*on_head)(void *ctx, struct http_exchange *exchange);
+    /* Must end the exchange exactly once, now or later, even if the client has gone. */
+    void (*on_request)(void *ctx, struct http_exchange *exchange);
+    /* Header lines sent with every reply, each ending in CRLF. */
+    const char *fixed_headers;
+};
+
+/* Port 0 picks a free one. The handlers must outlive the server. */
+MUST_USE struct http_server *http_listen(uv_loop_t *loop, const char *host, unsigned port,
+                                         const struct http_handlers *handlers, void *ctx,
+                                         struct err *err);
+unsigned http_port(const struct http_server *server);
+/* Drops every connection, and calls back once every exchange has been ended. */
+void http_close(struct http_server *server, loop_cb closed, void *ctx);
