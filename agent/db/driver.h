@@ -1,0 +1,45 @@
+/* What the pool in db.c asks of each engine, and offers it. Private to agent/db. */
+#pragma once
+
+#include "agent/db/db.h"
+
+#define DB_ZONE_HINT "Set ASSAY_TIMEZONE to a name such as Europe/Paris or UTC."
+
+/* A place in the pool. It holds one session, which runs one request at a time. */
+struct db_slot;
+
+/* A checked address. Its text lives in the arena, which outlives every session. */
+struct db_source {
+    uv_loop_t *loop;
+    struct arena arena;
+    const char *time_zone; /* NULL for the database's own. */
+    /* The driver's open fills in the rest. */
+    const char *name;
+    const char *describe_sql; /* Gives the row that db_describe promises. */
+    void *state;
+};
+
+struct db_driver {
+    enum db_engine engine;
+    const char *name;
+    unsigned default_pool_size;
+    /* The address is the URL after its scheme's colon. */
+    bool (*open)(struct db_source *source, struct str address, struct err *err);
+    /* A session connects when it first runs, and again whenever it must. */
+    void *(*session_new)(struct db_source *source, struct db_slot *slot);
+    void (*session_free)(void *session);
+    /* Leads to one db_slot_finish, perhaps at once. The request is valid until then. */
+    void (*run)(void *session, const struct db_request *request, void *ctx);
+    /* Ends the running request without db_slot_finish, and leaves the session ready for another. */
+    void (*abort)(void *session);
+};
+
+extern const struct db_driver db_postgres_driver;
+
+/* Takes over the reference to rows; give either them or err. Calls no one back before it returns.
+ */
+void db_slot_finish(struct db_slot *slot, struct db_rows *rows, const struct err *err);
+
+/* The errors that read alike on every engine. Both return false. */
+bool db_err_timeout(struct err *err, const struct db_limits *limits);
+bool db_err_too_large(struct err *err, const struct db_limits *limits);

@@ -1,0 +1,251 @@
+#include "agent/db/postgres/query.h"
+
+#include "agent/db/driver.h"
+#include "agent/db/postgres/errors.h"
+#include "base/utf8.h"
+
+/* The line breaks keep a trailing comment in the statement from swallowing the wrapper. */
+#define WRAPPER_START "SELECT * FROM (SELECT * FROM (\n"
+#define ROW_SIZE "pg_catalog.pg_column_size(ROW(r.*))"
+#define OVERSIZE_MARK "assay: oversized row of "
+/* Room for headers, so that the exact limit is the collector's to apply. */
+#define OVERHEAD (64 * KIB)
+#define IDLE_TIMEOUT_MS 30000
+#define CLIENT_CHECK_SINCE 140000
+#define NS_PER_MS 1000000
+
+/* Every setting is local to the transaction, so nothing leaks through a pooler. The last two make
+ * the server read the text as the guard did. */
+static void write_settings(struct buf *sql, const struct pg_query *query, int server_version)
+{
+    unsigned timeout_ms = query->request->limits.timeout_ms;
+
+    buf_printf(sql,
+               "SELECT pg_catalog.set_config('statement_timeout','%u',true),"
+               "pg_catalog.set_config('lock_timeout','%u',true),"
+               "pg_catalog.set_config('idle_in_transaction_session_timeout','%u',true),"
+               "pg_catalog.set_config('jit','off',true),"
+               "pg_catalog.set_config('DateStyle','ISO',true),"
+               "pg_catalog.set_config('IntervalStyle','postgres',true),"
+               "pg_catalog.set_config('bytea_output','hex',true),"
+               "pg_catalog.set_config('extra_float_digits','3',true),"
+               "pg_catalog.set_config('standard_conforming_strings','on',true),"
+               "pg_catalog.set_config('client_encoding','UTF8',true)",
+               timeout_ms, timeout_ms - timeout_ms / 10, IDLE_TIMEOUT_MS);
+    /* Ends a query whose cancel was missed or swallowed. Servers on some systems reject it. */
+    if (server_version >= CLIENT_CHECK_SINCE)
+        buf_puts(sql, ",CASE WHEN pg_catalog.textlike(pg_catalog.version(),'%linux%') THEN "
+                      "pg_catalog.set_config('client_connection_check_interval','250',true) END");
+    if (query->time_zone)
+        buf_puts(sql, ",pg_catalog.set_config('TimeZone',$1,true)");
+}
+
+/* One row more than the limit shows that there were more. A giant row fails in the server, on a
+ * cast that names the mark, rather than crossing the network. */
+static void write_wrapped(struct buf *sql, const struct db_request *request)
+{
+    buf_puts(sql, WRAPPER_START);
+    buf_add(sql, request->sql);
+    buf_printf(sql,
+               "\n) q LIMIT %zu) r WHERE CASE WHEN " ROW_SIZE " <= %zu THEN true "
+               "ELSE pg_catalog.concat('" OVERSIZE_MARK "', " ROW_SIZE ")::boolean END",
+               request->limits.max_rows + 1, request->limits.max_bytes + OVERHEAD);
+}
+
+static size_t max_message(const struct pg_query *query)
+{
+    return query->request->limits.max_bytes + OVERHEAD;
+}
+
+void pg_query_send(struct pg_query *query, struct pg_link *link, int server_version)
+{
+    struct buf settings = { 0 }, wrapped = { 0 };
+    struct pg_command batch[PG_MAX_BATCH];
+    size_t count = 0;
+
+    write_settings(&settings, query, server_version);
+    write_wrapped(&wrapped, query->request);
+
+    const char *rows_sql = buf_cstr(&wrapped);
+    batch[count++] = (struct pg_command){ PG_STEP_BEGIN, "BEGIN READ ONLY" };
+    batch[count++] = (struct pg_command){ PG_STEP_SETTINGS, buf_cstr(&settings), query->time_zone };
+    if (query->request->through_function) {
+        batch[count++] = (struct pg_command){
+            PG_STEP_FUNCTION, "SELECT execute_readonly_sql($1::text, 'assay'::refcursor)", rows_sql
+        };
+        rows_sql = "FETCH ALL FROM assay";
+    }
+    batch[count++] =
+        (struct pg_command){ PG_STEP_ROWS, rows_sql, .row_by_row = true, .sync = true };
+    batch[count++] = (struct pg_command){ PG_STEP_CLEAN_UP, "ROLLBACK" };
+    /* Advisory locks outlive a rollback. */
+    batch[count++] =
+        (struct pg_command){ PG_STEP_CLEAN_UP, "SELECT pg_catalog.pg_advisory_unlock_all()",
+                             .sync = true };
+    query->sent_at_ns = uv_hrtime();
+    pg_link_send(link, batch, count, max_message(query));
+    buf_free(&settings);
+    buf_free(&wrapped);
+}
+
+static void read_columns(struct pg_query *query, const PGresult *result)
+{
+    struct db_rows *rows = query->collector.rows;
+
+    rows->column_count = (size_t)PQnfields(result);
+    rows->columns = ARENA_NEW(&rows->arena, struct db_column, rows->column_count);
+    query->column_types = ARENA_NEW(&rows->arena, Oid, rows->column_count);
+    for (int i = 0; i < PQnfields(result); i++) {
+        query->column_types[i] = PQftype(result, i);
+        rows->columns[i].name = arena_copy(&rows->arena, str_of(PQfname(result, i)));
+        rows->columns[i].kind = pg_type_kind(query->column_types[i]);
+    }
+}
+
+static struct str read_cell(const PGresult *result, int column, enum db_kind kind)
+{
+    struct str text = { PQgetvalue(result, 0, column), (size_t)PQgetlength(result, 0, column) };
+
+    if (text.len == 0 && PQgetisnull(result, 0, column))
+        return (struct str){ 0 };
+    if (kind == DB_KIND_BOOLEAN)
+        return text.ptr[0] == 't' ? STR("true") : STR("false");
+    return text;
+}
+
+static bool read_row(struct pg_query *query, const PGresult *result)
+{
+    const struct db_rows *rows = query->collector.rows;
+    int count = (int)rows->column_count;
+    size_t bytes = 0;
+
+    for (int i = 0; i < count; i++)
+        bytes += (size_t)PQgetlength(result, 0, i);
+    if (!collector_admit(&query->collector, bytes))
+        return rows->cut == DB_CUT_AT_ROWS;
+    for (int i = 0; i < count; i++)
+        collector_add(&query->collector, read_cell(result, i, rows->columns[i].kind));
+    return true;
+}
+
+void pg_query_overflow(struct pg_query *query)
+{
+    collector_cut(&query->collector);
+}
+
+static struct str field(const PGresult *result, int code)
+{
+    return str_of(PQresultErrorField(result, code));
+}
+
+/* In the caller's text; 0 if the error points at nothing there. */
+static int read_position(const struct pg_query *query, const PGresult *result)
+{
+    bool inside_function = str_starts(field(result, PG_DIAG_INTERNAL_QUERY), STR(WRAPPER_START));
+    struct str text =
+        field(result, inside_function ? PG_DIAG_INTERNAL_POSITION : PG_DIAG_STATEMENT_POSITION);
+    uint64_t position;
+
+    if (!str_to_u64(text, &position) || position <= strlen(WRAPPER_START))
+        return 0;
+    return (int)min_size(position - strlen(WRAPPER_START), utf8_count(query->request->sql) + 1);
+}
+
+static void read_sql_error(struct pg_query *query, const PGresult *result)
+{
+    struct str hint = field(result, PG_DIAG_MESSAGE_HINT);
+
+    if (!hint.len)
+        hint = field(result, PG_DIAG_MESSAGE_DETAIL);
+    err_set(&query->err, ERR_SQL, "%.*s", STR_ARG(field(result, PG_DIAG_MESSAGE_PRIMARY)));
+    err_hint(&query->err, "%.*s", STR_ARG(hint));
+    query->err.position = read_position(query, result);
+}
+
+/* False if the connection is going down. */
+static bool read_error(struct pg_query *query, enum pg_step step, const PGresult *result)
+{
+    const struct db_limits *limits = &query->request->limits;
+    struct str state = field(result, PG_DIAG_SQLSTATE);
+    struct str message = field(result, PG_DIAG_MESSAGE_PRIMARY);
+    bool overdue = (uv_hrtime() - query->sent_at_ns) / NS_PER_MS >= limits->timeout_ms;
+    struct err *err = &query->err;
+
+    if (!str_is(field(result, PG_DIAG_SEVERITY_NONLOCALIZED), "ERROR")) {
+        pg_explain_loss(message.len ? message.ptr : PQresultErrorMessage(result), err);
+        return false;
+    }
+    if (str_is(state, "57014") && overdue) {
+        db_err_timeout(err, limits);
+    } else if (str_is(state, "55P03")) {
+        err_set(err, ERR_TIMEOUT, "the query waited too long for a table that is locked");
+        err_hint(err, "Try again once the session that holds the lock has finished.");
+    } else if (step == PG_STEP_SETTINGS && query->time_zone && str_is(state, "22023")) {
+        err_set(err, ERR_UNAVAILABLE, "PostgreSQL has no time zone \"%s\"", query->time_zone);
+        err_hint(err, DB_ZONE_HINT);
+    } else if (step == PG_STEP_FUNCTION && !field(result, PG_DIAG_CONTEXT).len &&
+               (str_is(state, "42883") || str_is(state, "42501"))) {
+        err_set(err, ERR_UNAVAILABLE,
+                "the function execute_readonly_sql() is missing from the database, or this role "
+                "may not call it");
+        err_hint(err, "Install it with scripts/readonly-function.sql, in a schema on the role's "
+                      "search path.");
+    } else if (message.len > max_message(query)) {
+        db_err_too_large(err, limits);
+    } else if (str_is(state, "22P02") && str_contains(message, STR(OVERSIZE_MARK))) {
+        pg_query_overflow(query);
+    } else {
+        read_sql_error(query, result);
+    }
+    return true;
+}
+
+bool pg_query_read(struct pg_query *query, enum pg_step step, const PGresult *result)
+{
+    ExecStatusType status = PQresultStatus(result);
+
+    if (status == PGRES_FATAL_ERROR)
+        return step != PG_STEP_CLEAN_UP && read_error(query, step, result);
+    if (step == PG_STEP_TYPES)
+        pg_types_learn(query->types, result);
+    if (step == PG_STEP_ROWS && !query->column_types)
+        read_columns(query, result);
+    return status != PGRES_SINGLE_TUPLE || read_row(query, result);
+}
+
+bool pg_query_lacks_types(const struct pg_query *query)
+{
+    const struct db_rows *rows = query->collector.rows;
+
+    for (size_t i = 0; query->err.code == ERR_NONE && i < rows->column_count; i++) {
+        if (!pg_type_name(query->types, query->column_types[i]))
+            return true;
+    }
+    return false;
+}
+
+void pg_query_send_types(struct pg_query *query, struct pg_link *link)
+{
+    struct buf oids = { 0 };
+
+    for (size_t i = 0; i < query->collector.rows->column_count; i++)
+        buf_printf(&oids, "%c%u", i ? ',' : '{', query->column_types[i]);
+    buf_putc(&oids, '}');
+
+    struct pg_command command = { PG_STEP_TYPES, PG_TYPES_SQL, buf_cstr(&oids), .sync = true };
+    pg_link_send(link, &command, 1, MIB);
+    buf_free(&oids);
+}
+
+struct db_rows *pg_query_take(struct pg_query *query)
+{
+    if (query->err.code != ERR_NONE) {
+        collector_discard(&query->collector);
+        return NULL;
+    }
+    struct db_rows *rows = collector_take(&query->collector, &query->err);
+    for (size_t i = 0; rows && i < rows->column_count; i++)
+        rows->columns[i].type =
+            arena_copy(&rows->arena, str_of(pg_type_name(query->types, query->column_types[i])));
+    return rows;
+}

@@ -1,0 +1,240 @@
+/* The PostgreSQL driver: a session takes a request through connecting, running and naming types. */
+#include "agent/db/driver.h"
+#include "agent/db/postgres/dial.h"
+#include "agent/db/postgres/errors.h"
+#include "agent/db/postgres/query.h"
+
+/* The server's own time limit should fire first, since it leaves the connection usable. */
+#define DEADLINE_GRACE_MS 1000
+
+static const char describe_sql[] =
+    "SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1) AS version,"
+    " current_setting('TimeZone') AS time_zone,"
+    " coalesce(current_schema(), 'public')::text AS default_schema,"
+    " extract(timezone FROM now())::integer AS utc_offset,"
+    " CASE WHEN rolsuper THEN 'is a superuser'"
+    "  WHEN EXISTS (SELECT FROM pg_catalog.pg_roles g WHERE pg_has_role(g.oid, 'USAGE') AND"
+    "   g.rolname IN ('pg_read_server_files', 'pg_write_server_files', "
+    "'pg_execute_server_program'))"
+    "   THEN 'can reach the server''s files'"
+    "  WHEN EXISTS (SELECT FROM pg_catalog.pg_class c WHERE c.relkind IN ('r', 'p', 'f') AND"
+    "   has_table_privilege(c.oid, 'INSERT, UPDATE, DELETE, TRUNCATE')) THEN 'can write to tables'"
+    "  WHEN rolcreaterole THEN 'can create roles'"
+    "  WHEN rolcreatedb THEN 'can create databases'"
+    " END AS excess_rights "
+    "FROM pg_catalog.pg_roles WHERE rolname = current_user";
+
+struct server {
+    struct pg_address address;
+    struct pg_types types;
+};
+
+enum phase {
+    PHASE_IDLE,
+    PHASE_ROWS,
+    PHASE_TYPES,
+};
+
+struct session {
+    struct db_source *source;
+    struct db_slot *slot;
+    enum phase phase;
+    struct pg_dial *dial;
+    struct pg_link *link;
+    int server_version;
+    bool link_unproven; /* It has lain idle and not answered since, so it may be dead. */
+    struct timer *deadline;
+    struct pg_query query;
+};
+
+static void send_batch(struct session *session);
+
+static void disconnect(struct session *session)
+{
+    pg_dial_free(session->dial);
+    pg_link_close(session->link);
+    session->dial = NULL;
+    session->link = NULL;
+    session->link_unproven = false;
+    timer_stop(session->deadline);
+}
+
+static void finish(struct session *session)
+{
+    struct db_rows *rows = pg_query_take(&session->query);
+
+    session->phase = PHASE_IDLE;
+    session->link_unproven = session->link;
+    timer_stop(session->deadline);
+    db_slot_finish(session->slot, rows, rows ? NULL : &session->query.err);
+}
+
+static void on_batch_over(void *ctx)
+{
+    struct session *session = ctx;
+
+    if (session->phase == PHASE_ROWS && pg_query_lacks_types(&session->query)) {
+        session->phase = PHASE_TYPES;
+        send_batch(session);
+    } else {
+        finish(session);
+    }
+}
+
+static void abandon_batch(struct session *session)
+{
+    disconnect(session);
+    on_batch_over(session);
+}
+
+static void on_result(void *ctx, int step, const PGresult *result)
+{
+    struct session *session = ctx;
+
+    if (pg_query_read(&session->query, step, result)) {
+        session->link_unproven = false;
+    } else if (session->link_unproven) {
+        /* The server's parting words, sent before this request. */
+        session->query.err.code = ERR_NONE;
+        disconnect(session);
+        send_batch(session);
+    } else {
+        abandon_batch(session);
+    }
+}
+
+static void on_flood(void *ctx)
+{
+    struct session *session = ctx;
+
+    pg_query_overflow(&session->query);
+    abandon_batch(session);
+}
+
+static void on_lost(void *ctx, const char *reason)
+{
+    struct session *session = ctx;
+
+    if (session->phase == PHASE_IDLE) {
+        disconnect(session);
+    } else if (session->link_unproven) {
+        disconnect(session);
+        send_batch(session);
+    } else {
+        pg_explain_loss(reason, &session->query.err);
+        abandon_batch(session);
+    }
+}
+
+static void on_deadline(void *ctx)
+{
+    struct session *session = ctx;
+
+    db_err_timeout(&session->query.err, &session->query.request->limits);
+    abandon_batch(session);
+}
+
+static void on_connected(void *ctx, PGconn *conn, const struct err *err)
+{
+    static const struct pg_link_events events = {
+        .on_result = on_result,
+        .on_idle = on_batch_over,
+        .on_flood = on_flood,
+        .on_lost = on_lost,
+    };
+    struct session *session = ctx;
+
+    session->dial = NULL;
+    if (err) {
+        session->query.err = *err;
+        finish(session);
+        return;
+    }
+    session->server_version = PQserverVersion(conn);
+    session->link = pg_link_new(session->source->loop, conn, &events, session);
+    send_batch(session);
+}
+
+static void send_batch(struct session *session)
+{
+    struct server *server = session->source->state;
+
+    if (!session->link) {
+        session->dial =
+            pg_dial_start(session->source->loop, &server->address, on_connected, session);
+        return;
+    }
+    timer_start(session->deadline, session->query.request->limits.timeout_ms + DEADLINE_GRACE_MS);
+    if (session->phase == PHASE_ROWS)
+        pg_query_send(&session->query, session->link, session->server_version);
+    else
+        pg_query_send_types(&session->query, session->link);
+}
+
+static void session_run(void *state, const struct db_request *request, void *ctx)
+{
+    struct session *session = state;
+    struct server *server = session->source->state;
+
+    (void)ctx;
+    session->query = (struct pg_query){
+        .request = request,
+        .time_zone = session->source->time_zone,
+        .types = &server->types,
+    };
+    collector_start(&session->query.collector, &request->limits);
+    session->phase = PHASE_ROWS;
+    send_batch(session);
+}
+
+static void session_abort(void *state)
+{
+    struct session *session = state;
+
+    disconnect(session);
+    collector_discard(&session->query.collector);
+    session->phase = PHASE_IDLE;
+}
+
+static void *session_new(struct db_source *source, struct db_slot *slot)
+{
+    struct session *session = NEW(struct session);
+
+    session->source = source;
+    session->slot = slot;
+    session->deadline = timer_new(source->loop, on_deadline, session);
+    return session;
+}
+
+static void session_free(void *state)
+{
+    struct session *session = state;
+
+    disconnect(session);
+    timer_free(session->deadline);
+    free(session);
+}
+
+static bool open_source(struct db_source *source, struct str address, struct err *err)
+{
+    struct server *server = ARENA_NEW(&source->arena, struct server, 1);
+
+    if (!pg_address_parse(&source->arena, address, &server->address, err))
+        return false;
+    server->types.arena = &source->arena;
+    source->state = server;
+    source->name = server->address.database;
+    source->describe_sql = describe_sql;
+    return true;
+}
+
+const struct db_driver db_postgres_driver = {
+    .engine = DB_POSTGRES,
+    .name = "postgres",
+    .default_pool_size = 10,
+    .open = open_source,
+    .session_new = session_new,
+    .session_free = session_free,
+    .run = session_run,
+    .abort = session_abort,
+};
