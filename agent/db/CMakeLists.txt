@@ -1,3 +1,8 @@
-assay_module(db base PkgConfig::libpq Threads::Threads)
+assay_module(db base PkgConfig::libpq PkgConfig::sqlite3 Threads::Threads)
 file(GLOB postgres_sources CONFIGURE_DEPENDS postgres/*.c)
 target_sources(db PRIVATE ${postgres_sources})
+
+file(GLOB worker_sources CONFIGURE_DEPENDS sqlite_worker/*.c)
+add_executable(assay-sqlite ${worker_sources})
+target_link_libraries(assay-sqlite base PkgConfig::sqlite3)
+add_dependencies(db assay-sqlite)

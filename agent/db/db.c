@@ -20,6 +20,7 @@ static const struct {
 } schemes[] = {
     { "postgres", &db_postgres_driver },
     { "postgresql", &db_postgres_driver },
+    { "sqlite", &db_sqlite_driver },
 };
 
 enum op_state {

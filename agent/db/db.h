@@ -22,11 +22,13 @@ struct db_config {
 
 struct db_limits {
     size_t max_rows;
-    size_t max_bytes; /* Later rows are cut; a first row past it is ERR_TOO_LARGE. */
-    unsigned timeout_ms;
+    size_t max_bytes;    /* Later rows are cut; a first row past it is ERR_TOO_LARGE. */
+    unsigned timeout_ms; /* 0 for a day. */
 };
 
-/* Something that a prepared SQLite statement would read. */
+/* Something that a prepared SQLite statement would read. A view counts as a table, and what its
+ * body reads is listed too. CTEs, and the built-in tables that hold no data (sqlite_schema,
+ * json_each, the pragma functions), are not listed. */
 struct db_read {
     struct str table;  /* As the schema spells it. */
     struct str column; /* Empty where only the rows are counted. */
@@ -50,7 +52,7 @@ typedef void (*db_cb)(void *ctx, struct db_rows *rows, const struct err *err);
 
 /* Checks the URL, but does not connect. */
 MUST_USE struct db *db_open(uv_loop_t *loop, const struct db_config *config, struct err *err);
-/* Call once every operation has called back. */
+/* Call once every operation has called back. Until then, idle connections keep the loop alive. */
 void db_close(struct db *db);
 
 enum db_engine db_engine(const struct db *db);

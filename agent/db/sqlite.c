@@ -1,0 +1,334 @@
+/* The SQLite driver. Each session is a helper process, because only killing one bounds the time
+ * and memory of a statement. */
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agent/db/collector.h"
+#include "agent/db/driver.h"
+#include "agent/db/sqlite_worker/protocol.h"
+#include "base/child.h"
+
+#define ZONE_FOLDER "/usr/share/zoneinfo"
+#define MAX_MESSAGE (1024 * MIB)
+
+struct file {
+    const char *path;
+    const char *time_zone;
+};
+
+struct session {
+    struct db_source *source;
+    struct db_slot *slot;
+    struct child *worker;
+    struct timer *deadline;
+    const struct db_request *request; /* NULL while idle. */
+    void *vet_ctx;
+    struct collector collector;
+    struct buf message;
+};
+
+static void become_idle(struct session *session)
+{
+    session->request = NULL;
+    timer_stop(session->deadline);
+    collector_discard(&session->collector);
+}
+
+static void finish(struct session *session, struct db_rows *rows, const struct err *err)
+{
+    become_idle(session);
+    db_slot_finish(session->slot, rows, rows ? NULL : err);
+}
+
+static void session_abort(void *state)
+{
+    struct session *session = state;
+
+    child_close(session->worker);
+    session->worker = NULL;
+    become_idle(session);
+}
+
+static void on_worker_lost(void *ctx, const char *how)
+{
+    struct session *session = ctx;
+    bool was_running = session->request;
+    struct err err;
+
+    session_abort(session);
+    if (was_running) {
+        err_set(&err, ERR_UNAVAILABLE, "the process that reads the SQLite file %s", how);
+        err_hint(&err, "Try again; if it keeps happening, check the file and the free memory.");
+        finish(session, NULL, &err);
+    }
+}
+
+static void on_deadline(void *ctx)
+{
+    struct session *session = ctx;
+    struct err err;
+
+    db_err_timeout(&err, &session->request->limits);
+    session_abort(session);
+    finish(session, NULL, &err);
+}
+
+static void send_verdict(struct session *session, bool allowed)
+{
+    wire_begin(&session->message);
+    wire_put_u32(&session->message, allowed);
+    child_send(session->worker, &session->message);
+}
+
+static bool receive_reads(struct session *session, struct wire_reader *message)
+{
+    const struct db_request *request = session->request;
+    struct arena arena = { 0 };
+    struct db_read *reads = NULL;
+    size_t count = 0;
+    struct err err = { .code = ERR_REFUSED };
+
+    while (message->rest.len && !message->failed) {
+        struct db_read *read = ARENA_PUSH(&arena, reads, count);
+
+        read->table = arena_copy(&arena, wire_get_str(message));
+        read->column = arena_copy(&arena, wire_get_str(message));
+        read->view = arena_copy(&arena, wire_get_str(message));
+    }
+    bool valid = request->vet && !message->failed;
+    bool allowed = valid && request->vet(session->vet_ctx, reads, count, &err);
+    arena_free(&arena);
+
+    /* The callback may have cancelled the request. */
+    if (valid && session->request == request) {
+        send_verdict(session, allowed);
+        if (!allowed)
+            finish(session, NULL, &err);
+    }
+    return valid;
+}
+
+/* Every message of one result must agree on it. */
+static bool receive_column_count(struct db_rows *rows, struct wire_reader *message)
+{
+    uint32_t count = wire_get_u32(message);
+
+    if (count == 0 || count > INT16_MAX || (rows->column_count && rows->column_count != count))
+        return false;
+    rows->column_count = count;
+    return true;
+}
+
+static bool receive_rows(struct collector *collector, struct wire_reader *message)
+{
+    if (!receive_column_count(collector->rows, message))
+        return false;
+    while (message->rest.len) {
+        struct wire_reader ahead = *message;
+        size_t bytes = 0;
+
+        for (size_t i = 0; i < collector->rows->column_count; i++)
+            bytes += wire_get_str(&ahead).len;
+        if (ahead.failed || !collector_admit(collector, bytes))
+            return false;
+        for (size_t i = 0; i < collector->rows->column_count; i++)
+            collector_add(collector, wire_get_str(message));
+    }
+    return true;
+}
+
+/* Only after the last row is it known that a column holds nothing but 0 and 1. */
+static void spell_booleans(struct db_rows *rows)
+{
+    for (size_t column = 0; column < rows->column_count; column++) {
+        if (rows->columns[column].kind != DB_KIND_BOOLEAN)
+            continue;
+        for (size_t row = 0; row < rows->row_count; row++) {
+            struct str *cell = &rows->cells[row * rows->column_count + column];
+
+            if (cell->ptr)
+                *cell = str_is(*cell, "0") ? STR("false") : STR("true");
+        }
+    }
+}
+
+static bool receive_end(struct session *session, struct wire_reader *message)
+{
+    struct db_rows *rows = session->collector.rows;
+    struct err err;
+
+    if (!receive_column_count(rows, message))
+        return false;
+    if (wire_get_u32(message))
+        collector_cut(&session->collector);
+    rows->columns = ARENA_NEW(&rows->arena, struct db_column, rows->column_count);
+    for (size_t i = 0; i < rows->column_count; i++) {
+        rows->columns[i].name = arena_copy(&rows->arena, wire_get_str(message));
+        rows->columns[i].type = arena_copy(&rows->arena, wire_get_str(message));
+
+        uint32_t kind = wire_get_u32(message);
+        if (message->failed || kind > DB_KIND_BOOLEAN)
+            return false;
+        rows->columns[i].kind = kind;
+    }
+    rows = collector_take(&session->collector, &err);
+    if (rows)
+        spell_booleans(rows);
+    finish(session, rows, &err);
+    return true;
+}
+
+static bool receive_error(struct session *session, struct wire_reader *message)
+{
+    uint32_t code = wire_get_u32(message), position = wire_get_u32(message);
+    struct str text = wire_get_str(message), hint = wire_get_str(message);
+    struct err err;
+
+    if (message->failed || code == ERR_NONE || code > ERR_INTERNAL || position > INT_MAX)
+        return false;
+    err_set(&err, code, "%.*s", STR_ARG(text));
+    err_hint(&err, "%.*s", STR_ARG(hint));
+    err.position = (int)position;
+    finish(session, NULL, &err);
+    return true;
+}
+
+static bool receive(struct session *session, struct wire_reader *message)
+{
+    switch (wire_get_u32(message)) {
+    case REPLY_READS:
+        return receive_reads(session, message);
+    case REPLY_ROWS:
+        return receive_rows(&session->collector, message);
+    case REPLY_END:
+        return receive_end(session, message);
+    case REPLY_ERROR:
+        return receive_error(session, message);
+    default:
+        return false;
+    }
+}
+
+static void on_message(void *ctx, struct wire_reader *message)
+{
+    struct session *session = ctx;
+
+    if (!session->request || !receive(session, message))
+        on_worker_lost(session, "sent a malformed reply");
+}
+
+static bool start_worker(struct session *session, struct err *err)
+{
+    const struct file *file = session->source->state;
+    struct child_options options = {
+        .program = "assay-sqlite",
+        .args = (const char *[]){ file->path, file->time_zone, NULL },
+        .max_message = MAX_MESSAGE,
+        .on_message = on_message,
+        .on_exit = on_worker_lost,
+        .ctx = session,
+    };
+
+    session->worker = child_spawn(session->source->loop, &options, err);
+    return session->worker;
+}
+
+static void session_run(void *state, const struct db_request *request, void *ctx)
+{
+    struct session *session = state;
+    struct buf *message = &session->message;
+    struct err err;
+
+    if (!session->worker && !start_worker(session, &err)) {
+        finish(session, NULL, &err);
+        return;
+    }
+    session->request = request;
+    session->vet_ctx = ctx;
+    collector_start(&session->collector, &request->limits);
+    timer_start(session->deadline, request->limits.timeout_ms);
+
+    wire_begin(message);
+    wire_put_u64(message, request->limits.max_rows);
+    wire_put_u64(message, request->limits.max_bytes);
+    wire_put_u32(message, request->limits.timeout_ms);
+    wire_put_u32(message, request->vet != NULL);
+    wire_put_str(message, request->sql);
+    child_send(session->worker, message);
+}
+
+static void *session_new(struct db_source *source, struct db_slot *slot)
+{
+    struct session *session = NEW(struct session);
+
+    session->source = source;
+    session->slot = slot;
+    session->deadline = timer_new(source->loop, on_deadline, session);
+    return session;
+}
+
+static void session_free(void *state)
+{
+    struct session *session = state;
+
+    child_close(session->worker);
+    timer_free(session->deadline);
+    buf_free(&session->message);
+    free(session);
+}
+
+/* libc takes a zone that it does not know for UTC, without a word. */
+static bool check_zone(struct arena *arena, const char *zone, struct err *err)
+{
+    const char *path = arena_printf(arena, ZONE_FOLDER "/%s", zone).ptr;
+    struct stat status;
+
+    if (strcmp(zone, "UTC") == 0 || (stat(path, &status) == 0 && S_ISREG(status.st_mode)))
+        return true;
+    err_set(err, ERR_INVALID, "there is no time zone \"%s\" in " ZONE_FOLDER, zone);
+    return err_hint(err, DB_ZONE_HINT " Zones other than UTC need the tzdata package.");
+}
+
+static bool open_source(struct db_source *source, struct str address, struct err *err)
+{
+    struct arena *arena = &source->arena;
+    struct file *file = ARENA_NEW(arena, struct file, 1);
+    struct str path = str_starts(address, STR("//")) ? str_from(address, 2) : address;
+    char folder[PATH_MAX];
+
+    if (path.len == 0) {
+        err_set(err, ERR_INVALID, "the database URL names no SQLite file");
+        return err_hint(err, "Write sqlite:PATH.");
+    }
+    if (path.ptr[0] == '/')
+        file->path = arena_copy(arena, path).ptr;
+    else if (getcwd(folder, sizeof(folder)))
+        file->path = arena_printf(arena, "%s/%.*s", folder, STR_ARG(path)).ptr;
+    else
+        return err_sys(err, "find the current folder");
+    file->time_zone = source->time_zone ? source->time_zone : "UTC";
+
+    source->state = file;
+    source->name = strrchr(file->path, '/') + 1;
+    source->describe_sql =
+        arena_printf(arena,
+                     "SELECT 'SQLite ' || sqlite_version() AS version, '%s' AS time_zone,"
+                     " 'main' AS default_schema,"
+                     " unixepoch('now', 'localtime') - unixepoch('now') AS utc_offset,"
+                     " NULL AS excess_rights",
+                     file->time_zone)
+            .ptr;
+    return check_zone(arena, file->time_zone, err);
+}
+
+const struct db_driver db_sqlite_driver = {
+    .engine = DB_SQLITE,
+    .name = "sqlite",
+    .default_pool_size = 4,
+    .open = open_source,
+    .session_new = session_new,
+    .session_free = session_free,
+    .run = session_run,
+    .abort = session_abort,
+};

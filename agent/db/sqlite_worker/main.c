@@ -1,0 +1,228 @@
+/* assay-sqlite: runs queries on one SQLite file for the service, which kills it to end one. */
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "agent/db/db.h"
+#include "agent/db/sqlite_worker/policy.h"
+#include "agent/db/sqlite_worker/protocol.h"
+#include "agent/db/sqlite_worker/source.h"
+#include "agent/db/sqlite_worker/text.h"
+#include "agent/db/sqlite_worker/values.h"
+#include "base/wire.h"
+
+#define ROWS_MESSAGE_SIZE (32 * KIB)
+/* Sorts and materialised subqueries spill into temporary files. */
+#define TEMP_FILE_LIMIT (4096 * MIB)
+
+struct worker {
+    struct source source;
+    struct buf incoming;
+    struct buf message;
+    struct buf scratch;
+    struct arena arena; /* For one request. */
+};
+
+struct job {
+    const char *sql;
+    struct db_limits limits;
+    bool vet;
+    sqlite3_stmt *statement;
+    int column_count;
+    unsigned *shapes;     /* Per column, of the rows that were kept. */
+    unsigned *row_shapes; /* Of the row being read. */
+    size_t bytes;
+};
+
+static void begin_reply(struct buf *message, enum reply type)
+{
+    wire_begin(message);
+    wire_put_u32(message, type);
+}
+
+static void send_reply(struct buf *message)
+{
+    if (!wire_send(message))
+        _exit(EXIT_SUCCESS);
+}
+
+static struct wire_reader receive(struct worker *worker)
+{
+    struct wire_reader reader;
+
+    if (!wire_receive(&worker->incoming, &reader))
+        _exit(EXIT_SUCCESS);
+    return reader;
+}
+
+static bool explain_failure(const struct worker *worker, const struct job *job, struct err *err)
+{
+    if (policy_denied(err))
+        return false;
+    source_explain(&worker->source, err);
+    if (!job->statement)
+        err->position = text_position(job->sql, sqlite3_error_offset(worker->source.db));
+    return false;
+}
+
+static bool prepare(struct worker *worker, struct job *job, struct err *err)
+{
+    const char *tail;
+
+    if (sqlite3_prepare_v2(worker->source.db, job->sql, -1, &job->statement, &tail) != SQLITE_OK)
+        return explain_failure(worker, job, err);
+    return policy_check_prepared(job->statement, tail, err);
+}
+
+static bool service_allows(struct worker *worker, const struct mirror_reads *reads)
+{
+    begin_reply(&worker->message, REPLY_READS);
+    for (size_t i = 0; i < reads->count; i++) {
+        wire_put_str(&worker->message, str_of(reads->items[i].table->name));
+        wire_put_str(&worker->message, str_of(reads->items[i].column));
+        wire_put_str(&worker->message, str_of(reads->items[i].view));
+    }
+    send_reply(&worker->message);
+
+    struct wire_reader verdict = receive(worker);
+    return wire_get_u32(&verdict);
+}
+
+/* False, adding nothing, if the row is past the limit on bytes. */
+static bool add_row(struct worker *worker, struct job *job)
+{
+    size_t row_start = worker->message.len;
+
+    for (int i = 0; i < job->column_count; i++) {
+        struct value value;
+
+        if (!value_read(job->statement, i, job->limits.max_bytes - job->bytes, &worker->scratch,
+                        &value)) {
+            worker->message.len = row_start;
+            return false;
+        }
+        wire_put_str(&worker->message, value.text);
+        job->bytes += value.text.len;
+        job->row_shapes[i] = value.shape;
+    }
+    for (int i = 0; i < job->column_count; i++)
+        job->shapes[i] |= job->row_shapes[i];
+    return true;
+}
+
+static void begin_result_reply(struct buf *message, enum reply type, const struct job *job)
+{
+    begin_reply(message, type);
+    wire_put_u32(message, (uint32_t)job->column_count);
+}
+
+static void send_end(struct buf *message, const struct job *job, bool has_more)
+{
+    begin_result_reply(message, REPLY_END, job);
+    wire_put_u32(message, has_more);
+    for (int i = 0; i < job->column_count; i++) {
+        const char *declared = sqlite3_column_decltype(job->statement, i);
+
+        wire_put_str(message, str_of(sqlite3_column_name(job->statement, i)));
+        wire_put_str(message, str_of(value_type_name(declared, job->shapes[i])));
+        wire_put_u32(message, value_kind(declared, job->shapes[i]));
+    }
+    send_reply(message);
+}
+
+static bool send_result(struct worker *worker, struct job *job, struct err *err)
+{
+    struct buf *message = &worker->message;
+    int status;
+
+    job->column_count = sqlite3_column_count(job->statement);
+    job->shapes = ARENA_NEW(&worker->arena, unsigned, job->column_count);
+    job->row_shapes = ARENA_NEW(&worker->arena, unsigned, job->column_count);
+    begin_result_reply(message, REPLY_ROWS, job);
+    for (size_t rows = 0; (status = sqlite3_step(job->statement)) == SQLITE_ROW; rows++) {
+        if (rows == job->limits.max_rows || !add_row(worker, job))
+            break;
+        if (message->len >= ROWS_MESSAGE_SIZE) {
+            send_reply(message);
+            begin_result_reply(message, REPLY_ROWS, job);
+        }
+    }
+    if (status != SQLITE_ROW && status != SQLITE_DONE)
+        return explain_failure(worker, job, err);
+    if (!source_check_steady(&worker->source, err))
+        return false;
+    send_reply(message);
+    send_end(message, job, status == SQLITE_ROW);
+    return true;
+}
+
+static bool run(struct worker *worker, struct job *job, struct err *err)
+{
+    /* Shorter than the time limit, so that a lock is named as the cause. */
+    unsigned lock_wait_ms = job->limits.timeout_ms - job->limits.timeout_ms / 5;
+    struct mirror_reads reads = { 0 };
+
+    if (!policy_check_start(job->sql, err) || !source_begin(&worker->source, lock_wait_ms, err) ||
+        !prepare(worker, job, err))
+        return false;
+    if ((job->vet || strchr(job->sql, '"')) &&
+        !mirror_trace(worker->source.mirror, job->sql, &reads, err))
+        return false;
+    return (job->vet && !service_allows(worker, &reads)) || send_result(worker, job, err);
+}
+
+static void send_error(struct buf *message, const struct err *err)
+{
+    begin_reply(message, REPLY_ERROR);
+    wire_put_u32(message, err->code);
+    wire_put_u32(message, (uint32_t)err->position);
+    wire_put_str(message, str_of(err->message));
+    wire_put_str(message, str_of(err->hint));
+    send_reply(message);
+}
+
+static void serve_one(struct worker *worker)
+{
+    struct wire_reader request = receive(worker);
+    struct job job = { 0 };
+    struct err err;
+
+    job.limits.max_rows = wire_get_u64(&request);
+    job.limits.max_bytes = wire_get_u64(&request);
+    job.limits.timeout_ms = wire_get_u32(&request);
+    job.vet = wire_get_u32(&request);
+    job.sql = arena_copy(&worker->arena, wire_get_str(&request)).ptr;
+
+    if (!run(worker, &job, &err))
+        send_error(&worker->message, &err);
+    sqlite3_finalize(job.statement);
+    source_end(&worker->source);
+    arena_reset(&worker->arena);
+}
+
+int main(int argc, char **argv)
+{
+    static struct worker worker;
+    static struct buf wal_path;
+
+    if (argc != 3) {
+        fputs("assay-sqlite is started by assay; it is not a command of its own\n", stderr);
+        return 2;
+    }
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ TEMP_FILE_LIMIT, TEMP_FILE_LIMIT });
+    signal(SIGXFSZ, SIG_IGN);
+    setenv("TZ", argv[2], true);
+    tzset();
+    sqlite3_hard_heap_limit64(SOURCE_HEAP_LIMIT);
+
+    worker.source.path = argv[1];
+    buf_printf(&wal_path, "%s-wal", argv[1]);
+    worker.source.wal_path = buf_cstr(&wal_path);
+    for (;;)
+        serve_one(&worker);
+}
