@@ -1,1 +1,1 @@
-assay_module(curate sql)
+assay_module(curate sql db catalog PkgConfig::libutf8proc)

@@ -1,0 +1,17 @@
+/* The words of a name, whether it is in snake_case, camelCase or has spaces. */
+#pragma once
+
+#include "base/str.h"
+
+#define WORDS_MAX 16
+
+/* Borrowed from the name, in its own case. Of a longer name these are the last. */
+struct words {
+    struct str items[WORDS_MAX];
+    size_t count;
+};
+
+struct words words_split(struct str name);
+/* Whether the word is in a list like " id key ", ignoring case. */
+bool words_listed(const char *list, struct str word);
+bool words_last_is(struct str name, const char *list);
