@@ -1,0 +1,41 @@
+/* executeSQL: a statement through the gateway. */
+#include "agent/tools/preview.h"
+#include "agent/tools/tool.h"
+
+static void on_result(void *ctx, struct sql_result *result, const struct err *err)
+{
+    struct tool_call *call = ctx;
+
+    if (!err) {
+        call->result = result;
+        outlines_add(&call->context->results, call->result_number, result->rows);
+        sql_result_write_json(&call->output, result, call->result_number);
+        preview_write(&call->for_model, result, call->result_number);
+    }
+    tool_finish(call, err);
+}
+
+static void start(struct tool_call *call)
+{
+    struct tool_context *context = call->context;
+    struct str sql;
+
+    if (tool_text_argument(call, "sql", &sql))
+        call->op = execute_readonly_sql(source_gateway(context->source), context->catalog, sql,
+                                        on_result, call);
+}
+
+static void cancel(struct tool_call *call)
+{
+    sql_cancel(call->op);
+}
+
+const struct tool tool_sql = {
+    .name = "executeSQL",
+    .description = "Runs one read-only SELECT on the database. The user sees the whole result as "
+                   "a table; you get its id and a preview.",
+    .schema = TOOL_SCHEMA("\"sql\":{\"type\":\"string\"}", "\"sql\""),
+    .product = TOOL_MAKES_RESULT,
+    .start = start,
+    .cancel = cancel,
+};

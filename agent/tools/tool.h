@@ -1,0 +1,52 @@
+/* What a tool implements. Private to agent/tools. */
+#pragma once
+
+#include "agent/tools/tools.h"
+#include "base/json.h"
+
+struct tool_call {
+    struct tool_batch *batch;
+    struct tool_context *context;
+    const struct tool *tool;
+    struct llm_call asked;
+    const cJSON *input;
+    enum {
+        CALL_WAITING,
+        CALL_RUNNING,
+        CALL_FINISHED
+    } state;
+    bool failed;
+    /* A query's own number; for a chart, that of the result it takes by default. */
+    unsigned result_number;
+
+    /* For the tool to fill. */
+    void *op;
+    struct buf output;
+    struct buf for_model;
+    struct sql_result *result; /* Borrowed until tool_finish returns. */
+};
+
+struct tool {
+    const char *name;
+    const char *description;
+    const char *schema;
+    enum tool_product product;
+    /* Leads to one tool_finish, now or later. */
+    void (*start)(struct tool_call *call);
+    /* NULL for a tool that always finishes inside start. */
+    void (*cancel)(struct tool_call *call);
+};
+
+/* The schema of an input with these further properties and required names. */
+#define TOOL_SCHEMA(properties, required)                                              \
+    "{\"type\":\"object\",\"properties\":{\"explanation\":{\"type\":\"string\","       \
+    "\"description\":\"A few words for the user on what this step does\"}," properties \
+    "},\"required\":[\"explanation\"," required "]}"
+
+extern const struct tool tool_command, tool_sql, tool_chart;
+
+/* NULL, with an error that lists the tools, if there is none of that name. */
+const struct tool *tool_find(struct str name, struct err *err);
+void tool_finish(struct tool_call *call, const struct err *err);
+/* A required argument. If it is missing or not text, fails the call and returns false. */
+MUST_USE bool tool_text_argument(struct tool_call *call, const char *name, struct str *value);

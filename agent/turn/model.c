@@ -1,0 +1,173 @@
+/* The tool loop: ask the model, run its calls, and ask again until it answers. */
+#include "agent/turn/state.h"
+
+/* An empty or cut reply gets one more try. */
+#define MAX_LAPSES 1
+
+static void ask(struct turn *turn);
+
+static void on_text(void *turn, struct str delta)
+{
+    turn_say(turn, delta, false);
+}
+
+static void on_reasoning(void *turn, struct str delta)
+{
+    turn_say(turn, delta, true);
+}
+
+static void out_of_steps(const struct turn *turn, struct err *err)
+{
+    err_set(err, ERR_MODEL, "the model reached the step limit of %u without an answer",
+            turn->agent->max_steps);
+    err_hint(err, "Ask a narrower question, or raise ASSAY_MAX_STEPS.");
+}
+
+static void cut_short(struct err *err)
+{
+    err_set(err, ERR_MODEL, "the model's reply was cut short by its output limit");
+    err_hint(err, "Ask for less at once, or raise ASSAY_MAX_OUTPUT_TOKENS.");
+}
+
+static void on_results(struct turn *turn, const struct llm_tool_result *results, size_t count)
+{
+    const struct err *failure = &turn->call_failure;
+
+    llm_add_results(turn->agent->llm, &turn->conversation.transcript, results, count);
+    /* No repair by the model brings a database back. */
+    if (turn->answering || turn->lapses > MAX_LAPSES || failure->code == ERR_UNAVAILABLE)
+        turn_finish(turn, failure);
+    else
+        ask(turn);
+}
+
+static void run_calls(struct turn *turn, const struct llm_reply *reply)
+{
+    struct err refusal = { 0 };
+
+    turn->lapses = reply->stop == LLM_STOP_LENGTH ? turn->lapses + 1 : 0;
+    if (turn->answering)
+        out_of_steps(turn, &refusal);
+    else if (reply->stop == LLM_STOP_LENGTH)
+        cut_short(&refusal);
+    turn_run_calls(turn, reply->calls, reply->call_count, refusal.code ? &refusal : NULL,
+                   on_results);
+}
+
+static void accept_answer(struct turn *turn, const struct llm_reply *reply)
+{
+    if (reply->stop == LLM_STOP_LENGTH)
+        turn_say(turn,
+                 STR("\n\n*This answer was cut short by the model's output limit. Ask it to go on, "
+                     "or raise `ASSAY_MAX_OUTPUT_TOKENS`.*"),
+                 false);
+    else if (turn->answering)
+        turn_say(turn,
+                 arena_printf(&turn->arena,
+                              "\n\n*The model had to answer at the step limit of %u, so this may "
+                              "be incomplete. Ask a narrower question, or raise "
+                              "`ASSAY_MAX_STEPS`.*",
+                              turn->agent->max_steps),
+                 false);
+    turn_finish(turn, NULL);
+}
+
+static void handle_silence(struct turn *turn, const struct llm_reply *reply)
+{
+    struct err err;
+
+    if (reply->stop == LLM_STOP_LENGTH) {
+        cut_short(&err);
+    } else if (turn->answering) {
+        out_of_steps(turn, &err);
+    } else if (++turn->lapses > MAX_LAPSES) {
+        err_set(&err, ERR_MODEL, "the model's reply was empty");
+        err_hint(&err, "Ask again. If it keeps happening, set ASSAY_MODEL to another model.");
+    } else {
+        conversation_prompt(turn, "empty-reply.md");
+        ask(turn);
+        return;
+    }
+    turn_finish(turn, &err);
+}
+
+static void handle_failure(struct turn *turn, const struct err *err)
+{
+    struct err overflow;
+
+    if (err->code != ERR_TOO_LARGE) {
+        turn_finish(turn, err);
+    } else if (conversation_shorten(turn)) {
+        turn->summary.rounds--;
+        ask(turn);
+    } else {
+        overflow = *err;
+        overflow.code = ERR_MODEL;
+        turn_finish(turn, &overflow);
+    }
+}
+
+static void on_reply(void *ctx, const struct llm_reply *reply, const struct err *err)
+{
+    struct turn *turn = ctx;
+    struct buf *transcript = &turn->conversation.transcript;
+    struct err refused;
+
+    turn->asking = NULL;
+    if (err) {
+        handle_failure(turn, err);
+        return;
+    }
+    turn->summary.usage.input_tokens += reply->usage.input_tokens;
+    turn->summary.usage.cached_input_tokens += reply->usage.cached_input_tokens;
+    turn->summary.usage.output_tokens += reply->usage.output_tokens;
+    if (reply->transcript.len) {
+        buf_putc(transcript, ',');
+        buf_add(transcript, reply->transcript);
+    }
+
+    if (reply->stop == LLM_STOP_REFUSAL) {
+        err_set(&refused, ERR_MODEL, "the model declined to answer%s%.*s",
+                reply->stop_detail.len ? ": " : "", STR_ARG(reply->stop_detail));
+        err_hint(&refused, "Try other words.");
+        turn_finish(turn, &refused);
+    } else if (reply->call_count) {
+        run_calls(turn, reply);
+    } else if (reply->stop == LLM_STOP_PAUSE && !turn->answering) {
+        ask(turn);
+    } else if (str_trim(reply->text).len) {
+        accept_answer(turn, reply);
+    } else {
+        handle_silence(turn, reply);
+    }
+}
+
+static void ask(struct turn *turn)
+{
+    static const struct llm_handlers handlers = { on_text, on_reasoning, on_reply };
+    struct err stopped;
+
+    if (turn->cancelled) {
+        err_set(&stopped, ERR_CANCELLED, "cancelled");
+        turn_finish(turn, &stopped);
+        return;
+    }
+    turn->answering = ++turn->summary.rounds >= turn->agent->max_steps;
+    if (turn->answering)
+        conversation_prompt(turn, "last-step.md");
+
+    struct llm_request request = {
+        .system = buf_str(&turn->conversation.system),
+        .transcript = buf_str(&turn->conversation.transcript),
+        .must_answer = turn->answering,
+    };
+    request.tools = tools_list(&request.tool_count);
+    turn_begin_step(turn);
+    turn->asking = llm_start(turn->agent->llm, &request, &handlers, turn);
+}
+
+void turn_answer_by_model(struct turn *turn)
+{
+    conversation_open(turn);
+    ask(turn);
+}

@@ -1,0 +1,141 @@
+#include "agent/turn/prompts.h"
+
+#include <assert.h>
+#include <dirent.h>
+
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "base/nearest.h"
+#include "base/utf8.h"
+
+#define MAX_PROMPT (256 * KIB)
+
+extern const struct embedded_folder embedded_prompts;
+
+struct prompts {
+    struct map texts; /* From a file's name to its struct str. */
+    struct arena arena;
+};
+
+/* Takes the text up to the next {{name}} off rest. False if there is none, and all was taken. */
+static bool next_slot(struct str *rest, struct str *before, struct str *name)
+{
+    const char *end = rest->ptr + rest->len;
+    const char *open = memmem(rest->ptr, rest->len, "{{", 2);
+    const char *close = open ? memmem(open, (size_t)(end - open), "}}", 2) : NULL;
+
+    *before = (struct str){ rest->ptr, (size_t)((close ? open : end) - rest->ptr) };
+    if (!close)
+        return false;
+    *name = (struct str){ open + 2, (size_t)(close - open - 2) };
+    *rest = (struct str){ close + 2, (size_t)(end - close - 2) };
+    return true;
+}
+
+static bool check_slots(struct arena *arena, const char *path, struct str text, struct str original,
+                        struct err *err)
+{
+    struct str before, name;
+
+    while (next_slot(&text, &before, &name)) {
+        if (!str_contains(original, arena_printf(arena, "{{%.*s}}", STR_ARG(name)))) {
+            err_set(err, ERR_INVALID, "%s uses {{%.*s}}, which has no value there", path,
+                    STR_ARG(name));
+            return err_hint(err, "Use only the names that the original in prompts/ uses.");
+        }
+    }
+    return true;
+}
+
+static struct str tidy(struct arena *arena, struct str text)
+{
+    struct buf unix_text = { 0 };
+    struct str piece;
+
+    for (text = str_trim(utf8_skip_bom(text)); str_next(&text, '\r', &piece);)
+        buf_add(&unix_text, piece);
+    text = arena_copy(arena, buf_str(&unix_text));
+    buf_free(&unix_text);
+    return text;
+}
+
+static bool override(struct prompts *prompts, const char *folder, const char *name, struct err *err)
+{
+    const char *path = arena_printf(&prompts->arena, "%s/%s", folder, name).ptr;
+    struct str *text = map_get(&prompts->texts, str_of(name));
+    struct nearest nearest = { .wanted = str_of(name) };
+    struct buf bytes = { 0 };
+
+    if (!text) {
+        for (size_t i = 0; i < embedded_prompts.count; i++)
+            nearest_offer(&nearest, str_of(embedded_prompts.files[i].path));
+        err_set(err, ERR_INVALID, "%s replaces no prompt", path);
+        return err_hint(err, "Name it as in prompts/, such as %s.",
+                        nearest.best.len ? nearest.best.ptr : "system.md");
+    }
+    bool ok = file_read(path, MAX_PROMPT, &bytes, err) &&
+              (utf8_valid(buf_str(&bytes)) || err_set(err, ERR_INVALID, "%s is not UTF-8", path)) &&
+              (str_trim(buf_str(&bytes)).len || err_set(err, ERR_INVALID, "%s is empty", path)) &&
+              check_slots(&prompts->arena, path, buf_str(&bytes), *text, err);
+    *text = tidy(&prompts->arena, buf_str(&bytes));
+    buf_free(&bytes);
+    return ok;
+}
+
+static bool override_from(struct prompts *prompts, const char *folder, struct err *err)
+{
+    DIR *listing = opendir(folder);
+    bool ok = true;
+
+    if (!listing)
+        return err_sys(err, "open the prompts folder %s", folder);
+    for (struct dirent *entry; ok && (entry = readdir(listing));) {
+        if (entry->d_name[0] != '.' && str_ends(str_of(entry->d_name), STR(".md")))
+            ok = override(prompts, folder, entry->d_name, err);
+    }
+    closedir(listing);
+    return ok;
+}
+
+struct prompts *prompts_load(const char *folder, struct err *err)
+{
+    struct prompts *prompts = NEW(struct prompts);
+
+    for (size_t i = 0; i < embedded_prompts.count; i++) {
+        const struct embedded_file *file = &embedded_prompts.files[i];
+        struct str *text = ARENA_NEW(&prompts->arena, struct str, 1);
+
+        *text = str_trim(embedded_text(file));
+        *map_at(&prompts->arena, &prompts->texts, str_of(file->path)) = text;
+    }
+    if (folder && !override_from(prompts, folder, err)) {
+        prompts_free(prompts);
+        return NULL;
+    }
+    return prompts;
+}
+
+void prompts_free(struct prompts *prompts)
+{
+    if (prompts)
+        arena_free(&prompts->arena);
+    free(prompts);
+}
+
+void prompts_render(struct buf *out, const struct prompts *prompts, const char *file,
+                    const struct prompt_value *values)
+{
+    const struct str *text = map_get(&prompts->texts, str_of(file));
+    struct str before, name;
+
+    assert(text);
+    for (struct str rest = *text; next_slot(&rest, &before, &name);) {
+        buf_add(out, before);
+        for (const struct prompt_value *value = values; value && value->name; value++) {
+            if (str_is(name, value->name))
+                buf_add(out, value->text);
+        }
+    }
+    buf_add(out, before);
+}

@@ -1,0 +1,198 @@
+/* A turn's life: record the question, ready the source, answer, store, end. */
+#include <ctype.h>
+
+#include "agent/turn/state.h"
+#include "base/utf8.h"
+
+#define MAX_ID 128
+#define MAX_TITLE 120
+
+static void end(struct turn *turn)
+{
+    turn_emit(turn, (struct turn_event){ TURN_END, .summary = &turn->summary });
+    conversation_free(&turn->conversation);
+    record_free(&turn->record);
+    arena_free(&turn->tools.results.arena);
+    catalog_unref(turn->tools.catalog);
+    arena_free(&turn->arena);
+    free(turn);
+}
+
+static void set_outcome(struct turn *turn, const struct err *err)
+{
+    if (!err)
+        return;
+    turn->summary.err = *err;
+    turn->summary.status = err->code == ERR_CANCELLED ? TURN_STOPPED : TURN_FAILED;
+    if (err->code == ERR_CANCELLED)
+        err_set(&turn->summary.err, ERR_CANCELLED, "the turn was stopped");
+}
+
+static void on_stored(void *ctx, const struct err *err)
+{
+    set_outcome(ctx, err);
+    end(ctx);
+}
+
+static struct str keep(struct turn *turn, struct buf *text)
+{
+    struct str kept = arena_copy(&turn->arena, buf_str(text));
+
+    buf_free(text);
+    return kept;
+}
+
+void turn_finish(struct turn *turn, const struct err *err)
+{
+    struct buf text = { 0 };
+
+    turn_end_step(turn);
+    set_outcome(turn, err);
+    conversation_close(turn);
+
+    turn_summary_write_metadata(&text, &turn->summary);
+    turn->stored.metadata = keep(turn, &text);
+    outlines_write(&text, &turn->tools.results, turn->earlier_results);
+    turn->stored.results = keep(turn, &text);
+    record_write_recap(&text, &turn->record, turn->summary.status == TURN_COMPLETE);
+    turn->stored.recap = keep(turn, &text);
+    turn->stored.parts = record_parts(&turn->record);
+    store_end_turn(turn->agent->store, &turn->asked, &turn->stored, on_stored, turn);
+}
+
+static void on_source_ready(void *ctx, const struct err *err)
+{
+    struct turn *turn = ctx;
+    struct source *source = turn->agent->source;
+
+    turn->preparing = NULL;
+    if (err) {
+        turn_finish(turn, err);
+        return;
+    }
+    turn->tools.catalog = catalog_ref(source_catalog(source));
+    turn->summary.time_zone = arena_copy(&turn->arena, source_facts(source)->time_zone);
+    if (turn->agent->llm)
+        turn_answer_by_model(turn);
+    else
+        turn_answer_by_verified_query(turn);
+}
+
+static void on_begun(void *ctx, const struct store_chat *chat, const struct err *err)
+{
+    struct turn *turn = ctx;
+
+    turn_emit(turn, (struct turn_event){ TURN_START, .message_id = turn->asked.answer_id });
+    if (err) {
+        on_stored(turn, err);
+        return;
+    }
+    for (size_t i = 0; i < chat->turn_count; i++)
+        outlines_read(&turn->tools.results, chat->turns[i].answer.results);
+    turn->earlier_results = turn->tools.results.count;
+    if (turn->agent->llm)
+        conversation_recall(turn, chat);
+    turn->preparing =
+        source_prepare(turn->agent->source, SOURCE_NEEDS_FACTS, on_source_ready, turn);
+    if (turn->cancelled)
+        source_cancel(turn->preparing);
+}
+
+static bool is_id(struct str id)
+{
+    for (size_t i = 0; i < id.len; i++) {
+        if (!isalnum((unsigned char)id.ptr[i]) && id.ptr[i] != '-' && id.ptr[i] != '_')
+            return false;
+    }
+    return id.len <= MAX_ID;
+}
+
+static bool check_request(const struct turn_request *request, struct err *err)
+{
+    if (!is_id(request->chat.id))
+        return err_set(err, ERR_INVALID, "a chat id is 1 to %d letters, digits, - or _", MAX_ID);
+    if (request->question_id.len > MAX_ID)
+        return err_set(err, ERR_INVALID, "a message id is at most %d bytes", MAX_ID);
+    if (str_trim(request->question).len == 0)
+        return err_set(err, ERR_INVALID, "the question is empty");
+    if (request->question.len > TURN_MAX_QUESTION)
+        return err_set(err, ERR_TOO_LARGE, "the question is longer than the limit of %zu KiB",
+                       TURN_MAX_QUESTION / KIB);
+    return utf8_valid(request->question) || err_set(err, ERR_INVALID, "the question is not UTF-8");
+}
+
+static struct str id_or_new(struct arena *arena, struct str id)
+{
+    unsigned random[3];
+
+    if (id.len)
+        return arena_copy(arena, id);
+    arc4random_buf(random, sizeof(random));
+    return arena_printf(arena, "%08x%08x%08x", random[0], random[1], random[2]);
+}
+
+static struct str make_title(struct turn *turn, struct str question)
+{
+    struct buf title = { 0 };
+
+    utf8_add_shortened(&title, str_trim(question), MAX_TITLE);
+    for (size_t i = 0; i < title.len; i++) {
+        if (iscntrl((unsigned char)title.ptr[i]))
+            title.ptr[i] = ' ';
+    }
+    return keep(turn, &title);
+}
+
+struct turn *turn_start(const struct agent *agent, const struct turn_request *request,
+                        turn_event_cb on_event, void *ctx, struct err *err)
+{
+    if (!check_request(request, err))
+        return NULL;
+
+    struct turn *turn = NEW(struct turn);
+    struct arena *arena = &turn->arena;
+    turn->agent = agent;
+    turn->on_event = on_event;
+    turn->ctx = ctx;
+    turn->summary.mode = agent->llm ? TURN_BY_MODEL : TURN_BY_VERIFIED_QUERY;
+    turn->asked = (struct store_new_turn){
+        .chat = { id_or_new(arena, request->chat.id), arena_copy(arena, request->chat.owner) },
+        .chat_must_exist = request->chat_must_exist,
+        .title = make_title(turn, request->question),
+        .question_id = id_or_new(arena, request->question_id),
+        .question = arena_copy(arena, request->question),
+        .answer_id = id_or_new(arena, STR("")),
+        .replaces = request->replaces,
+    };
+    turn->tools = (struct tool_context){
+        .loop = agent->loop,
+        .source = agent->source,
+        .jail = agent->jail,
+        .user = turn->asked.chat.owner,
+    };
+    store_begin_turn(agent->store, &turn->asked, on_begun, turn);
+    return turn;
+}
+
+void turn_cancel(struct turn *turn)
+{
+    if (turn->cancelled)
+        return;
+    turn->cancelled = true;
+    if (turn->preparing)
+        source_cancel(turn->preparing);
+    if (turn->asking)
+        llm_cancel(turn->asking);
+    if (turn->running)
+        tools_cancel(turn->running);
+}
+
+struct str turn_chat_id(const struct turn *turn)
+{
+    return turn->asked.chat.id;
+}
+
+struct str turn_message_id(const struct turn *turn)
+{
+    return turn->asked.answer_id;
+}

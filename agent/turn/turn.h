@@ -1,0 +1,38 @@
+/* One question and its answer, from the store's history to the stored reply. */
+#pragma once
+
+#include "agent/store/chats.h"
+#include "agent/turn/event.h"
+#include "agent/turn/prompts.h"
+
+#define TURN_MAX_QUESTION (32 * KIB)
+
+struct turn;
+
+/* What turns run on. It outlives them. */
+struct agent {
+    uv_loop_t *loop;
+    struct source *source;
+    struct jail *jail;
+    struct store *store;
+    struct llm *llm; /* NULL when only verified queries answer. */
+    struct prompts *prompts;
+    unsigned max_steps;
+};
+
+struct turn_request {
+    struct store_chat_key chat; /* An empty id starts a new chat. */
+    bool chat_must_exist;
+    struct str question;
+    struct str question_id; /* The client's name for its message; may be empty. */
+    bool replaces;          /* See store_new_turn. */
+};
+
+/* Copies the request. Returns NULL, with no event, if the request is unfit. */
+MUST_USE struct turn *turn_start(const struct agent *agent, const struct turn_request *request,
+                                 turn_event_cb on_event, void *ctx, struct err *err);
+/* Ends the model's stream and any query. TURN_END still follows. */
+void turn_cancel(struct turn *turn);
+
+struct str turn_chat_id(const struct turn *turn);
+struct str turn_message_id(const struct turn *turn);
