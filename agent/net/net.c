@@ -1,0 +1,268 @@
+#include "agent/net/net.h"
+
+#include <assert.h>
+
+#include "agent/net/multi.h"
+#include "base/mem.h"
+
+#define SPARE_HANDLES 16
+
+struct net {
+    uv_loop_t *loop;
+    struct multi *multi; /* Made at the first request. */
+    CURL *spare[SPARE_HANDLES];
+    size_t spare_count;
+};
+
+struct net_head {
+    CURL *easy;
+    int status; /* 0 until the head has been reported. */
+};
+
+struct net_op {
+    struct net *net;
+    const struct net_handlers *handlers;
+    void *ctx;
+    CURL *easy;
+    struct curl_slist *headers;
+    struct net_head head;
+    /* Starts, cancels and times out the transfer, always outside libcurl's callbacks. */
+    struct timer *timer;
+    unsigned stall_timeout_ms;
+    bool added;
+    bool cancelled;
+    char curl_error[CURL_ERROR_SIZE];
+};
+
+struct net *net_new(uv_loop_t *loop)
+{
+    struct net *net = NEW(struct net);
+
+    net->loop = loop;
+    return net;
+}
+
+static void release(void *ctx)
+{
+    struct net *net = ctx;
+
+    while (net->spare_count)
+        curl_easy_cleanup(net->spare[--net->spare_count]);
+    multi_free(net->multi);
+    free(net);
+}
+
+void net_close(struct net *net)
+{
+    if (net)
+        loop_defer(net->loop, release, net);
+}
+
+int net_head_status(const struct net_head *head)
+{
+    return head->status;
+}
+
+struct str net_head_get(const struct net_head *head, const char *name)
+{
+    struct curl_header *header;
+
+    if (curl_easy_header(head->easy, name, 0, CURLH_HEADER, -1, &header) != CURLHE_OK)
+        return (struct str){ 0 };
+    return str_of(header->value);
+}
+
+static long info_number(CURL *easy, CURLINFO info)
+{
+    long value = 0;
+
+    curl_easy_getinfo(easy, info, &value);
+    return value;
+}
+
+static size_t on_header_line(char *bytes, size_t size, size_t count, void *ctx)
+{
+    struct net_op *op = ctx;
+    struct str line = { bytes, size * count };
+
+    if (op->cancelled || op->head.status || str_trim(line).len)
+        return line.len;
+    int status = (int)info_number(op->easy, CURLINFO_RESPONSE_CODE);
+    if (status >= 200) {
+        op->head = (struct net_head){ op->easy, status };
+        timer_start(op->timer, op->stall_timeout_ms);
+        op->handlers->on_head(op->ctx, &op->head);
+    }
+    return line.len;
+}
+
+static size_t on_body_chunk(char *bytes, size_t size, size_t count, void *ctx)
+{
+    struct net_op *op = ctx;
+    struct str chunk = { bytes, size * count };
+
+    if (!op->cancelled && op->head.status) {
+        timer_start(op->timer, op->stall_timeout_ms);
+        op->handlers->on_body(op->ctx, chunk);
+    }
+    return op->cancelled ? CURL_WRITEFUNC_ERROR : chunk.len;
+}
+
+static CURL *take_handle(struct net *net)
+{
+    if (net->spare_count)
+        return net->spare[--net->spare_count];
+
+    CURL *easy = curl_easy_init();
+    if (!easy)
+        abort();
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    /* Removing a transfer would otherwise wait for its name lookup. The lookup's thread is
+     * detached instead, and cleans up after itself. */
+    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, "assay/" ASSAY_VERSION);
+    /* Without a bundle, only the certificate that is needed is read from the system's folder.
+     * Parsing the whole bundle would hold the loop at every new connection. */
+    const char *bundle = getenv("SSL_CERT_FILE");
+    curl_easy_setopt(easy, CURLOPT_CAINFO, bundle && bundle[0] ? bundle : NULL);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header_line);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body_chunk);
+    return easy;
+}
+
+static void return_handle(struct net *net, CURL *easy)
+{
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, NULL);
+    if (net->spare_count < SPARE_HANDLES)
+        net->spare[net->spare_count++] = easy;
+    else
+        curl_easy_cleanup(easy);
+}
+
+static void finish(struct net_op *op, const struct net_error *error)
+{
+    static const struct net_error cancelled = { NET_CANCELLED, "cancelled" };
+
+    if (op->added)
+        multi_remove(op->net->multi, op->easy);
+    return_handle(op->net, op->easy);
+    curl_slist_free_all(op->headers);
+    timer_free(op->timer);
+    op->handlers->on_done(op->ctx, op->cancelled ? &cancelled : error);
+    free(op);
+}
+
+/* libcurl's own detail can quote a proxy's URL, so it is used for TLS faults alone. */
+static struct net_error describe(const struct net_op *op, CURLcode result)
+{
+    const char *general = curl_easy_strerror(result);
+    const char *exact = op->curl_error[0] ? op->curl_error : general;
+    int os_error = (int)info_number(op->easy, CURLINFO_OS_ERRNO);
+
+    if (result == CURLE_RECV_ERROR && info_number(op->easy, CURLINFO_HTTP_CONNECTCODE) >= 300)
+        return (struct net_error){ NET_PROXY, "it refused to open a tunnel" };
+    switch (result) {
+    case CURLE_COULDNT_RESOLVE_HOST:
+        return (struct net_error){ NET_NO_HOST, general };
+    case CURLE_COULDNT_CONNECT:
+        return (struct net_error){ NET_UNREACHABLE, os_error ? strerror(os_error) : general };
+    case CURLE_OPERATION_TIMEDOUT:
+        return (struct net_error){ NET_UNREACHABLE, "Connection timed out" };
+    case CURLE_COULDNT_RESOLVE_PROXY:
+    case CURLE_PROXY:
+        return (struct net_error){ NET_PROXY, general };
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+        return (struct net_error){ NET_CERTIFICATE, exact };
+    case CURLE_SSL_CONNECT_ERROR:
+        return (struct net_error){ NET_TLS, exact };
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_URL_MALFORMAT:
+    case CURLE_WEIRD_SERVER_REPLY:
+        return (struct net_error){ NET_NOT_HTTP, general };
+    default:
+        return (struct net_error){ NET_BROKEN, general };
+    }
+}
+
+static void on_transfer_done(CURL *easy, CURLcode result)
+{
+    char *owner;
+
+    curl_easy_getinfo(easy, CURLINFO_PRIVATE, &owner);
+    struct net_op *op = (struct net_op *)owner;
+    /* libcurl takes a connection that closes inside the head for a success. */
+    if (result == CURLE_OK && !op->head.status)
+        result = CURLE_GOT_NOTHING;
+    if (result == CURLE_OK) {
+        finish(op, NULL);
+        return;
+    }
+    struct net_error error = describe(op, result);
+    finish(op, &error);
+}
+
+static void on_timer(void *ctx)
+{
+    struct net_op *op = ctx;
+
+    if (op->added || op->cancelled) {
+        finish(op, &(struct net_error){ NET_STALLED, "the server went silent" });
+        return;
+    }
+    op->added = true;
+    timer_start(op->timer, op->stall_timeout_ms);
+    multi_add(op->net->multi, op->easy);
+}
+
+static void add_header(struct net_op *op, const char *line)
+{
+    assert(!strpbrk(line, "\r\n"));
+    if (!(op->headers = curl_slist_append(op->headers, line)))
+        abort();
+}
+
+struct net_op *net_start(struct net *net, const struct net_request *request,
+                         const struct net_handlers *handlers, void *ctx)
+{
+    struct net_op *op = NEW(struct net_op);
+
+    if (!net->multi)
+        net->multi = multi_new(net->loop, on_transfer_done);
+    op->net = net;
+    op->handlers = handlers;
+    op->ctx = ctx;
+    op->stall_timeout_ms = request->stall_timeout_ms;
+    /* Spares a large body the round trip of "100 Continue". */
+    add_header(op, "Expect:");
+    for (size_t i = 0; i < request->header_count; i++)
+        add_header(op, request->headers[i]);
+
+    /* A spare handle remembers its last request, so each of these is always set. */
+    CURL *easy = op->easy = take_handle(net);
+    curl_easy_setopt(easy, CURLOPT_URL, request->url);
+    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, op->headers);
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.len);
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request->body.ptr);
+    if (!request->body.ptr)
+        curl_easy_setopt(easy, CURLOPT_HTTPGET, 1L);
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)request->connect_timeout_ms);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, op->curl_error);
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, op);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, op);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, op);
+
+    op->timer = timer_new(net->loop, on_timer, op);
+    timer_start(op->timer, 0);
+    return op;
+}
+
+void net_cancel(struct net_op *op)
+{
+    op->cancelled = true;
+    timer_start(op->timer, 0);
+}

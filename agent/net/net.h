@@ -1,0 +1,60 @@
+/* An HTTP client on the event loop. It reuses connections, speaks only http and https, follows no
+ * redirect, and reads the proxy variables as curl does. */
+#pragma once
+
+#include "base/loop.h"
+#include "base/str.h"
+
+struct net;
+struct net_op;
+struct net_head;
+
+/* Loads nothing until the first request. */
+struct net *net_new(uv_loop_t *loop);
+/* Call once every operation has called back; the last callback may do so. */
+void net_close(struct net *net);
+
+struct net_request {
+    const char *method;
+    const char *url;
+    const char *const *headers; /* Each "Name: value", with no line break. */
+    size_t header_count;
+    struct str body; /* Borrowed until on_done. A NULL ptr sends none. */
+    unsigned connect_timeout_ms;
+    unsigned stall_timeout_ms; /* The longest silence from the server. */
+};
+
+enum net_fault {
+    NET_CANCELLED,
+    NET_NO_HOST,     /* The name does not resolve. */
+    NET_UNREACHABLE, /* Refused, unroutable, or not connected in time. */
+    NET_PROXY,
+    NET_CERTIFICATE,
+    NET_TLS,
+    NET_NOT_HTTP,
+    NET_STALLED,
+    NET_BROKEN, /* Lost before the response was complete. */
+};
+
+struct net_error {
+    enum net_fault fault;
+    const char *detail; /* Holds no URL or credential. */
+};
+
+/* All of these may start and cancel operations. Only on_done follows net_cancel. */
+struct net_handlers {
+    /* Once, before any of the body. */
+    void (*on_head)(void *ctx, const struct net_head *head);
+    void (*on_body)(void *ctx, struct str chunk);
+    /* The error is NULL if a whole response arrived, whatever its status. */
+    void (*on_done)(void *ctx, const struct net_error *error);
+};
+
+/* The handlers must outlive the operation. */
+struct net_op *net_start(struct net *net, const struct net_request *request,
+                         const struct net_handlers *handlers, void *ctx);
+void net_cancel(struct net_op *op);
+
+int net_head_status(const struct net_head *head);
+/* The name's case is ignored. Zeroed if absent; else NUL-terminated, and valid during on_head. */
+struct str net_head_get(const struct net_head *head, const char *name);
