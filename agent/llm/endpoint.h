@@ -1,0 +1,42 @@
+/* The settings resolved into one server, protocol and model. Private to this module. */
+#pragma once
+
+#include "agent/llm/llm.h"
+#include "base/arena.h"
+
+/* The servers that need something of their own. */
+enum server {
+    SERVER_OTHER,
+    SERVER_ANTHROPIC,
+    SERVER_OPENAI,
+    SERVER_AZURE,
+    SERVER_DEEPSEEK,
+    SERVER_MISTRAL,
+    SERVER_HOSTED, /* Needs a key and a model, and nothing else. */
+};
+
+struct endpoint {
+    struct arena arena;
+    const struct protocol *protocol;
+    enum server server;
+    struct str model; /* Empty if the server is left to choose. */
+    unsigned max_output_tokens;
+    unsigned stall_timeout_ms;
+
+    const char *url;
+    const char **headers;
+    size_t header_count;
+
+    /* For messages. */
+    const char *shown_url;
+    const char *identity;
+    const char *key_variable;
+    const char *url_variable;
+    bool has_key;
+    struct str *secrets;
+    size_t secret_count;
+};
+
+/* Fills a zeroed endpoint, whose arena the caller frees whatever the outcome. */
+MUST_USE bool endpoint_resolve(struct endpoint *endpoint, const struct llm_settings *settings,
+                               struct err *err);
