@@ -163,7 +163,7 @@ static void route(struct endpoint *endpoint, const struct vendor *vendor, struct
         if (!endpoint->protocol)
             endpoint->protocol = &responses_protocol;
     } else if (!drop_suffix(&base, completions_protocol.path) && vendor == &openai &&
-               str_starts(str_of(host->base_path), base)) {
+               str_starts(str_of(host->base_path), base) && host->base_path[base.len] == '/') {
         missing = host->base_path + base.len;
     }
     if (!endpoint->protocol)
