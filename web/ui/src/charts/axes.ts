@@ -1,0 +1,87 @@
+/** Properties for Recharts' axes. */
+import type { XAxisProps } from "recharts";
+
+import { shorten, textWidth } from "./labels";
+import { formatTick } from "./numbers";
+import type { Plot, Point } from "./plot";
+import { timeFormatter, timeTicks } from "./time";
+
+const LABEL_GAP_PX = 16;
+const WIDEST_LABEL_PX = 140;
+const VALUE_AXIS_PX = 56;
+
+export const AXIS = {
+  tickLine: false,
+  stroke: "var(--line-strong)",
+  tick: { fill: "var(--muted)" },
+} as const;
+export const GRID_COLOR = "var(--line)";
+
+export const VALUE_AXIS = {
+  ...AXIS,
+  type: "number",
+  axisLine: false,
+  niceTicks: "snap125",
+  tickFormatter: formatTick,
+} as const;
+
+/** A point with its place among the others, which tells apart points of the same name. */
+export interface Datum extends Point {
+  index: number;
+}
+
+export function dataOf({ points }: Plot): Datum[] {
+  return points.map((point, index) => ({ ...point, index }));
+}
+
+/** How many of the plot's labels fit side by side. */
+export function labelsThatFit({ points }: Plot, width: number): number {
+  return Math.floor(
+    (width - VALUE_AXIS_PX) / (textWidth(points.map(({ label }) => label)) + LABEL_GAP_PX),
+  );
+}
+
+/** One evenly spaced place for each point. */
+export function bandAxis({ points }: Plot, labelWidth = WIDEST_LABEL_PX) {
+  const tickFormatter = (index: number): string => shorten(points[index]?.label ?? "", labelWidth);
+  return {
+    ...AXIS,
+    type: "category",
+    dataKey: "index",
+    tickFormatter,
+    minTickGap: LABEL_GAP_PX,
+  } as const;
+}
+
+/** Places points by their value, where that is a time or a number. */
+export function positionAxis(plot: Plot, width: number): XAxisProps {
+  const { scale, points } = plot;
+  const padding = { left: 12, right: 12 };
+  if (scale.kind === "category") return { ...bandAxis(plot), padding };
+  if (scale.kind === "number") {
+    return {
+      ...VALUE_AXIS,
+      axisLine: true,
+      dataKey: "position",
+      domain: ["auto", "auto"],
+      padding,
+    };
+  }
+  const [start = 0, end = 0] = [points[0]?.position, points.at(-1)?.position];
+  const { ticks, unit } = timeTicks(
+    start,
+    end,
+    scale.unit,
+    Math.max(labelsThatFit(plot, width), 3),
+  );
+  return {
+    ...AXIS,
+    type: "number",
+    dataKey: "position",
+    domain: [start, end],
+    ticks,
+    tickFormatter: timeFormatter(unit),
+    interval: "preserveStartEnd",
+    padding,
+  };
+}

@@ -1,0 +1,128 @@
+import "./chat.css";
+
+import { useChat } from "@ai-sdk/react";
+import { ArrowDown } from "lucide-react";
+import { useEffect, useRef, useState, type ReactNode } from "react";
+
+import { Link } from "../common/Link";
+import { Notice } from "../common/Notice";
+import { chatPath, navigate } from "../common/route";
+import { useStore } from "../common/store";
+import type { Problem, Status } from "../server/types";
+import { Composer } from "./Composer";
+import { Session } from "./session";
+import { textOf, turnsOf } from "./turns";
+import { TurnView } from "./TurnView";
+import { useFollow } from "./useFollow";
+import { Welcome } from "./Welcome";
+
+const RENDER_INTERVAL_MS = 50;
+
+function Unavailable({ problem, session }: { problem: Problem; session: Session }): ReactNode {
+  return (
+    <div className="centered">
+      {problem.code === "not_found" ? (
+        <Notice
+          tone="info"
+          title="This chat does not exist"
+          problem={{ message: "It may have been deleted." }}
+        >
+          <Link href="/" className="button">
+            New chat
+          </Link>
+        </Notice>
+      ) : (
+        <Notice tone="error" title="This chat could not be loaded" problem={problem}>
+          <button type="button" className="button" onClick={() => void session.load()}>
+            Try again
+          </button>
+        </Notice>
+      )}
+    </div>
+  );
+}
+
+interface Props {
+  id: string;
+  isNew: boolean;
+  status: Status;
+}
+
+export function ChatScreen({ id, isNew, status }: Props): ReactNode {
+  const [session] = useState(() => Session.open(id, isNew));
+  const phase = useStore(session.phase);
+  const { messages, error } = useChat({ chat: session.chat, throttle: RENDER_INTERVAL_MS });
+  const { viewportRef, contentRef, following, follow } = useFollow();
+  const inputRef = useRef<HTMLTextAreaElement>(null);
+
+  const turns = turnsOf(messages);
+  const title = turns[0] && textOf(turns[0].question);
+  const running = phase.name === "working" || phase.name === "stopping";
+  const empty = turns.length === 0 && phase.name === "idle";
+
+  useEffect(() => void session.load(), [session]);
+  useEffect(() => {
+    document.title = title ? `${title} · Assay` : "Assay";
+  }, [title]);
+
+  /** The button that was pressed is about to go, so the keyboard continues from the input. */
+  function watchTurn(): void {
+    follow();
+    if (matchMedia("(pointer: fine)").matches) inputRef.current?.focus();
+  }
+
+  function ask(question: string): void {
+    session.ask(question);
+    navigate(chatPath(id));
+    watchTurn();
+  }
+
+  function retry(): void {
+    session.retry();
+    watchTurn();
+  }
+
+  return (
+    <div className="chat">
+      {phase.name === "unavailable" && <Unavailable problem={phase.problem} session={session} />}
+      <div className="transcript" ref={viewportRef} hidden={turns.length === 0}>
+        <div className="column" ref={contentRef}>
+          {title && <h1 className="visually-hidden">{title}</h1>}
+          {turns.map(({ question, reply }, index) => (
+            <TurnView
+              key={question.id}
+              session={session}
+              question={question}
+              reply={reply}
+              latest={index === turns.length - 1 ? { running, error, ask, retry } : undefined}
+            />
+          ))}
+        </div>
+      </div>
+      {empty && <Welcome status={status} onAsk={ask} />}
+      <div className="dock column" hidden={phase.name === "unavailable"}>
+        {!following && (
+          <button
+            type="button"
+            className="button icon to-latest"
+            aria-label="Go to the latest answer"
+            onClick={follow}
+          >
+            <ArrowDown />
+          </button>
+        )}
+        <Composer
+          inputRef={inputRef}
+          phase={phase.name}
+          placeholder={turns.length > 0 ? "Ask another question" : "Ask a question about your data"}
+          onAsk={ask}
+          onStop={() => void session.stop()}
+        />
+      </div>
+      <p className="visually-hidden" role="status">
+        {running && "Working on the answer"}
+        {!running && turns.at(-1)?.reply?.metadata?.status === "complete" && "The answer is ready"}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,71 @@
+import { ArrowUp, Square } from "lucide-react";
+import { useState, type KeyboardEvent, type ReactNode, type Ref, type SyntheticEvent } from "react";
+
+import type { Phase } from "./session";
+
+interface Props {
+  inputRef: Ref<HTMLTextAreaElement>;
+  phase: Phase["name"];
+  placeholder: string;
+  onAsk: (question: string) => void;
+  onStop: () => void;
+}
+
+export function Composer({ inputRef, phase, placeholder, onAsk, onStop }: Props): ReactNode {
+  const [draft, setDraft] = useState("");
+  const canAsk = phase === "idle" && draft.trim() !== "";
+
+  function submit(event: SyntheticEvent): void {
+    event.preventDefault();
+    if (!canAsk) return;
+    onAsk(draft.trim());
+    setDraft("");
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    // An input method uses both keys for its own candidates.
+    if (event.nativeEvent.isComposing) return;
+    if (event.key === "Enter" && !event.shiftKey) submit(event);
+    if (event.key === "Escape") onStop();
+  }
+
+  return (
+    <form className="composer" onSubmit={submit}>
+      <textarea
+        ref={inputRef}
+        aria-label="Question"
+        placeholder={placeholder}
+        rows={1}
+        enterKeyHint="send"
+        autoFocus={matchMedia("(pointer: fine)").matches}
+        value={draft}
+        onChange={(event) => setDraft(event.target.value)}
+        onKeyDown={onKeyDown}
+      />
+      {phase === "working" || phase === "stopping" ? (
+        <button
+          key="stop"
+          type="button"
+          className="button icon"
+          aria-label="Stop"
+          title="Stop (Esc)"
+          disabled={phase === "stopping"}
+          onClick={onStop}
+        >
+          <Square fill="currentColor" className="stop-mark" />
+        </button>
+      ) : (
+        <button
+          key="send"
+          type="submit"
+          className="button primary icon"
+          aria-label="Send"
+          title="Send (Enter)"
+          disabled={!canAsk}
+        >
+          <ArrowUp />
+        </button>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,22 @@
+import { ArrowRight } from "lucide-react";
+import type { ReactNode } from "react";
+
+interface Props {
+  questions: string[];
+  onAsk: (question: string) => void;
+}
+
+export function Suggestions({ questions, onAsk }: Props): ReactNode {
+  return (
+    <ul className="suggestions" aria-label="Suggested questions">
+      {[...new Set(questions)].map((question) => (
+        <li key={question}>
+          <button type="button" onClick={() => onAsk(question)}>
+            {question}
+            <ArrowRight />
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,51 @@
+import { useState, type ReactNode } from "react";
+
+import { countOf } from "../common/format";
+import { Logo } from "../common/Logo";
+import { Notice } from "../common/Notice";
+import { useSuggestions } from "../server/api";
+import type { Status } from "../server/types";
+import { Suggestions } from "./Suggestions";
+
+const FIRST_SUGGESTIONS = 6;
+
+interface Props {
+  status: Status;
+  onAsk: (question: string) => void;
+}
+
+export function Welcome({ status, onAsk }: Props): ReactNode {
+  const { data, error } = useSuggestions();
+  const [limit, setLimit] = useState(FIRST_SUGGESTIONS);
+  const questions = data?.questions ?? [];
+
+  return (
+    <div className="welcome">
+      <div className="column">
+        <Logo size={36} />
+        <h1>What would you like to know?</h1>
+        <p className="lead">
+          Ask in plain language. Each answer comes with the data behind it.
+          {status.sources.some((source) => source.demo) &&
+            " This is a demo shop with made-up data."}
+        </p>
+        {error && (
+          <Notice tone="error" title="Suggested questions could not be loaded" problem={error} />
+        )}
+        <Suggestions questions={questions.slice(0, limit)} onAsk={onAsk} />
+        {questions.length > limit && (
+          <button type="button" className="button quiet small" onClick={() => setLimit(Infinity)}>
+            Show {countOf(questions.length - limit, "more question")}
+          </button>
+        )}
+        {status.model.mode === "verified" && (
+          <p className="aside">
+            No model is connected, so Assay answers only verified questions such as these. To ask
+            anything, start it with <code>ANTHROPIC_API_KEY</code>, <code>OPENAI_API_KEY</code> or{" "}
+            <code>DEEPSEEK_API_KEY</code> set.
+          </p>
+        )}
+      </div>
+    </div>
+  );
+}

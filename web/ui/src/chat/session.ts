@@ -1,0 +1,131 @@
+import { Chat } from "@ai-sdk/react";
+
+import { Store } from "../common/store";
+import {
+  ApiError,
+  chatTransport,
+  getMessages,
+  hasCode,
+  problemOf,
+  refreshChats,
+  refreshStatus,
+  stopTurn,
+} from "../server/api";
+import type { Message, Problem } from "../server/types";
+
+// Together well inside the 10 s for which the server keeps a turn that nobody listens to.
+const RECONNECT_DELAYS_MS = [250, 1500, 4000];
+const STOP_RETRY_MS = 200;
+
+export type Phase =
+  { name: "loading" | "idle" | "working" | "stopping" } | { name: "unavailable"; problem: Problem };
+
+/** The sessions with a turn under way. They outlive their screen, so leaving a chat stops nothing. */
+export const runningSessions = new Store<readonly Session[]>([]);
+
+function sleep(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+/** One chat, kept in step with the server's copy. */
+export class Session {
+  readonly chat: Chat<Message>;
+  readonly phase: Store<Phase>;
+
+  private constructor(id: string, isNew: boolean) {
+    this.chat = new Chat({ id, transport: chatTransport });
+    this.phase = new Store<Phase>({ name: isNew ? "idle" : "loading" });
+  }
+
+  static open(id: string, isNew: boolean): Session {
+    return runningSessions.get().find(({ chat }) => chat.id === id) ?? new Session(id, isNew);
+  }
+
+  /** Fetches a stored chat that has not been fetched yet, and joins its running turn. */
+  async load(): Promise<void> {
+    if (!["loading", "unavailable"].includes(this.phase.get().name)) return;
+    try {
+      const messages = await getMessages(this.chat.id);
+      if (this.running) return;
+      this.chat.messages = messages;
+    } catch (error) {
+      this.phase.set({ name: "unavailable", problem: problemOf(error) });
+      return;
+    }
+    if (this.chat.lastMessage?.role === "user") await this.run(() => this.catchUp());
+    else this.phase.set({ name: "idle" });
+  }
+
+  readonly ask = (text: string): void => {
+    void this.run(() => this.chat.sendMessage({ text }));
+  };
+
+  /** Asks the last question again, in place of its reply. */
+  readonly retry = (): void => {
+    void this.run(() => this.chat.regenerate());
+  };
+
+  /** The server ends the stream itself, after saying how the turn ended. */
+  async stop(): Promise<void> {
+    if (this.phase.get().name !== "working") return;
+    this.phase.set({ name: "stopping" });
+    try {
+      // The request to stop can overtake the question.
+      while (!(await stopTurn(this.chat.id)) && this.stopping) await sleep(STOP_RETRY_MS);
+    } catch {
+      // The server also stops a turn whose connection stays closed.
+      await this.chat.stop();
+    }
+  }
+
+  private get running(): boolean {
+    return runningSessions.get().includes(this);
+  }
+
+  private get stopping(): boolean {
+    return this.phase.get().name === "stopping";
+  }
+
+  /** Whether the server has said how the last turn ended. A closed stream alone does not. */
+  private get ended(): boolean {
+    const last = this.chat.lastMessage;
+    return last?.role === "assistant" && last.metadata?.status !== undefined;
+  }
+
+  private async run(start: () => Promise<unknown>): Promise<void> {
+    if (this.running) return;
+    runningSessions.set([...runningSessions.get(), this]);
+    this.phase.set({ name: "working" });
+    await start();
+    const refused = this.chat.error instanceof ApiError;
+    if (!refused) await this.reconnect();
+    this.phase.set({ name: "idle" });
+    runningSessions.set(runningSessions.get().filter((session) => session !== this));
+    void refreshChats();
+    if (this.chat.error) void refreshStatus();
+  }
+
+  /** Picks up a turn whose stream broke, if the server still has it. */
+  private async reconnect(): Promise<void> {
+    for (const delay of RECONNECT_DELAYS_MS) {
+      if (this.ended || this.stopping) return;
+      await sleep(delay);
+      if (await this.catchUp()) return;
+    }
+  }
+
+  /** Resolves to whether the server has nothing more to give. */
+  private async catchUp(): Promise<boolean> {
+    const question = this.chat.messages.findLast(({ role }) => role === "user");
+    await this.chat.resumeStream();
+    if (this.ended) return true;
+    try {
+      // The turn may have ended while nobody was listening.
+      const stored = await getMessages(this.chat.id);
+      if (stored.at(-2)?.id === question?.id) this.chat.messages = stored;
+      return stored.at(-1)?.id !== question?.id;
+    } catch (error) {
+      return hasCode(error, "not_found");
+    }
+  }
+}

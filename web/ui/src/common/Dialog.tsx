@@ -1,0 +1,36 @@
+import { useLayoutEffect, useRef, type ReactNode } from "react";
+
+interface Props {
+  label: string;
+  className: string;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** A modal that is open while mounted. The browser traps focus, and returns it afterwards. */
+export function Dialog({ label, className, onClose, children }: Props): ReactNode {
+  const ref = useRef<HTMLDialogElement>(null);
+
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    return () => dialog?.close();
+  }, []);
+
+  function closeIfOwn(event: { target: EventTarget }): void {
+    if (event.target === ref.current) onClose();
+  }
+
+  // The inner element fills the dialog, so a click on the dialog itself is one on its backdrop.
+  return (
+    <dialog
+      ref={ref}
+      className={className}
+      aria-label={label}
+      onCancel={closeIfOwn}
+      onClick={closeIfOwn}
+    >
+      <div>{children}</div>
+    </dialog>
+  );
+}

@@ -1,0 +1,102 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { memo, useMemo, useRef, useState, type ReactNode } from "react";
+
+import { countOf } from "../common/format";
+import type { Cell, Column, Result } from "../server/types";
+
+const ROW_HEIGHT_PX = 33;
+const OVERSCAN_ROWS = 12;
+const WIDEST_COLUMN_CHARS = 48;
+const FOLDED_CELL_CHARS = 200;
+
+/** Sized from every row, so that columns keep still as rows come into view. */
+function columnWidths({ columns, rows }: Result): number[] {
+  return columns.map(({ name }, index) => {
+    const longest = rows.reduce(
+      (most, row) => Math.max(most, (row[index] ?? "NULL").length),
+      name.length,
+    );
+    const paddingChars = 4;
+    return Math.min(longest, WIDEST_COLUMN_CHARS) + paddingChars;
+  });
+}
+
+function LongValue({ text }: { text: string }): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      {open ? text : `${text.slice(0, FOLDED_CELL_CHARS)}…`}{" "}
+      <button type="button" className="link" aria-expanded={open} onClick={() => setOpen(!open)}>
+        {open ? "Show less" : `Show all ${countOf(text.length, "character")}`}
+      </button>
+    </>
+  );
+}
+
+function valueOf(cell: Cell): ReactNode {
+  if (cell === null) return <span className="null">NULL</span>;
+  return cell.length > FOLDED_CELL_CHARS ? <LongValue text={cell} /> : cell;
+}
+
+const Cells = memo(function Cells({ row, columns }: { row: Cell[]; columns: Column[] }): ReactNode {
+  return row.map((cell, index) => (
+    <td key={index} className={columns[index]?.kind}>
+      {valueOf(cell)}
+    </td>
+  ));
+});
+
+function Spacer({ height }: { height: number }): ReactNode {
+  return height > 0 && <tr aria-hidden style={{ height }} />;
+}
+
+/** Shows each value as the engine wrote it. Only the rows in and near view are in the document. */
+export function ResultTable({ result, label }: { result: Result; label: string }): ReactNode {
+  const { columns, rows } = result;
+  const scrollerRef = useRef<HTMLDivElement>(null);
+  const widths = useMemo(() => columnWidths(result), [result]);
+  const totalWidth = widths.reduce((sum, width) => sum + width, 0);
+  const virtualizer = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scrollerRef.current,
+    estimateSize: () => ROW_HEIGHT_PX,
+    overscan: OVERSCAN_ROWS,
+  });
+  const visible = virtualizer.getVirtualItems();
+
+  return (
+    <div className="result-table" ref={scrollerRef} tabIndex={0} role="group" aria-label={label}>
+      <table aria-rowcount={rows.length + 1} style={{ minWidth: `${totalWidth}ch` }}>
+        <colgroup>
+          {widths.map((width, index) => (
+            <col key={index} style={{ width: `${width}ch` }} />
+          ))}
+        </colgroup>
+        <thead>
+          <tr aria-rowindex={1}>
+            {columns.map(({ name, type, kind }, index) => (
+              <th key={index} scope="col" className={kind} title={type}>
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          <Spacer height={visible[0]?.start ?? 0} />
+          {visible.map(({ index }) => (
+            <tr
+              key={index}
+              ref={virtualizer.measureElement}
+              data-index={index}
+              aria-rowindex={index + 2}
+            >
+              <Cells row={rows[index] ?? []} columns={columns} />
+            </tr>
+          ))}
+          <Spacer height={virtualizer.getTotalSize() - (visible.at(-1)?.end ?? 0)} />
+        </tbody>
+      </table>
+      {rows.length === 0 && <p className="no-rows">The query returned no rows.</p>}
+    </div>
+  );
+}
