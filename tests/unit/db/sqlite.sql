@@ -1,0 +1,12 @@
+CREATE TABLE people (id INTEGER PRIMARY KEY, name TEXT, ssn TEXT UNIQUE, active BOOLEAN, born DATE);
+INSERT INTO people VALUES (1, 'Ada', '111', 1, '1990-01-31'), (2, 'Bo', '222', 0, NULL);
+CREATE TABLE orders (number INTEGER PRIMARY KEY, id REFERENCES people, total DECIMAL(10, 2));
+INSERT INTO orders VALUES (7, 1, 19.9), (8, 2, 5);
+CREATE TABLE codes (code TEXT PRIMARY KEY, label TEXT) WITHOUT ROWID;
+CREATE VIEW names AS SELECT id, name FROM people;
+CREATE VIEW buyers AS SELECT name FROM names JOIN orders USING (id);
+CREATE VIEW legacy AS SELECT "a string" AS word, json_extract('{"a": 1}', '$.a') AS a;
+CREATE VIRTUAL TABLE notes USING fts5(title, body);
+INSERT INTO notes VALUES ('first', 'red apples');
+CREATE VIRTUAL TABLE boxes USING rtree(id, low, high);
+INSERT INTO boxes VALUES (1, 0, 10);
