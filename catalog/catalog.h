@@ -1,5 +1,6 @@
 /* An immutable catalog revision, safe to share between threads. Edits create a new one, so a
- * running turn never sees files change. All that it returns lives as long as it does. */
+ * running turn never sees files change. All that it returns lives as long as it does. Descriptions,
+ * synonyms and rules that name something hidden are left out. */
 #pragma once
 
 #include "catalog/snapshot.h"
@@ -37,8 +38,9 @@ struct catalog_column {
     struct str name;
     struct str type;
     struct str description;
-    enum catalog_hidden hidden; /* As written. Ask catalog_hides_column for the effect. */
+    enum catalog_hidden hidden; /* As written. */
     unsigned line;
+    bool out_of_reach; /* What catalog_hides_column says of it. */
     bool description_draft;
     struct catalog_texts synonyms;
     struct catalog_values *lists;

@@ -7,6 +7,7 @@ foreach(package libuv libcurl libcjson yaml-0.1 libseccomp libpcre2-8 libpq sqli
 endforeach()
 
 find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
+find_library(STEMMER_LIBRARY stemmer REQUIRED)
 
 pkg_check_modules(libllhttp QUIET IMPORTED_TARGET libllhttp)
 if(libllhttp_FOUND)

@@ -1,0 +1,302 @@
+/* Builds a revision: reads the model from the files, takes out what is hidden, then derives the
+ * snapshot, the digest and the search index from what is left. */
+#include "base/utf8.h"
+#include "catalog/digest.h"
+#include "catalog/hide/redact.h"
+#include "catalog/questions.h"
+#include "catalog/read/folder.h"
+#include "catalog/read/reading.h"
+
+enum format {
+    FORMAT_YAML,
+    FORMAT_MARKDOWN,
+    FORMAT_TEXT,
+};
+
+struct source {
+    struct str path;
+    struct str text; /* Without a byte-order mark or carriage returns. */
+    enum format format;
+    size_t table; /* The one that it describes, or NO_TABLE. */
+    bool is_query;
+    bool left_out;
+};
+
+struct load {
+    struct reading reading;
+    struct source *sources;
+    size_t source_count;
+    struct arena tree; /* Of one file at a time. */
+};
+
+static bool has_extension(struct str path, const char *extension)
+{
+    return path.len >= strlen(extension) &&
+           str_is_nocase(str_from(path, path.len - strlen(extension)), extension);
+}
+
+static bool is_in_folder(struct str path, const char *folder)
+{
+    struct str first, rest;
+
+    return str_cut(path, '/', &first, &rest) && str_is_nocase(first, folder);
+}
+
+static enum format format_of(struct str path)
+{
+    if (has_extension(path, ".yaml") || has_extension(path, ".yml"))
+        return FORMAT_YAML;
+    return has_extension(path, ".md") ? FORMAT_MARKDOWN : FORMAT_TEXT;
+}
+
+/* So that `grep 'x$'` and `grep '^x'` find the same in a file saved on Windows. */
+static struct str with_plain_lines(struct arena *arena, struct str text)
+{
+    text = utf8_skip_bom(text);
+    if (!str_contains(text, STR("\r")))
+        return text;
+
+    char *plain = ARENA_NEW(arena, char, text.len);
+    size_t len = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.ptr[i] != '\r')
+            plain[len++] = text.ptr[i];
+        else if (i + 1 == text.len || text.ptr[i + 1] != '\n')
+            plain[len++] = '\n';
+    }
+    return (struct str){ plain, len };
+}
+
+/* The line of the first byte that is not UTF-8 text, or 0. */
+static unsigned first_binary_line(struct str text)
+{
+    struct str line;
+
+    for (unsigned number = 1; str_next(&text, '\n', &line); number++) {
+        if (!utf8_valid(line) || str_contains(line, STR("\0")))
+            return number;
+    }
+    return 0;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return str_cmp(((const struct source *)a)->path, ((const struct source *)b)->path);
+}
+
+static bool gather_sources(struct load *load, const struct catalog_file *files, size_t count)
+{
+    struct reading *r = &load->reading;
+
+    load->sources = ARENA_NEW(&r->scratch, struct source, count);
+    for (size_t i = 0; i < count; i++) {
+        struct source source = { .format = format_of(files[i].path), .table = NO_TABLE };
+
+        source.path = arena_copy(r->arena, files[i].path);
+        source.text = with_plain_lines(&r->scratch, files[i].text);
+
+        /* The YAML reader reports its own files. Images and the like are of no use to a model. */
+        unsigned binary = source.format == FORMAT_YAML ? 0 : first_binary_line(source.text);
+        if (binary && source.format == FORMAT_MARKDOWN) {
+            err_set(r->err, ERR_CATALOG, "%s:%u: this is not UTF-8 text", source.path.ptr, binary);
+            return err_hint(r->err, "Save the file as UTF-8.");
+        }
+        if (!binary)
+            load->sources[load->source_count++] = source;
+    }
+    qsort(load->sources, load->source_count, sizeof(*load->sources), compare_paths);
+    return true;
+}
+
+static const struct yaml_node *parse(struct load *load, const struct source *source)
+{
+    arena_reset(&load->tree);
+    return yaml_parse(&load->tree, source->path, source->text, load->reading.err);
+}
+
+/* A table's file that was put elsewhere must still hide what it says it hides. */
+static bool describes_table(struct str path, const struct yaml_node *root)
+{
+    return is_in_folder(path, "tables") || is_in_folder(path, "views") ||
+           (yaml_get(root, "name") && !yaml_get(root, "question") &&
+            (yaml_get(root, "columns") || yaml_get(root, "hidden")));
+}
+
+static bool read_source(struct load *load, struct source *source)
+{
+    struct reading *r = &load->reading;
+    const struct yaml_node *root = parse(load, source);
+
+    if (!root || root->kind == YAML_NOTHING)
+        return root != NULL;
+    r->path = source->path;
+    if (describes_table(source->path, root)) {
+        if (reading_expect(r, root, YAML_MAP, "a table's file"))
+            source->table = read_table(r, root, is_in_folder(source->path, "views"));
+    } else if (is_in_folder(source->path, "queries")) {
+        source->is_query = true;
+        if (reading_expect(r, root, YAML_MAP, "a verified query's file"))
+            read_query(r, root);
+    } else if (is_in_folder(source->path, "relationships")) {
+        if (reading_expect(r, root, YAML_MAP, "a file of relationships"))
+            read_relationships(r, root);
+    } else if (is_in_folder(source->path, "enums")) {
+        read_enums(r, root);
+    }
+    if (!source->is_query)
+        read_examples(r, root);
+    refuse_misplaced_hidden(r, root, source->table != NO_TABLE);
+    return !r->failed;
+}
+
+static bool read_model(struct load *load)
+{
+    struct reading *r = &load->reading;
+
+    for (size_t i = 0; i < load->source_count; i++) {
+        if (load->sources[i].format == FORMAT_YAML && !read_source(load, &load->sources[i]))
+            return false;
+    }
+    references_index(r);
+    resolve_relationships(r);
+    resolve_enums(r);
+    if (!r->failed && !r->catalog->table_count) {
+        err_set(r->err, ERR_CATALOG, "the catalog describes no table");
+        return err_hint(r->err, "Add tables/NAME.yaml, or write a catalog with `assay catalog "
+                                "init`.");
+    }
+    return !r->failed;
+}
+
+static bool redact_source(struct load *load, struct source *source, const struct redaction *file)
+{
+    struct buf kept = { 0 };
+
+    if (source->format == FORMAT_YAML) {
+        const struct yaml_node *root = parse(load, source);
+
+        if (!root)
+            return false;
+        redact_yaml(file, root, &kept);
+    } else {
+        redact_markdown(file, &kept);
+    }
+    if (kept.len != source->text.len)
+        source->text = arena_copy(&load->reading.scratch, buf_str(&kept));
+    buf_free(&kept);
+    return true;
+}
+
+/* Of a format that is not understood, no part can be cut out safely. */
+static bool is_withheld_whole(const struct source *source, const struct redaction *file)
+{
+    bool named_by_format = str_in_list(" glossary.md schema-overview.md relationships/joins.yaml"
+                                       " enums/enums.yaml ",
+                                       source->path);
+
+    if (source->format == FORMAT_TEXT && hidden_names_in(file->names, NULL, STR(""), source->text))
+        return true;
+    return !file->owner && !named_by_format && !source->is_query &&
+           hidden_names_in(file->names, NULL, STR(""), source->path);
+}
+
+static bool redact_sources(struct load *load, struct hidden_names *names)
+{
+    struct catalog *catalog = load->reading.catalog;
+    size_t queries_seen = 0;
+
+    catalog->query_count = 0;
+    for (size_t i = 0; i < load->source_count; i++) {
+        struct source *source = &load->sources[i];
+        struct redaction file = { catalog, names, source->path, source->text,
+                                  source->table == NO_TABLE ? NULL
+                                                            : &catalog->tables[source->table] };
+        const struct catalog_query *query =
+            source->is_query ? &catalog->queries[queries_seen++] : NULL;
+
+        if (file.owner && file.owner->hidden) {
+            source->left_out = true;
+        } else if (query ? redact_withholds_query(names, query) : is_withheld_whole(source, &file)) {
+            source->left_out = true;
+            redact_note(&file, query ? query->line : 1);
+        } else if (source->format != FORMAT_TEXT &&
+                   (redact_has_hidden_column(file.owner) ||
+                    hidden_names_maybe_in(names, source->text)) &&
+                   !redact_source(load, source, &file)) {
+            return false;
+        }
+        if (query && !source->left_out)
+            catalog->queries[catalog->query_count++] = *query;
+    }
+    return true;
+}
+
+static bool redact(struct load *load)
+{
+    struct hidden_names *names = hidden_names_new(load->reading.catalog);
+
+    if (!names)
+        return true;
+    redact_model(load->reading.catalog, names);
+    bool ok = redact_sources(load, names);
+    hidden_names_free(names);
+    return ok;
+}
+
+static bool publish(struct load *load)
+{
+    struct reading *r = &load->reading;
+    struct catalog *catalog = r->catalog;
+    struct catalog_file *files = ARENA_NEW(&r->scratch, struct catalog_file, load->source_count);
+    size_t count = 0;
+
+    for (size_t i = 0; i < load->source_count; i++) {
+        const struct source *source = &load->sources[i];
+
+        if (source->left_out)
+            continue;
+        files[count++] = (struct catalog_file){ source->path, source->text };
+        if (str_is_nocase(source->path, "schema-overview.md"))
+            catalog->overview = arena_copy(r->arena, source->text);
+        if (str_is_nocase(source->path, "glossary.md")) {
+            catalog->glossary = arena_copy(r->arena, source->text);
+            read_glossary(catalog, source->path, source->text);
+        }
+    }
+    if (!questions_prepare(catalog, r->err))
+        return false;
+    digest_prepare(catalog);
+    catalog->snapshot = snapshot_new(files, count, r->err);
+    return catalog->snapshot != NULL;
+}
+
+struct catalog *catalog_from_files(const struct catalog_file *files, size_t count, struct err *err)
+{
+    struct catalog *catalog = NEW(struct catalog);
+    struct load load = { .reading = { .catalog = catalog, .arena = &catalog->arena, .err = err } };
+
+    catalog->references = 1;
+    bool ok =
+        gather_sources(&load, files, count) && read_model(&load) && redact(&load) && publish(&load);
+    arena_free(&load.tree);
+    arena_free(&load.reading.scratch);
+    if (ok)
+        return catalog;
+    err->code = ERR_CATALOG;
+    catalog_unref(catalog);
+    return NULL;
+}
+
+struct catalog *catalog_load(const char *folder, struct err *err)
+{
+    struct arena arena = { 0 };
+    struct folder_files files = { 0 };
+    struct catalog *catalog = NULL;
+
+    if (folder_read(&arena, folder, &files, err))
+        catalog = catalog_from_files(files.items, files.count, err);
+    else
+        err->code = ERR_CATALOG;
+    arena_free(&arena);
+    return catalog;
+}

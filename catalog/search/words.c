@@ -1,0 +1,149 @@
+#include "catalog/search/words.h"
+
+#include <libstemmer.h>
+#include <utf8proc.h>
+
+#include "catalog/unicode.h"
+
+/* Longer runs are hashes and the like. */
+#define LONGEST_WORD 64
+#define FIRST_ACCENTED 0xC0
+#define FIRST_GREEK 0x370
+#define FIRST_CYRILLIC 0x400
+#define LAST_CYRILLIC 0x52F
+
+static const char stop_words[] =
+    " a about above across after all along also am among an and any are as at be been before being"
+    " below between both but by can could did do does during each either every for from give had"
+    " has have having he her here his how i if in including into is it its many me more most much"
+    " my no nor not of on only or other our over per please s she should show so some such t tell"
+    " than that the their them then there these they this those through to under up was we were"
+    " what when where whether which while who whom whose why will with within without would you"
+    " your ";
+
+static struct str stem_of(struct words *words, struct str text)
+{
+    static const char *const languages[] = { "english", "russian" };
+    struct str rest = text;
+    int32_t first = unicode_next(&rest);
+    size_t language = first >= FIRST_CYRILLIC && first <= LAST_CYRILLIC;
+    struct sb_stemmer **stemmer = &words->stemmers[language];
+
+    if (!*stemmer)
+        *stemmer = sb_stemmer_new(languages[language], NULL);
+
+    const sb_symbol *stem =
+        *stemmer ? sb_stemmer_stem(*stemmer, (const sb_symbol *)text.ptr, (int)text.len) : NULL;
+    if (!stem)
+        abort();
+    return arena_copy(&words->arena,
+                      (struct str){ (const char *)stem, (size_t)sb_stemmer_length(*stemmer) });
+}
+
+const struct word *words_get(struct words *words, struct str text)
+{
+    struct word *word = map_get(&words->known, text);
+
+    if (!word) {
+        word = ARENA_NEW(&words->arena, struct word, 1);
+        word->text = arena_copy(&words->arena, text);
+        word->stem = stem_of(words, text);
+        word->is_stop = str_in_list(stop_words, text);
+        *map_at(&words->arena, &words->known, word->text) = word;
+    }
+    return word;
+}
+
+/* Folds the characters gathered in words.raw and adds them as a word. */
+static void end_word(struct words *words)
+{
+    words->folded.len = 0;
+    if (words->raw.len <= LONGEST_WORD)
+        unicode_fold(&words->folded, buf_str(&words->raw));
+    words->raw.len = 0;
+    if (!words->folded.len)
+        return;
+    if (words->count == words->capacity) {
+        words->capacity = max_size(words->capacity * 2, 64);
+        words->items = mem_realloc(words->items, words->capacity * sizeof(*words->items));
+    }
+    words->items[words->count++] = words_get(words, buf_str(&words->folded));
+}
+
+/* People often type Latin letters without their accents. 0 for an accent that stands alone. */
+static int32_t without_accent(int32_t c)
+{
+    int32_t parts[4];
+
+    if (c < FIRST_ACCENTED || c >= FIRST_GREEK)
+        return c;
+    if (utf8proc_category(c) == UTF8PROC_CATEGORY_MN)
+        return 0;
+    return utf8proc_decompose_char(c, parts, ARRAY_LEN(parts), UTF8PROC_DECOMPOSE, NULL) > 0
+               ? parts[0]
+               : c;
+}
+
+static bool has_case(int32_t c, utf8proc_category_t category)
+{
+    return utf8proc_category(c) == category;
+}
+
+/* As in unitPrice and HTTPStatus, but not in the plural IDs. */
+static bool starts_hump(int32_t before, int32_t c, struct str rest)
+{
+    if (!has_case(c, UTF8PROC_CATEGORY_LU))
+        return false;
+
+    int32_t after = unicode_next(&rest);
+    bool plural = after == 's' && !has_case(unicode_next(&rest), UTF8PROC_CATEGORY_LL);
+    return has_case(before, UTF8PROC_CATEGORY_LL) ||
+           (has_case(after, UTF8PROC_CATEGORY_LL) && !plural);
+}
+
+/* With no spaces to go by, every character and every pair of neighbours is a word. */
+static void add_unspaced(struct words *words, int32_t before, int32_t c)
+{
+    if (unicode_is_unspaced(before)) {
+        unicode_add(&words->raw, before);
+        unicode_add(&words->raw, c);
+        end_word(words);
+    }
+    unicode_add(&words->raw, c);
+    end_word(words);
+}
+
+void words_split(struct words *words, struct str text)
+{
+    int32_t before = ' ';
+
+    words->count = 0;
+    for (int32_t c; (c = unicode_next(&text)); before = c) {
+        bool is_letter = unicode_is_letter(c);
+
+        if (!is_letter && !unicode_is_digit(c)) {
+            end_word(words);
+        } else if (unicode_is_unspaced(c)) {
+            end_word(words);
+            add_unspaced(words, before, c);
+        } else {
+            int32_t plain = without_accent(c);
+
+            if (is_letter != unicode_is_letter(before) || starts_hump(before, c, text))
+                end_word(words);
+            if (plain)
+                unicode_add(&words->raw, plain);
+        }
+    }
+    end_word(words);
+}
+
+void words_free(struct words *words)
+{
+    for (size_t i = 0; i < ARRAY_LEN(words->stemmers); i++)
+        sb_stemmer_delete(words->stemmers[i]);
+    buf_free(&words->raw);
+    buf_free(&words->folded);
+    free(words->items);
+    arena_free(&words->arena);
+}
