@@ -119,7 +119,7 @@ static void explain(const struct endpoint *endpoint, enum cause cause, int statu
                  endpoint->key_variable);
         break;
     case CAUSE_REDIRECT:
-        err_set(err, ERR_MODEL, "%s answers with a redirect, which the key is not sent after",
+        err_set(err, ERR_MODEL, "%s answers with a redirect, which is never followed",
                 endpoint->shown_url);
         err_hint(err, "Set %s to the final address.", endpoint->url_variable);
         break;

@@ -18,8 +18,9 @@ struct llm_settings {
     const char *provider; /* "anthropic", "openai" or "openai-compatible". */
     const char *model;
     struct llm_vendor_settings anthropic, openai, deepseek;
-    unsigned max_output_tokens; /* 0 for a default that suits the provider. */
-    unsigned stall_timeout_ms;  /* The longest silence from the provider. */
+    /* 0 for the defaults. Messages call them ASSAY_MAX_OUTPUT_TOKENS and ASSAY_MODEL_TIMEOUT_MS. */
+    unsigned max_output_tokens;
+    unsigned stall_timeout_ms; /* The longest silence from the provider. */
 };
 
 /* False if the settings name no provider, key or URL. */
@@ -30,6 +31,7 @@ MUST_USE struct llm *llm_new(uv_loop_t *loop, const struct llm_settings *setting
 void llm_close(struct llm *llm);
 
 const char *llm_provider(const struct llm *llm);
+/* "default" where the server is left to choose. */
 const char *llm_model(const struct llm *llm);
 /* Names the protocol, server and model, without secrets. A transcript may only be sent where the
  * identity is that of its writer. */

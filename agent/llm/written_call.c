@@ -19,9 +19,11 @@ static const struct tag {
     { "<｜tool▁calls▁begin｜>", "" },
 };
 
-static const char *const name_keys[] = { "name", "tool", "tool_name", "function" };
-static const char *const input_keys[] = { "arguments", "parameters", "input", "args" };
-static const char *const other_keys[] = { "type", "id" };
+static const char *const name_keys[] = { "name", "tool", "tool_name", "function", "action" };
+static const char *const input_keys[] = { "arguments", "parameters", "input", "args",
+                                          "action_input" };
+static const char *const wrapper_keys[] = { "tool_calls", "tool_call", "function_call",
+                                            "function" };
 
 struct cursor {
     struct str rest;
@@ -57,16 +59,7 @@ static int is_word(int c)
     return isalpha(c) || c == '_';
 }
 
-static bool is_among(struct str word, const char *const *keys, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (str_is(word, keys[i]))
-            return true;
-    }
-    return false;
-}
-
-/* An object, or a list of them, whose first key is one that calls have. */
+/* An object with a key, or a list of such. */
 static bool take_json_start(struct cursor *cursor)
 {
     take(cursor, "[");
@@ -74,14 +67,7 @@ static bool take_json_start(struct cursor *cursor)
     if (!take(cursor, "{"))
         return false;
     skip_while(cursor, isspace);
-    if (!take(cursor, "\""))
-        return false;
-    struct str key = cursor->rest;
-    skip_while(cursor, is_word);
-    key.len -= cursor->rest.len;
-    return take(cursor, "\"") && (is_among(key, name_keys, ARRAY_LEN(name_keys)) ||
-                                  is_among(key, input_keys, ARRAY_LEN(input_keys)) ||
-                                  is_among(key, other_keys, ARRAY_LEN(other_keys)));
+    return take(cursor, "\"");
 }
 
 static bool take_opening(struct cursor *cursor, struct opening *opening)
@@ -128,12 +114,16 @@ static const cJSON *first_member(const cJSON *object, const char *const *keys, s
     return member;
 }
 
-/* The API's own form nests the name and input one level down. */
-static const cJSON *unwrap(const cJSON *call)
+/* Models copy the API's own form, which nests the name and input. */
+static const cJSON *unwrap(const cJSON *value)
 {
-    const cJSON *function = json_get(call, "function");
+    for (;;) {
+        const cJSON *inner = first_member(value, wrapper_keys, ARRAY_LEN(wrapper_keys));
 
-    return cJSON_IsObject(function) ? function : call;
+        if (!json_first(inner))
+            return value;
+        value = inner;
+    }
 }
 
 static struct str name_of(const cJSON *call)
@@ -172,7 +162,8 @@ static void add_call(struct draft *draft, const cJSON *written)
 /* In tags any name makes a call, and the model is told if there is no such tool. */
 static bool add_calls(struct draft *draft, const cJSON *value, bool tagged)
 {
-    const cJSON *first = cJSON_IsArray(value) ? json_first(value) : value;
+    const cJSON *inner = unwrap(value);
+    const cJSON *first = cJSON_IsArray(inner) ? json_first(inner) : value;
 
     if (!name_of(first).len || !(tagged || is_listed(draft, name_of(first))))
         return false;

@@ -1,4 +1,4 @@
-/* Pieces of hand-written streams, one event a line, for events_of. */
+/* Pieces of synthetic streams, one event a line, for events_of. */
 #pragma once
 
 #define CHAT(delta) "{'choices':[{'index':0,'delta':{" delta "}}]}\n"

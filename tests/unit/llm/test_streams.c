@@ -1,4 +1,4 @@
-/* Hand-written streams for each protocol, and for the ways that servers stray from them. */
+/* Synthetic streams for each protocol, and for the ways that servers stray from them. */
 #include "base/json_write.h"
 #include "tests/unit/llm/outcome.h"
 #include "tests/unit/llm/streams.h"
@@ -297,6 +297,8 @@ TEST(markup_in_content_is_not_the_answer)
         { "On it. <tool_call>\n" WRITTEN "\n</tool_call>\n<tool_call>{'name':'no','args':{}}",
           "On it. ", "", RUNS "no{};" },
         { WRITTEN, "", "", RUNS },
+        { "{'why':'x','action':'ls','action_input':{'n':1}}", "", "", "ls{'n':1};" },
+        { "{'tool_calls':[{'function':" WRITTEN "}," WRITTEN "]}", "", "", RUNS RUNS },
         { "So:\n```json\n" WRITTEN "\n```\nDone.", "So:\nDone.", "", RUNS },
         { "[TOOL_CALLS][" WRITTEN "," WRITTEN "]", "", "", RUNS RUNS },
         { "<|python_tag|>{'name':'ls','parameters':{'n':1}}", "", "", "ls{'n':1};" },
