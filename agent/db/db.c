@@ -3,7 +3,6 @@
 
 #include <assert.h>
 #include <ctype.h>
-#include <sys/queue.h>
 
 #include "agent/db/driver.h"
 
@@ -42,12 +41,6 @@ struct db_op {
     void *ctx;
 };
 
-struct db_slot {
-    void *session;
-    struct db_op *op;
-    SLIST_ENTRY(db_slot) idle;
-};
-
 struct db {
     const struct db_driver *driver;
     struct db_source source;
@@ -78,6 +71,16 @@ static void leave_queue(struct db_op *op)
     op->db->waiting_count--;
 }
 
+static void on_deadline(void *ctx)
+{
+    struct db_slot *slot = ctx;
+    struct err err;
+
+    db_err_timeout(&err, &slot->op->request.limits);
+    slot->op->db->driver->reset(slot);
+    db_slot_finish(slot, NULL, &err);
+}
+
 static struct db_slot *take_slot(struct db *db)
 {
     struct db_slot *slot = SLIST_FIRST(&db->idle);
@@ -85,8 +88,9 @@ static struct db_slot *take_slot(struct db *db)
     if (slot) {
         SLIST_REMOVE_HEAD(&db->idle, idle);
     } else if (db->slot_count < db->pool_size) {
-        slot = ARENA_NEW(&db->source.arena, struct db_slot, 1);
-        slot->session = db->driver->session_new(&db->source, slot);
+        slot = arena_alloc(&db->source.arena, db->driver->session_size);
+        slot->source = &db->source;
+        slot->deadline = timer_new(db->source.loop, on_deadline, slot);
         db->slot_count++;
     }
     return slot;
@@ -101,7 +105,7 @@ static void start_waiting_ops(struct db *db)
         leave_queue(op);
         op->state = OP_RUNNING;
         op->slot->op = op;
-        db->driver->run(op->slot->session, &op->request, op->ctx);
+        db->driver->run(op->slot, &op->request, op->ctx);
     }
     if (op)
         timer_start(db->wait_timer, op->wait_until > now ? op->wait_until - now : 0);
@@ -126,10 +130,12 @@ static void call_back(void *ctx)
 
 static void finish(struct db_op *op)
 {
-    if (op->state == OP_WAITING)
+    if (op->state == OP_WAITING) {
         leave_queue(op);
-    else
+    } else {
+        timer_stop(op->slot->deadline);
         SLIST_INSERT_HEAD(&op->db->idle, op->slot, idle);
+    }
     op->state = OP_FINISHED;
     loop_defer(op->db->source.loop, call_back, op);
 }
@@ -191,7 +197,7 @@ struct db_op *db_query(struct db *db, const struct db_request *request, db_cb do
 void db_cancel(struct db_op *op)
 {
     if (op->state == OP_RUNNING)
-        op->db->driver->abort(op->slot->session);
+        op->db->driver->reset(op->slot);
     err_set(&op->err, ERR_CANCELLED, "the query was cancelled");
     if (op->state != OP_FINISHED)
         finish(op);
@@ -269,7 +275,8 @@ void db_close(struct db *db)
     if (!db)
         return;
     for (struct db_slot *slot = SLIST_FIRST(&db->idle); slot; slot = SLIST_NEXT(slot, idle)) {
-        db->driver->session_free(slot->session);
+        db->driver->reset(slot);
+        timer_free(slot->deadline);
         db->slot_count--;
     }
     assert(db->slot_count == 0 && db->waiting_count == 0);

@@ -1,12 +1,11 @@
 /* What the pool in db.c asks of each engine, and offers it. Private to agent/db. */
 #pragma once
 
+#include <sys/queue.h>
+
 #include "agent/db/db.h"
 
 #define DB_ZONE_HINT "Set ASSAY_TIMEZONE to a name such as Europe/Paris or UTC."
-
-/* A place in the pool. It holds one session, which runs one request at a time. */
-struct db_slot;
 
 /* A checked address. Its text lives in the arena, which outlives every session. */
 struct db_source {
@@ -19,19 +18,28 @@ struct db_source {
     void *state;
 };
 
+/* A place in the pool, which runs one request at a time. It is the first member of a driver's own
+ * session, which starts zeroed and connects whenever it must. */
+struct db_slot {
+    struct db_source *source;
+    struct timer *deadline; /* For the driver to start. When it fires, the request times out. */
+    /* The pool's own. */
+    struct db_op *op;
+    SLIST_ENTRY(db_slot) idle;
+};
+
 struct db_driver {
     enum db_engine engine;
     const char *name;
     unsigned default_pool_size;
+    size_t session_size;
     /* The address is the URL after its scheme's colon. */
     bool (*open)(struct db_source *source, struct str address, struct err *err);
-    /* A session connects when it first runs, and again whenever it must. */
-    void *(*session_new)(struct db_source *source, struct db_slot *slot);
-    void (*session_free)(void *session);
     /* Leads to one db_slot_finish, perhaps at once. The request is valid until then. */
-    void (*run)(void *session, const struct db_request *request, void *ctx);
-    /* Ends the running request without db_slot_finish, and leaves the session ready for another. */
-    void (*abort)(void *session);
+    void (*run)(struct db_slot *slot, const struct db_request *request, void *ctx);
+    /* Ends any running request, without db_slot_finish, and releases all that the session holds.
+     * It may run another afterwards. */
+    void (*reset)(struct db_slot *slot);
 };
 
 extern const struct db_driver db_postgres_driver;

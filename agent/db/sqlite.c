@@ -18,12 +18,11 @@ struct file {
 };
 
 struct session {
-    struct db_source *source;
-    struct db_slot *slot;
+    struct db_slot slot;
     struct child *worker;
-    struct timer *deadline;
     const struct db_request *request; /* NULL while idle. */
     void *vet_ctx;
+    struct err refusal; /* From vet; reported once the worker has let go of the file. */
     struct collector collector;
     struct buf message;
 };
@@ -31,22 +30,22 @@ struct session {
 static void become_idle(struct session *session)
 {
     session->request = NULL;
-    timer_stop(session->deadline);
     collector_discard(&session->collector);
 }
 
 static void finish(struct session *session, struct db_rows *rows, const struct err *err)
 {
     become_idle(session);
-    db_slot_finish(session->slot, rows, rows ? NULL : err);
+    db_slot_finish(&session->slot, rows, rows ? NULL : err);
 }
 
-static void session_abort(void *state)
+static void session_reset(struct db_slot *slot)
 {
-    struct session *session = state;
+    struct session *session = CONTAINER_OF(slot, struct session, slot);
 
     child_close(session->worker);
     session->worker = NULL;
+    buf_free(&session->message);
     become_idle(session);
 }
 
@@ -56,22 +55,12 @@ static void on_worker_lost(void *ctx, const char *how)
     bool was_running = session->request;
     struct err err;
 
-    session_abort(session);
+    session_reset(&session->slot);
     if (was_running) {
         err_set(&err, ERR_UNAVAILABLE, "the process that reads the SQLite file %s", how);
         err_hint(&err, "Try again; if it keeps happening, check the file and the free memory.");
         finish(session, NULL, &err);
     }
-}
-
-static void on_deadline(void *ctx)
-{
-    struct session *session = ctx;
-    struct err err;
-
-    db_err_timeout(&err, &session->request->limits);
-    session_abort(session);
-    finish(session, NULL, &err);
 }
 
 static void send_verdict(struct session *session, bool allowed)
@@ -104,7 +93,7 @@ static bool receive_reads(struct session *session, struct wire_reader *message)
     if (valid && session->request == request) {
         send_verdict(session, allowed);
         if (!allowed)
-            finish(session, NULL, &err);
+            session->refusal = err;
     }
     return valid;
 }
@@ -190,7 +179,7 @@ static bool receive_error(struct session *session, struct wire_reader *message)
     err_set(&err, code, "%.*s", STR_ARG(text));
     err_hint(&err, "%.*s", STR_ARG(hint));
     err.position = (int)position;
-    finish(session, NULL, &err);
+    finish(session, NULL, session->refusal.code == ERR_NONE ? &err : &session->refusal);
     return true;
 }
 
@@ -220,7 +209,7 @@ static void on_message(void *ctx, struct wire_reader *message)
 
 static bool start_worker(struct session *session, struct err *err)
 {
-    const struct file *file = session->source->state;
+    const struct file *file = session->slot.source->state;
     struct child_options options = {
         .program = "assay-sqlite",
         .args = (const char *[]){ file->path, file->time_zone, NULL },
@@ -230,13 +219,13 @@ static bool start_worker(struct session *session, struct err *err)
         .ctx = session,
     };
 
-    session->worker = child_spawn(session->source->loop, &options, err);
+    session->worker = child_spawn(session->slot.source->loop, &options, err);
     return session->worker;
 }
 
-static void session_run(void *state, const struct db_request *request, void *ctx)
+static void session_run(struct db_slot *slot, const struct db_request *request, void *ctx)
 {
-    struct session *session = state;
+    struct session *session = CONTAINER_OF(slot, struct session, slot);
     struct buf *message = &session->message;
     struct err err;
 
@@ -246,8 +235,9 @@ static void session_run(void *state, const struct db_request *request, void *ctx
     }
     session->request = request;
     session->vet_ctx = ctx;
+    session->refusal.code = ERR_NONE;
     collector_start(&session->collector, &request->limits);
-    timer_start(session->deadline, request->limits.timeout_ms);
+    timer_start(session->slot.deadline, request->limits.timeout_ms);
 
     wire_begin(message);
     wire_put_u64(message, request->limits.max_rows);
@@ -256,26 +246,6 @@ static void session_run(void *state, const struct db_request *request, void *ctx
     wire_put_u32(message, request->vet != NULL);
     wire_put_str(message, request->sql);
     child_send(session->worker, message);
-}
-
-static void *session_new(struct db_source *source, struct db_slot *slot)
-{
-    struct session *session = NEW(struct session);
-
-    session->source = source;
-    session->slot = slot;
-    session->deadline = timer_new(source->loop, on_deadline, session);
-    return session;
-}
-
-static void session_free(void *state)
-{
-    struct session *session = state;
-
-    child_close(session->worker);
-    timer_free(session->deadline);
-    buf_free(&session->message);
-    free(session);
 }
 
 /* libc takes a zone that it does not know for UTC, without a word. */
@@ -301,7 +271,7 @@ static bool open_source(struct db_source *source, struct str address, struct err
         err_set(err, ERR_INVALID, "the database URL names no SQLite file");
         return err_hint(err, "Write sqlite:PATH.");
     }
-    if (path.ptr[0] == '/')
+    if (str_starts(path, STR("/")))
         file->path = arena_copy(arena, path).ptr;
     else if (getcwd(folder, sizeof(folder)))
         file->path = arena_printf(arena, "%s/%.*s", folder, STR_ARG(path)).ptr;
@@ -326,9 +296,8 @@ const struct db_driver db_sqlite_driver = {
     .engine = DB_SQLITE,
     .name = "sqlite",
     .default_pool_size = 4,
+    .session_size = sizeof(struct session),
     .open = open_source,
-    .session_new = session_new,
-    .session_free = session_free,
     .run = session_run,
-    .abort = session_abort,
+    .reset = session_reset,
 };

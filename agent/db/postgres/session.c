@@ -2,7 +2,7 @@
 #include "agent/db/driver.h"
 #include "agent/db/postgres/dial.h"
 #include "agent/db/postgres/errors.h"
-#include "agent/db/postgres/query.h"
+#include "agent/db/postgres/job.h"
 
 /* The server's own time limit should fire first, since it leaves the connection usable. */
 #define DEADLINE_GRACE_MS 1000
@@ -36,15 +36,13 @@ enum phase {
 };
 
 struct session {
-    struct db_source *source;
-    struct db_slot *slot;
+    struct db_slot slot;
     enum phase phase;
     struct pg_dial *dial;
     struct pg_link *link;
     int server_version;
     bool link_unproven; /* It has lain idle and not answered since, so it may be dead. */
-    struct timer *deadline;
-    struct pg_query query;
+    struct pg_job job;
 };
 
 static void send_batch(struct session *session);
@@ -56,24 +54,23 @@ static void disconnect(struct session *session)
     session->dial = NULL;
     session->link = NULL;
     session->link_unproven = false;
-    timer_stop(session->deadline);
+    timer_stop(session->slot.deadline);
 }
 
 static void finish(struct session *session)
 {
-    struct db_rows *rows = pg_query_take(&session->query);
+    struct db_rows *rows = pg_job_take(&session->job);
 
     session->phase = PHASE_IDLE;
     session->link_unproven = session->link;
-    timer_stop(session->deadline);
-    db_slot_finish(session->slot, rows, rows ? NULL : &session->query.err);
+    db_slot_finish(&session->slot, rows, rows ? NULL : &session->job.err);
 }
 
 static void on_batch_over(void *ctx)
 {
     struct session *session = ctx;
 
-    if (session->phase == PHASE_ROWS && pg_query_lacks_types(&session->query)) {
+    if (session->phase == PHASE_ROWS && pg_job_lacks_types(&session->job)) {
         session->phase = PHASE_TYPES;
         send_batch(session);
     } else {
@@ -91,11 +88,11 @@ static void on_result(void *ctx, int step, const PGresult *result)
 {
     struct session *session = ctx;
 
-    if (pg_query_read(&session->query, step, result)) {
+    if (pg_job_read(&session->job, step, result)) {
         session->link_unproven = false;
     } else if (session->link_unproven) {
         /* The server's parting words, sent before this request. */
-        session->query.err.code = ERR_NONE;
+        session->job.err.code = ERR_NONE;
         disconnect(session);
         send_batch(session);
     } else {
@@ -107,7 +104,7 @@ static void on_flood(void *ctx)
 {
     struct session *session = ctx;
 
-    pg_query_overflow(&session->query);
+    db_err_too_large(&session->job.err, &session->job.request->limits);
     abandon_batch(session);
 }
 
@@ -121,17 +118,9 @@ static void on_lost(void *ctx, const char *reason)
         disconnect(session);
         send_batch(session);
     } else {
-        pg_explain_loss(reason, &session->query.err);
+        pg_explain_loss(reason, &session->job.err);
         abandon_batch(session);
     }
-}
-
-static void on_deadline(void *ctx)
-{
-    struct session *session = ctx;
-
-    db_err_timeout(&session->query.err, &session->query.request->limits);
-    abandon_batch(session);
 }
 
 static void on_connected(void *ctx, PGconn *conn, const struct err *err)
@@ -146,73 +135,55 @@ static void on_connected(void *ctx, PGconn *conn, const struct err *err)
 
     session->dial = NULL;
     if (err) {
-        session->query.err = *err;
+        session->job.err = *err;
         finish(session);
         return;
     }
     session->server_version = PQserverVersion(conn);
-    session->link = pg_link_new(session->source->loop, conn, &events, session);
+    session->link = pg_link_new(session->slot.source->loop, conn, &events, session);
     send_batch(session);
 }
 
 static void send_batch(struct session *session)
 {
-    struct server *server = session->source->state;
+    struct server *server = session->slot.source->state;
 
     if (!session->link) {
         session->dial =
-            pg_dial_start(session->source->loop, &server->address, on_connected, session);
+            pg_dial_start(session->slot.source->loop, &server->address, on_connected, session);
         return;
     }
-    timer_start(session->deadline, session->query.request->limits.timeout_ms + DEADLINE_GRACE_MS);
+    timer_start(session->slot.deadline,
+                session->job.request->limits.timeout_ms + DEADLINE_GRACE_MS);
     if (session->phase == PHASE_ROWS)
-        pg_query_send(&session->query, session->link, session->server_version);
+        pg_job_send(&session->job, session->link, session->server_version);
     else
-        pg_query_send_types(&session->query, session->link);
+        pg_job_send_types(&session->job, session->link);
 }
 
-static void session_run(void *state, const struct db_request *request, void *ctx)
+static void session_run(struct db_slot *slot, const struct db_request *request, void *ctx)
 {
-    struct session *session = state;
-    struct server *server = session->source->state;
+    struct session *session = CONTAINER_OF(slot, struct session, slot);
+    struct server *server = session->slot.source->state;
 
     (void)ctx;
-    session->query = (struct pg_query){
+    session->job = (struct pg_job){
         .request = request,
-        .time_zone = session->source->time_zone,
+        .time_zone = session->slot.source->time_zone,
         .types = &server->types,
     };
-    collector_start(&session->query.collector, &request->limits);
+    collector_start(&session->job.collector, &request->limits);
     session->phase = PHASE_ROWS;
     send_batch(session);
 }
 
-static void session_abort(void *state)
+static void session_reset(struct db_slot *slot)
 {
-    struct session *session = state;
+    struct session *session = CONTAINER_OF(slot, struct session, slot);
 
     disconnect(session);
-    collector_discard(&session->query.collector);
+    collector_discard(&session->job.collector);
     session->phase = PHASE_IDLE;
-}
-
-static void *session_new(struct db_source *source, struct db_slot *slot)
-{
-    struct session *session = NEW(struct session);
-
-    session->source = source;
-    session->slot = slot;
-    session->deadline = timer_new(source->loop, on_deadline, session);
-    return session;
-}
-
-static void session_free(void *state)
-{
-    struct session *session = state;
-
-    disconnect(session);
-    timer_free(session->deadline);
-    free(session);
 }
 
 static bool open_source(struct db_source *source, struct str address, struct err *err)
@@ -232,9 +203,8 @@ const struct db_driver db_postgres_driver = {
     .engine = DB_POSTGRES,
     .name = "postgres",
     .default_pool_size = 10,
+    .session_size = sizeof(struct session),
     .open = open_source,
-    .session_new = session_new,
-    .session_free = session_free,
     .run = session_run,
-    .abort = session_abort,
+    .reset = session_reset,
 };

@@ -119,7 +119,7 @@ static void begin_result_reply(struct buf *message, enum reply type, const struc
     wire_put_u32(message, (uint32_t)job->column_count);
 }
 
-static void send_end(struct buf *message, const struct job *job, bool has_more)
+static void write_end(struct buf *message, const struct job *job, bool has_more)
 {
     begin_result_reply(message, REPLY_END, job);
     wire_put_u32(message, has_more);
@@ -130,10 +130,10 @@ static void send_end(struct buf *message, const struct job *job, bool has_more)
         wire_put_str(message, str_of(value_type_name(declared, job->shapes[i])));
         wire_put_u32(message, value_kind(declared, job->shapes[i]));
     }
-    send_reply(message);
 }
 
-static bool send_result(struct worker *worker, struct job *job, struct err *err)
+/* Leaves the last reply unsent. */
+static bool send_rows(struct worker *worker, struct job *job, struct err *err)
 {
     struct buf *message = &worker->message;
     int status;
@@ -155,7 +155,7 @@ static bool send_result(struct worker *worker, struct job *job, struct err *err)
     if (!source_check_steady(&worker->source, err))
         return false;
     send_reply(message);
-    send_end(message, job, status == SQLITE_ROW);
+    write_end(message, job, status == SQLITE_ROW);
     return true;
 }
 
@@ -171,17 +171,18 @@ static bool run(struct worker *worker, struct job *job, struct err *err)
     if ((job->vet || strchr(job->sql, '"')) &&
         !mirror_trace(worker->source.mirror, job->sql, &reads, err))
         return false;
-    return (job->vet && !service_allows(worker, &reads)) || send_result(worker, job, err);
+    if (job->vet && !service_allows(worker, &reads))
+        return err_set(err, ERR_REFUSED, "the statement may not read that");
+    return send_rows(worker, job, err);
 }
 
-static void send_error(struct buf *message, const struct err *err)
+static void write_error(struct buf *message, const struct err *err)
 {
     begin_reply(message, REPLY_ERROR);
     wire_put_u32(message, err->code);
     wire_put_u32(message, (uint32_t)err->position);
     wire_put_str(message, str_of(err->message));
     wire_put_str(message, str_of(err->hint));
-    send_reply(message);
 }
 
 static void serve_one(struct worker *worker)
@@ -197,16 +198,16 @@ static void serve_one(struct worker *worker)
     job.sql = arena_copy(&worker->arena, wire_get_str(&request)).ptr;
 
     if (!run(worker, &job, &err))
-        send_error(&worker->message, &err);
+        write_error(&worker->message, &err);
     sqlite3_finalize(job.statement);
     source_end(&worker->source);
+    send_reply(&worker->message);
     arena_reset(&worker->arena);
 }
 
 int main(int argc, char **argv)
 {
     static struct worker worker;
-    static struct buf wal_path;
 
     if (argc != 3) {
         fputs("assay-sqlite is started by assay; it is not a command of its own\n", stderr);
@@ -221,8 +222,6 @@ int main(int argc, char **argv)
     sqlite3_hard_heap_limit64(SOURCE_HEAP_LIMIT);
 
     worker.source.path = argv[1];
-    buf_printf(&wal_path, "%s-wal", argv[1]);
-    worker.source.wal_path = buf_cstr(&wal_path);
     for (;;)
         serve_one(&worker);
 }

@@ -42,7 +42,9 @@ static bool same_time(struct timespec a, struct timespec b)
 
 static bool has_wal(const struct source *source)
 {
-    return access(source->wal_path, F_OK) == 0;
+    const char *wal = sqlite3_filename_wal(sqlite3_db_filename(source->db, "main"));
+
+    return wal && access(wal, F_OK) == 0;
 }
 
 /* SQLite notices neither a new file under the old name nor, always, one copied over it. */
@@ -61,7 +63,7 @@ static void close_file(struct source *source)
     mirror_free(source->mirror);
     sqlite3_finalize(source->snapshot);
     sqlite3_close(source->db);
-    *source = (struct source){ .path = source->path, .wal_path = source->wal_path };
+    *source = (struct source){ .path = source->path };
 }
 
 static bool take_snapshot(struct source *source, unsigned lock_wait_ms)
@@ -95,12 +97,12 @@ static bool open_connection(struct source *source, unsigned lock_wait_ms)
 
 /* A WAL database in a read-only folder, where its lock files cannot be made. With no log beside
  * it, nobody has it open and the file is whole. */
-static bool needs_no_locks(const struct source *source)
+static bool cannot_be_locked(const struct source *source)
 {
     bool folder_is_read_only = sqlite3_extended_errcode(source->db) == SQLITE_READONLY_DIRECTORY ||
                                sqlite3_errcode(source->db) == SQLITE_CANTOPEN;
 
-    return folder_is_read_only && !has_wal(source) && access(source->path, R_OK) == 0;
+    return folder_is_read_only && access(source->path, R_OK) == 0 && !has_wal(source);
 }
 
 static bool open_file(struct source *source, unsigned lock_wait_ms, struct err *err)
@@ -111,7 +113,7 @@ static bool open_file(struct source *source, unsigned lock_wait_ms, struct err *
         return unreadable(source, "it is not a file", err);
 
     bool ok = open_connection(source, lock_wait_ms);
-    if (!ok && needs_no_locks(source)) {
+    if (!ok && cannot_be_locked(source)) {
         sqlite3_finalize(source->snapshot);
         sqlite3_close(source->db);
         source->snapshot = NULL;

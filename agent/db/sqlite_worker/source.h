@@ -10,7 +10,6 @@
 
 struct source {
     const char *path;
-    const char *wal_path;
     sqlite3 *db;
     struct mirror *mirror;
     sqlite3_stmt *snapshot; /* Left on its row, it holds the read transaction. */

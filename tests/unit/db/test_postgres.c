@@ -2,7 +2,8 @@
 
 #include "tests/unit/db/rig.h"
 
-#define OURS " FROM pg_stat_activity WHERE application_name = 'assay' AND datname = current_database()"
+#define OURS \
+    " FROM pg_stat_activity WHERE application_name = 'assay' AND datname = current_database()"
 
 static int reopen(void **state)
 {
@@ -66,10 +67,11 @@ TEST(the_databases_zone_and_path_stay_but_not_its_formats)
                          "%s SET datestyle = German; %s SET extra_float_digits = -5;"
                          "%s SET standard_conforming_strings = off",
                          alter, alter, alter, alter, alter));
-    assert_string_equal(rig_query("SELECT id, timestamp '2025-03-09 02:30', date '2025-03-01',"
-                                  " timestamptz '2025-03-01 00:00Z', 1 / 3::float8, '\\' FROM deals"),
-                        "7|2025-03-09 02:30:00|2025-03-01|2025-03-01 09:00:00+09|"
-                        "0.3333333333333333|\\");
+    assert_string_equal(
+        rig_query("SELECT id, timestamp '2025-03-09 02:30', date '2025-03-01',"
+                  " timestamptz '2025-03-01 00:00Z', 1 / 3::float8, '\\' FROM deals"),
+        "7|2025-03-09 02:30:00|2025-03-01|2025-03-01 09:00:00+09|"
+        "0.3333333333333333|\\");
     assert_string_equal(rig_describe(DB_DESCRIBE_DEFAULT_SCHEMA), "sales");
     assert_string_equal(rig_describe(DB_DESCRIBE_TIME_ZONE), "Asia/Tokyo");
     rig_admin(rig_printf("%s RESET ALL", alter));
@@ -90,6 +92,9 @@ TEST(errors_carry_the_hint)
 TEST(a_giant_error_is_too_large)
 {
     rig_fails("SELECT repeat('x', 20000000)::int", ERR_TOO_LARGE, "limit");
+    rig_fails("SELECT repeat('0', i)::int FROM (VALUES (1)) v(i) UNION ALL"
+              " SELECT repeat('x', i)::int FROM generate_series(20000000, 20000000) i",
+              ERR_TOO_LARGE, "limit");
     assert_string_equal(rig_query("SELECT 1"), "1");
 }
 
@@ -113,8 +118,8 @@ TEST(nothing_is_left_behind)
     rig_fails("SELECT pg_advisory_lock(2), 1 / (random() * 0)::int", ERR_SQL, "division");
 
     assert_string_equal(rig_admin("SELECT state" OURS), "idle");
-    assert_string_equal(rig_admin(rig_printf("SELECT count(*) FROM pg_locks WHERE pid = %s", backend)),
-                        "0");
+    assert_string_equal(
+        rig_admin(rig_printf("SELECT count(*) FROM pg_locks WHERE pid = %s", backend)), "0");
     assert_string_equal(rig_query("SELECT pg_backend_pid(), current_setting('work_mem') = '77MB'"),
                         rig_printf("%s|false", backend));
 }
@@ -124,7 +129,8 @@ TEST(cancel_ends_the_query_in_the_server)
     struct rig_call call;
 
     /* With the server's check for a vanished client off, only the cancel request can end it. */
-    start_sleeping(&call, "SELECT set_config('client_connection_check_interval', '0', true), pg_sleep(600)");
+    start_sleeping(
+        &call, "SELECT set_config('client_connection_check_interval', '0', true), pg_sleep(600)");
     db_cancel(call.op);
     assert_int_equal(rig_wait(&call), ERR_CANCELLED);
     rig_admin_until("SELECT count(*)" OURS, "0");
@@ -250,8 +256,8 @@ static void assert_cannot_connect(const char *url, const char *cause, const char
 
     const struct err *err = rig_fails("SELECT 1", ERR_UNAVAILABLE, cause);
     assert_str_has(str_of(err->hint), remedy);
-    assert_null(strchr(err->message, '\n'));
-    assert_null(strstr(err->message, "hunter2"));
+    assert_false(str_contains(str_of(err->message), STR("\n")));
+    assert_false(str_contains(str_of(err->message), STR("hunter")));
 }
 
 TEST(a_password_works_escaped_or_not)
@@ -259,7 +265,8 @@ TEST(a_password_works_escaped_or_not)
     const char *role = rig_printf("guarded_%d", getpid());
 
     rig_admin(rig_printf("CREATE ROLE %s LOGIN PASSWORD 'p@:/#?%%x' IN ROLE needs_password", role));
-    rig_open((struct db_config){ url_with(rig_printf("%s:p@:/#?%%x", role), own_host(), "postgres") });
+    rig_open(
+        (struct db_config){ url_with(rig_printf("%s:p@:/#?%%x", role), own_host(), "postgres") });
     assert_string_equal(rig_query("SELECT current_user"), role);
     rig_open((struct db_config){ url_with(rig_printf("%s:p%%40%%3A%%2F%%23%%3F%%25x", role),
                                           own_host(), "postgres?application_name=a@b") });
@@ -280,7 +287,8 @@ TEST(a_failed_connection_names_cause_and_remedy)
 
     assert_cannot_connect(url_with("postgres:hunter2", own_host(), "nope"),
                           ": database \"nope\" does not exist", "database name");
-    assert_cannot_connect(url_with("nobody:hunter2", own_host(), "postgres"), "nobody", "user name");
+    assert_cannot_connect(url_with("nobody:hunter2", own_host(), "postgres"), "nobody",
+                          "user name");
     /* The resolver rejects an empty label by itself, without asking any server. */
     assert_cannot_connect(url_with("u:hunter2", "no..host", "d"), "no..host", "host name");
     assert_cannot_connect(url_with("u:hunter2", dead, "d"), "refused", "port");
@@ -320,7 +328,7 @@ TEST(a_malformed_url_is_not_quoted)
         const struct err *err = rig_open_fails((struct db_config){ cases[i][0] });
 
         assert_str_has(str_of(err->message), cases[i][1]);
-        assert_null(strstr(err->message, "hunter"));
+        assert_false(str_contains(str_of(err->message), STR("hunter")));
     }
 }
 

@@ -1,4 +1,4 @@
-#include "agent/db/postgres/query.h"
+#include "agent/db/postgres/job.h"
 
 #include "agent/db/driver.h"
 #include "agent/db/postgres/errors.h"
@@ -16,9 +16,9 @@
 
 /* Every setting is local to the transaction, so nothing leaks through a pooler. The last two make
  * the server read the text as the guard did. */
-static void write_settings(struct buf *sql, const struct pg_query *query, int server_version)
+static void write_settings(struct buf *sql, const struct pg_job *job, int server_version)
 {
-    unsigned timeout_ms = query->request->limits.timeout_ms;
+    unsigned timeout_ms = job->request->limits.timeout_ms;
 
     buf_printf(sql,
                "SELECT pg_catalog.set_config('statement_timeout','%u',true),"
@@ -36,7 +36,7 @@ static void write_settings(struct buf *sql, const struct pg_query *query, int se
     if (server_version >= CLIENT_CHECK_SINCE)
         buf_puts(sql, ",CASE WHEN pg_catalog.textlike(pg_catalog.version(),'%linux%') THEN "
                       "pg_catalog.set_config('client_connection_check_interval','250',true) END");
-    if (query->time_zone)
+    if (job->time_zone)
         buf_puts(sql, ",pg_catalog.set_config('TimeZone',$1,true)");
 }
 
@@ -52,24 +52,25 @@ static void write_wrapped(struct buf *sql, const struct db_request *request)
                request->limits.max_rows + 1, request->limits.max_bytes + OVERHEAD);
 }
 
-static size_t max_message(const struct pg_query *query)
+/* A row that passes the server's check may still double as text, as bytea does. */
+static size_t max_message(const struct pg_job *job)
 {
-    return query->request->limits.max_bytes + OVERHEAD;
+    return 2 * job->request->limits.max_bytes + OVERHEAD;
 }
 
-void pg_query_send(struct pg_query *query, struct pg_link *link, int server_version)
+void pg_job_send(struct pg_job *job, struct pg_link *link, int server_version)
 {
     struct buf settings = { 0 }, wrapped = { 0 };
     struct pg_command batch[PG_MAX_BATCH];
     size_t count = 0;
 
-    write_settings(&settings, query, server_version);
-    write_wrapped(&wrapped, query->request);
+    write_settings(&settings, job, server_version);
+    write_wrapped(&wrapped, job->request);
 
     const char *rows_sql = buf_cstr(&wrapped);
     batch[count++] = (struct pg_command){ PG_STEP_BEGIN, "BEGIN READ ONLY" };
-    batch[count++] = (struct pg_command){ PG_STEP_SETTINGS, buf_cstr(&settings), query->time_zone };
-    if (query->request->through_function) {
+    batch[count++] = (struct pg_command){ PG_STEP_SETTINGS, buf_cstr(&settings), job->time_zone };
+    if (job->request->through_function) {
         batch[count++] = (struct pg_command){
             PG_STEP_FUNCTION, "SELECT execute_readonly_sql($1::text, 'assay'::refcursor)", rows_sql
         };
@@ -82,23 +83,23 @@ void pg_query_send(struct pg_query *query, struct pg_link *link, int server_vers
     batch[count++] =
         (struct pg_command){ PG_STEP_CLEAN_UP, "SELECT pg_catalog.pg_advisory_unlock_all()",
                              .sync = true };
-    query->sent_at_ns = uv_hrtime();
-    pg_link_send(link, batch, count, max_message(query));
+    job->sent_at_ns = uv_hrtime();
+    pg_link_send(link, batch, count, max_message(job));
     buf_free(&settings);
     buf_free(&wrapped);
 }
 
-static void read_columns(struct pg_query *query, const PGresult *result)
+static void read_columns(struct pg_job *job, const PGresult *result)
 {
-    struct db_rows *rows = query->collector.rows;
+    struct db_rows *rows = job->collector.rows;
 
     rows->column_count = (size_t)PQnfields(result);
     rows->columns = ARENA_NEW(&rows->arena, struct db_column, rows->column_count);
-    query->column_types = ARENA_NEW(&rows->arena, Oid, rows->column_count);
+    job->column_types = ARENA_NEW(&rows->arena, Oid, rows->column_count);
     for (int i = 0; i < PQnfields(result); i++) {
-        query->column_types[i] = PQftype(result, i);
+        job->column_types[i] = PQftype(result, i);
         rows->columns[i].name = arena_copy(&rows->arena, str_of(PQfname(result, i)));
-        rows->columns[i].kind = pg_type_kind(query->column_types[i]);
+        rows->columns[i].kind = pg_type_kind(job->column_types[i]);
     }
 }
 
@@ -113,24 +114,19 @@ static struct str read_cell(const PGresult *result, int column, enum db_kind kin
     return text;
 }
 
-static bool read_row(struct pg_query *query, const PGresult *result)
+static bool read_row(struct pg_job *job, const PGresult *result)
 {
-    const struct db_rows *rows = query->collector.rows;
+    const struct db_rows *rows = job->collector.rows;
     int count = (int)rows->column_count;
     size_t bytes = 0;
 
     for (int i = 0; i < count; i++)
         bytes += (size_t)PQgetlength(result, 0, i);
-    if (!collector_admit(&query->collector, bytes))
+    if (!collector_admit(&job->collector, bytes))
         return rows->cut == DB_CUT_AT_ROWS;
     for (int i = 0; i < count; i++)
-        collector_add(&query->collector, read_cell(result, i, rows->columns[i].kind));
+        collector_add(&job->collector, read_cell(result, i, rows->columns[i].kind));
     return true;
-}
-
-void pg_query_overflow(struct pg_query *query)
-{
-    collector_cut(&query->collector);
 }
 
 static struct str field(const PGresult *result, int code)
@@ -139,7 +135,7 @@ static struct str field(const PGresult *result, int code)
 }
 
 /* In the caller's text; 0 if the error points at nothing there. */
-static int read_position(const struct pg_query *query, const PGresult *result)
+static int read_position(const struct pg_job *job, const PGresult *result)
 {
     bool inside_function = str_starts(field(result, PG_DIAG_INTERNAL_QUERY), STR(WRAPPER_START));
     struct str text =
@@ -148,28 +144,28 @@ static int read_position(const struct pg_query *query, const PGresult *result)
 
     if (!str_to_u64(text, &position) || position <= strlen(WRAPPER_START))
         return 0;
-    return (int)min_size(position - strlen(WRAPPER_START), utf8_count(query->request->sql) + 1);
+    return (int)min_size(position - strlen(WRAPPER_START), utf8_count(job->request->sql) + 1);
 }
 
-static void read_sql_error(struct pg_query *query, const PGresult *result)
+static void read_sql_error(struct pg_job *job, const PGresult *result)
 {
     struct str hint = field(result, PG_DIAG_MESSAGE_HINT);
 
     if (!hint.len)
         hint = field(result, PG_DIAG_MESSAGE_DETAIL);
-    err_set(&query->err, ERR_SQL, "%.*s", STR_ARG(field(result, PG_DIAG_MESSAGE_PRIMARY)));
-    err_hint(&query->err, "%.*s", STR_ARG(hint));
-    query->err.position = read_position(query, result);
+    err_set(&job->err, ERR_SQL, "%.*s", STR_ARG(field(result, PG_DIAG_MESSAGE_PRIMARY)));
+    err_hint(&job->err, "%.*s", STR_ARG(hint));
+    job->err.position = read_position(job, result);
 }
 
 /* False if the connection is going down. */
-static bool read_error(struct pg_query *query, enum pg_step step, const PGresult *result)
+static bool read_error(struct pg_job *job, enum pg_step step, const PGresult *result)
 {
-    const struct db_limits *limits = &query->request->limits;
+    const struct db_limits *limits = &job->request->limits;
     struct str state = field(result, PG_DIAG_SQLSTATE);
     struct str message = field(result, PG_DIAG_MESSAGE_PRIMARY);
-    bool overdue = (uv_hrtime() - query->sent_at_ns) / NS_PER_MS >= limits->timeout_ms;
-    struct err *err = &query->err;
+    bool overdue = (uv_hrtime() - job->sent_at_ns) / NS_PER_MS >= limits->timeout_ms;
+    struct err *err = &job->err;
 
     if (!str_is(field(result, PG_DIAG_SEVERITY_NONLOCALIZED), "ERROR")) {
         pg_explain_loss(message.len ? message.ptr : PQresultErrorMessage(result), err);
@@ -180,8 +176,8 @@ static bool read_error(struct pg_query *query, enum pg_step step, const PGresult
     } else if (str_is(state, "55P03")) {
         err_set(err, ERR_TIMEOUT, "the query waited too long for a table that is locked");
         err_hint(err, "Try again once the session that holds the lock has finished.");
-    } else if (step == PG_STEP_SETTINGS && query->time_zone && str_is(state, "22023")) {
-        err_set(err, ERR_UNAVAILABLE, "PostgreSQL has no time zone \"%s\"", query->time_zone);
+    } else if (step == PG_STEP_SETTINGS && job->time_zone && str_is(state, "22023")) {
+        err_set(err, ERR_UNAVAILABLE, "PostgreSQL has no time zone \"%s\"", job->time_zone);
         err_hint(err, DB_ZONE_HINT);
     } else if (step == PG_STEP_FUNCTION && !field(result, PG_DIAG_CONTEXT).len &&
                (str_is(state, "42883") || str_is(state, "42501"))) {
@@ -190,46 +186,46 @@ static bool read_error(struct pg_query *query, enum pg_step step, const PGresult
                 "may not call it");
         err_hint(err, "Install it with scripts/readonly-function.sql, in a schema on the role's "
                       "search path.");
-    } else if (message.len > max_message(query)) {
+    } else if (message.len > limits->max_bytes + OVERHEAD) {
         db_err_too_large(err, limits);
     } else if (str_is(state, "22P02") && str_contains(message, STR(OVERSIZE_MARK))) {
-        pg_query_overflow(query);
+        collector_cut(&job->collector);
     } else {
-        read_sql_error(query, result);
+        read_sql_error(job, result);
     }
     return true;
 }
 
-bool pg_query_read(struct pg_query *query, enum pg_step step, const PGresult *result)
+bool pg_job_read(struct pg_job *job, enum pg_step step, const PGresult *result)
 {
     ExecStatusType status = PQresultStatus(result);
 
     if (status == PGRES_FATAL_ERROR)
-        return step != PG_STEP_CLEAN_UP && read_error(query, step, result);
+        return step != PG_STEP_CLEAN_UP && read_error(job, step, result);
     if (step == PG_STEP_TYPES)
-        pg_types_learn(query->types, result);
-    if (step == PG_STEP_ROWS && !query->column_types)
-        read_columns(query, result);
-    return status != PGRES_SINGLE_TUPLE || read_row(query, result);
+        pg_types_learn(job->types, result);
+    if (step == PG_STEP_ROWS && !job->column_types)
+        read_columns(job, result);
+    return status != PGRES_SINGLE_TUPLE || read_row(job, result);
 }
 
-bool pg_query_lacks_types(const struct pg_query *query)
+bool pg_job_lacks_types(const struct pg_job *job)
 {
-    const struct db_rows *rows = query->collector.rows;
+    const struct db_rows *rows = job->collector.rows;
 
-    for (size_t i = 0; query->err.code == ERR_NONE && i < rows->column_count; i++) {
-        if (!pg_type_name(query->types, query->column_types[i]))
+    for (size_t i = 0; job->err.code == ERR_NONE && i < rows->column_count; i++) {
+        if (!pg_type_name(job->types, job->column_types[i]))
             return true;
     }
     return false;
 }
 
-void pg_query_send_types(struct pg_query *query, struct pg_link *link)
+void pg_job_send_types(struct pg_job *job, struct pg_link *link)
 {
     struct buf oids = { 0 };
 
-    for (size_t i = 0; i < query->collector.rows->column_count; i++)
-        buf_printf(&oids, "%c%u", i ? ',' : '{', query->column_types[i]);
+    for (size_t i = 0; i < job->collector.rows->column_count; i++)
+        buf_printf(&oids, "%c%u", i ? ',' : '{', job->column_types[i]);
     buf_putc(&oids, '}');
 
     struct pg_command command = { PG_STEP_TYPES, PG_TYPES_SQL, buf_cstr(&oids), .sync = true };
@@ -237,15 +233,15 @@ void pg_query_send_types(struct pg_query *query, struct pg_link *link)
     buf_free(&oids);
 }
 
-struct db_rows *pg_query_take(struct pg_query *query)
+struct db_rows *pg_job_take(struct pg_job *job)
 {
-    if (query->err.code != ERR_NONE) {
-        collector_discard(&query->collector);
+    if (job->err.code != ERR_NONE) {
+        collector_discard(&job->collector);
         return NULL;
     }
-    struct db_rows *rows = collector_take(&query->collector, &query->err);
+    struct db_rows *rows = collector_take(&job->collector, &job->err);
     for (size_t i = 0; rows && i < rows->column_count; i++)
         rows->columns[i].type =
-            arena_copy(&rows->arena, str_of(pg_type_name(query->types, query->column_types[i])));
+            arena_copy(&rows->arena, str_of(pg_type_name(job->types, job->column_types[i])));
     return rows;
 }

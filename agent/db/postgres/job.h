@@ -14,7 +14,7 @@ enum pg_step {
     PG_STEP_TYPES,
 };
 
-struct pg_query {
+struct pg_job {
     const struct db_request *request;
     const char *time_zone;
     struct pg_types *types;
@@ -24,15 +24,13 @@ struct pg_query {
     struct err err; /* The first failure. */
 };
 
-void pg_query_send(struct pg_query *query, struct pg_link *link, int server_version);
+void pg_job_send(struct pg_job *job, struct pg_link *link, int server_version);
 /* False if the rest of the batch is not worth waiting for, or the connection is unfit for reuse. */
-MUST_USE bool pg_query_read(struct pg_query *query, enum pg_step step, const PGresult *result);
-/* The next row, or an error in its place, was too large to receive. */
-void pg_query_overflow(struct pg_query *query);
+MUST_USE bool pg_job_read(struct pg_job *job, enum pg_step step, const PGresult *result);
 
 /* Whether the rows have arrived, but some of their types have no name yet. */
-bool pg_query_lacks_types(const struct pg_query *query);
-void pg_query_send_types(struct pg_query *query, struct pg_link *link);
+bool pg_job_lacks_types(const struct pg_job *job);
+void pg_job_send_types(struct pg_job *job, struct pg_link *link);
 
-/* Hands over the rows, or gives NULL with query->err set. */
-MUST_USE struct db_rows *pg_query_take(struct pg_query *query);
+/* Hands over the rows, or gives NULL with job->err set. */
+MUST_USE struct db_rows *pg_job_take(struct pg_job *job);
