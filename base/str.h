@@ -37,7 +37,7 @@ static inline struct str str_slice(struct str s, size_t from, size_t to)
 {
     to = min_size(to, s.len);
     from = min_size(from, to);
-    return (struct str){ s.ptr ? s.ptr + from : NULL, to - from };
+    return s.ptr ? (struct str){ s.ptr + from, to - from } : (struct str){ 0 };
 }
 
 static inline struct str str_from(struct str s, size_t from)
