@@ -9,7 +9,7 @@
 static size_t find_line_end(struct str text)
 {
     for (size_t at = 0; at < text.len; at += SEARCH_WINDOW) {
-        struct str window = str_slice(text, at, at + SEARCH_WINDOW);
+        struct str window = { text.ptr + at, min_size(text.len - at, SEARCH_WINDOW) };
         const char *lf = memchr(window.ptr, '\n', window.len);
         const char *cr = memchr(window.ptr, '\r', lf ? (size_t)(lf - window.ptr) : window.len);
 
