@@ -12,7 +12,7 @@ include(cmake/module.cmake)
 # The floors, from the bottom up. Each uses only those before it.
 foreach(floor
         base catalog sandbox
-        agent/net agent/db agent/llm agent/sql agent/store agent/auth agent/curate agent/source
+        agent/net agent/db agent/llm agent/checks agent/sql agent/store agent/auth agent/curate agent/source
         agent/tools agent/turn
         web/http web/api cli)
     add_subdirectory(${floor})

@@ -1,1 +1,3 @@
-assay_module(sql db catalog ${PG_QUERY_LIBRARY})
+assay_module(sql db catalog checks ${PG_QUERY_LIBRARY} PkgConfig::sqlite3)
+file(GLOB guards CONFIGURE_DEPENDS postgres/*.c sqlite/*.c)
+target_sources(sql PRIVATE ${guards})

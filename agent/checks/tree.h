@@ -1,0 +1,36 @@
+/* Reads libpg_query's JSON parse tree, in which a node is an object with one member: its type. */
+#pragma once
+
+#include "base/json.h"
+
+/* Empty for anything but a node. */
+static inline struct str tree_type(const cJSON *node)
+{
+    return str_of(json_first(node) ? node->child->string : NULL);
+}
+
+/* The text of a String node; ptr is NULL for any other. */
+static inline struct str tree_string(const cJSON *node)
+{
+    return json_get_str(json_get(node, "String"), "sval");
+}
+
+/* The element this far from a list's end, where 0 is the last; or NULL. */
+static inline const cJSON *tree_from_end(const cJSON *list, int back)
+{
+    return cJSON_GetArrayItem(list, cJSON_GetArraySize(list) - 1 - back);
+}
+
+static inline bool tree_flag(const cJSON *fields, const char *key)
+{
+    return cJSON_IsTrue(json_get(fields, key));
+}
+
+/* In bytes from the start of the text; negative if the parser made the node up. */
+static inline int tree_location(const cJSON *fields)
+{
+    return (int)json_get_int(fields, "location", 0);
+}
+
+/* The name that PostgreSQL gives a select-list expression with no alias; empty if unsure. */
+struct str tree_column_name(const cJSON *expression);

@@ -1,0 +1,371 @@
+/* A statement is read, judged against a schema that was current moments ago, and run. */
+#include "agent/sql/gateway.h"
+
+#include "agent/sql/guard.h"
+#include "base/utf8.h"
+
+/* Parsing can take quadratic time, and at this length a few milliseconds at worst. */
+#define MAX_LEN_ON_LOOP (2 * KIB)
+/* The parser recurses with no check, taking up to 64 bytes of stack for each byte of text. Only
+ * the pages that it touches cost memory. */
+#define PARSER_STACK (64 * MIB)
+#define MAX_SCHEMA_AGE_NS (250 * UINT64_C(1000000))
+#define NS_PER_MS 1e6
+
+struct sql_gateway {
+    uv_loop_t *loop;
+    struct db *db;
+    const struct sql_guard *guard;
+    struct schema_cache *cache;
+    struct sql_config config;
+    char *allowed_functions;
+};
+
+enum stage {
+    STAGE_OFF_LOOP,
+    STAGE_WAITING, /* For the schema. */
+    STAGE_QUERYING,
+    STAGE_FAILING,
+};
+
+struct sql_op {
+    struct sql_gateway *gateway;
+    struct sql_job job;
+    struct str submitted;
+    uint64_t started_at_ns;
+    enum stage stage;
+    bool cancelled;
+    bool schema_verified; /* The job's schema was current after the statement arrived. */
+    struct schema_waiter waiter;
+    struct db_op *query;
+
+    uv_work_t work;
+    uv_thread_cb task;
+    struct db_rows *looked_up;
+    struct arena studies;
+    void *studied;
+
+    struct err err;
+    sql_cb done;
+    void *ctx;
+};
+
+struct sql_gateway *sql_gateway_new(uv_loop_t *loop, struct db *db, const struct sql_config *config)
+{
+    struct sql_gateway *gateway = NEW(struct sql_gateway);
+
+    gateway->loop = loop;
+    gateway->db = db;
+    gateway->guard = db_engine(db) == DB_POSTGRES ? &postgres_guard : &sqlite_guard;
+    gateway->cache = schema_cache_new(loop, db, &gateway->guard->schema, config->limits.timeout_ms);
+    gateway->allowed_functions = mem_strdup(config->allowed_functions);
+    gateway->config = *config;
+    gateway->config.allowed_functions = gateway->allowed_functions;
+    return gateway;
+}
+
+void sql_gateway_close(struct sql_gateway *gateway, loop_cb closed, void *ctx)
+{
+    schema_cache_close(gateway->cache, closed, ctx);
+    free(gateway->allowed_functions);
+    free(gateway);
+}
+
+static void finish(struct sql_op *op, struct sql_result *result)
+{
+    op->done(op->ctx, result, result ? NULL : &op->err);
+    sql_result_unref(result);
+    db_rows_unref(op->looked_up);
+    sql_schema_unref(op->job.schema);
+    catalog_unref(op->job.catalog);
+    buf_free(&op->job.look_up);
+    arena_free(&op->job.arena);
+    arena_free(&op->studies);
+    free(op);
+}
+
+static void on_failed(void *ctx)
+{
+    struct sql_op *op = ctx;
+
+    if (op->cancelled)
+        err_set(&op->err, ERR_CANCELLED, "the query was cancelled");
+    finish(op, NULL);
+}
+
+static void fail(struct sql_op *op)
+{
+    op->stage = STAGE_FAILING;
+    loop_defer(op->gateway->loop, on_failed, op);
+}
+
+static void await_schema(struct sql_op *op, uint64_t since_ns)
+{
+    op->stage = STAGE_WAITING;
+    op->waiter.since_ns = since_ns;
+    schema_cache_wait(op->gateway->cache, &op->waiter);
+}
+
+/* A statement is never blamed on the word of a schema that is older than it. */
+static void fail_unless_stale(struct sql_op *op)
+{
+    if (op->schema_verified || (op->err.code != ERR_REFUSED && op->err.code != ERR_SQL))
+        fail(op);
+    else
+        await_schema(op, op->started_at_ns);
+}
+
+/* A pool thread's stack follows `ulimit -s`, so the task gets a thread of its own. */
+static void run_task(uv_work_t *work)
+{
+    struct sql_op *op = work->data;
+    uv_thread_options_t options = { UV_THREAD_HAS_STACK_SIZE, PARSER_STACK };
+    uv_thread_t thread;
+    int status = uv_thread_create_ex(&thread, &options, op->task, op);
+
+    if (status == 0)
+        uv_thread_join(&thread);
+    else
+        err_set(&op->err, ERR_BUSY, "cannot start a thread to read SQL: %s", uv_strerror(status));
+}
+
+static void leave_loop(struct sql_op *op, uv_thread_cb task, uv_after_work_cb then)
+{
+    op->stage = STAGE_OFF_LOOP;
+    op->task = task;
+    op->work.data = op;
+    uv_queue_work(op->gateway->loop, &op->work, run_task, then);
+}
+
+/* Fails the operation if it has been cancelled or has an error. */
+static bool may_go_on(struct sql_op *op)
+{
+    if (!op->cancelled && op->err.code == ERR_NONE)
+        return true;
+    fail(op);
+    return false;
+}
+
+static void warn_of_cut(struct sql_result *result, const struct db_limits *limits)
+{
+    struct arena *arena = &result->arena;
+    struct str limit = result->rows->cut == DB_CUT_AT_ROWS
+                           ? arena_printf(arena, "%zu rows (ASSAY_MAX_ROWS)", limits->max_rows)
+                           : arena_printf(arena, "%zu bytes (ASSAY_MAX_RESULT_BYTES), after row %zu",
+                                          limits->max_bytes, result->rows->row_count);
+
+    *ARENA_PUSH(arena, result->warnings, result->warning_count) = (struct sql_warning){
+        "truncated",
+        arena_printf(arena,
+                     "The result was cut at the limit of %s. More rows exist, so totals and counts "
+                     "of these rows are incomplete: aggregate or filter in SQL.",
+                     limit.ptr),
+    };
+}
+
+static void on_rows(void *ctx, struct db_rows *rows, const struct err *err)
+{
+    struct sql_op *op = ctx;
+
+    if (op->cancelled) {
+        fail(op);
+        return;
+    }
+    if (err) {
+        op->err = *err;
+        if (err->position)
+            op->err.position += op->job.query_offset;
+        if (err->code == ERR_SQL)
+            op->gateway->guard->advise(&op->job, &op->err);
+        fail_unless_stale(op);
+        return;
+    }
+
+    struct sql_result *result = sql_result_ref(NEW(struct sql_result));
+    result->sql = arena_copy(&result->arena, op->submitted);
+    result->rows = db_rows_ref(rows);
+    result->ms = (double)(uv_hrtime() - op->started_at_ns) / NS_PER_MS;
+    if (rows->cut != DB_WHOLE)
+        warn_of_cut(result, &op->gateway->config.limits);
+    finish(op, result);
+}
+
+static bool vet(void *ctx, const struct db_read *reads, size_t count, struct err *err)
+{
+    struct sql_op *op = ctx;
+
+    return op->gateway->guard->vet(&op->job, reads, count, err);
+}
+
+static void judge(struct sql_op *op);
+
+static void study(void *ctx)
+{
+    struct sql_op *op = ctx;
+
+    op->studied = op->gateway->guard->study(&op->studies, op->looked_up);
+}
+
+static void on_studied(uv_work_t *work, int status)
+{
+    struct sql_op *op = work->data;
+
+    (void)status;
+    if (!may_go_on(op))
+        return;
+    sql_schema_adopt(op->job.schema, &op->studies);
+    op->gateway->guard->learn(op->job.schema, op->studied);
+    judge(op);
+}
+
+static void on_looked_up(void *ctx, struct db_rows *rows, const struct err *err)
+{
+    struct sql_op *op = ctx;
+
+    if (!sql_schema_query_ok(rows, err, &op->err) || op->cancelled) {
+        fail(op);
+        return;
+    }
+    db_rows_unref(op->looked_up);
+    op->looked_up = db_rows_ref(rows);
+    leave_loop(op, study, on_studied);
+}
+
+static void judge(struct sql_op *op)
+{
+    struct sql_gateway *gateway = op->gateway;
+    const struct sql_config *config = &gateway->config;
+
+    op->job.look_up.len = 0;
+    enum sql_verdict verdict = gateway->guard->judge(&op->job, &op->err);
+    if (verdict == SQL_FAIL) {
+        fail_unless_stale(op);
+        return;
+    }
+
+    struct db_request request = { op->job.query, config->limits, config->through_function,
+                                  gateway->guard->vet ? vet : NULL };
+    op->stage = STAGE_QUERYING;
+    op->query = verdict == SQL_RUN ? db_query(gateway->db, &request, on_rows, op)
+                                   : sql_schema_query(gateway->db, buf_str(&op->job.look_up),
+                                                  config->limits.timeout_ms, on_looked_up, op);
+}
+
+static void on_schema(struct schema_waiter *waiter, const struct err *err)
+{
+    struct sql_op *op = CONTAINER_OF(waiter, struct sql_op, waiter);
+    struct schema_cache *cache = op->gateway->cache;
+    struct sql_schema *schema = schema_cache_get(cache, waiter->since_ns);
+
+    if (err)
+        op->err = *err;
+    /* The same schema confirms the error that it has led to already. */
+    if (err || schema == op->job.schema) {
+        fail(op);
+        return;
+    }
+    op->err.code = ERR_NONE;
+    op->schema_verified = schema_cache_get(cache, op->started_at_ns) != NULL;
+    sql_schema_unref(op->job.schema);
+    op->job.schema = sql_schema_ref(schema);
+    judge(op);
+}
+
+static void find_schema(struct sql_op *op)
+{
+    uint64_t now_ns = uv_hrtime();
+
+    op->waiter.done = on_schema;
+    op->waiter.since_ns = now_ns > MAX_SCHEMA_AGE_NS ? now_ns - MAX_SCHEMA_AGE_NS : 0;
+    if (schema_cache_get(op->gateway->cache, op->waiter.since_ns))
+        on_schema(&op->waiter, NULL);
+    else
+        await_schema(op, op->waiter.since_ns);
+}
+
+static void read_statement(void *ctx)
+{
+    struct sql_op *op = ctx;
+
+    op->gateway->guard->read(&op->job, &op->err);
+}
+
+static void on_read(uv_work_t *work, int status)
+{
+    (void)status;
+    if (may_go_on(work->data))
+        find_schema(work->data);
+}
+
+static bool check_text(struct str sql, struct err *err)
+{
+    if (sql.len > SQL_MAX_LEN) {
+        err_set(err, ERR_TOO_LARGE, "the statement has %zu bytes, and the limit is %zu", sql.len,
+                SQL_MAX_LEN);
+        return err_hint(err, "Shorten it, for instance by replacing a long list with a subquery.");
+    }
+    if (sql.len && memchr(sql.ptr, '\0', sql.len)) {
+        err_set(err, ERR_SQL, "the statement holds a NUL character");
+        return err_hint(err, "Remove it. If the text is UTF-16, send it as UTF-8.");
+    }
+    if (!utf8_valid(sql)) {
+        err_set(err, ERR_SQL, "the statement is not valid UTF-8");
+        return err_hint(err, "Send it as UTF-8.");
+    }
+    return true;
+}
+
+struct sql_op *execute_readonly_sql(struct sql_gateway *gateway, struct catalog *catalog,
+                                    struct str sql, sql_cb done, void *ctx)
+{
+    struct sql_op *op = NEW(struct sql_op);
+    struct sql_job *job = &op->job;
+
+    op->gateway = gateway;
+    op->started_at_ns = uv_hrtime();
+    op->done = done;
+    op->ctx = ctx;
+    job->config = &gateway->config;
+    job->catalog = catalog_ref(catalog);
+    if (!check_text(sql, &op->err)) {
+        fail(op);
+        return op;
+    }
+
+    job->text = op->submitted = arena_copy(&job->arena, sql);
+    /* A space in place of a byte-order mark keeps every position. */
+    if (utf8_skip_bom(sql).len < sql.len)
+        job->text = arena_printf(&job->arena, " %.*s", STR_ARG(utf8_skip_bom(sql)));
+    job->query = job->text;
+    if (gateway->guard->read && sql.len > MAX_LEN_ON_LOOP) {
+        leave_loop(op, read_statement, on_read);
+        return op;
+    }
+    if (gateway->guard->read)
+        read_statement(op);
+    if (may_go_on(op))
+        find_schema(op);
+    return op;
+}
+
+void sql_cancel(struct sql_op *op)
+{
+    if (op->cancelled)
+        return;
+    op->cancelled = true;
+    switch (op->stage) {
+    case STAGE_OFF_LOOP:
+        /* Fails once the work is running; its callback follows either way. */
+        (void)uv_cancel((uv_req_t *)&op->work);
+        break;
+    case STAGE_WAITING:
+        schema_cache_leave(op->gateway->cache, &op->waiter);
+        fail(op);
+        break;
+    case STAGE_QUERYING:
+        db_cancel(op->query);
+        break;
+    case STAGE_FAILING:
+        break;
+    }
+}

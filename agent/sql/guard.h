@@ -1,0 +1,43 @@
+/* What the gateway asks of each dialect's guard. */
+#pragma once
+
+#include "agent/sql/gateway.h"
+#include "agent/sql/schema_cache.h"
+
+/* One statement on its way through a guard. */
+struct sql_job {
+    const struct sql_config *config;
+    struct catalog *catalog;
+    struct sql_schema *schema; /* NULL until judge. */
+    struct str text;           /* Valid UTF-8, NUL-terminated. */
+    struct str query;          /* What the engine gets: the text, unless the guard narrows it. */
+    int query_offset;          /* The characters of the text that come before the query. */
+    struct buf look_up;        /* A query whose rows judge needs. */
+    void *statement;           /* The guard's own. */
+    struct arena arena;
+};
+
+enum sql_verdict {
+    SQL_RUN,
+    SQL_FAIL,
+    SQL_LOOK_UP, /* Run look_up, pass its rows through study and learn, then judge again. */
+};
+
+struct sql_guard {
+    struct schema_queries schema;
+
+    /* Optional: parses the text, and refuses what it can with no schema. Runs on any thread. */
+    bool (*read)(struct sql_job *job, struct err *err);
+    /* May be called again with a newer schema. */
+    enum sql_verdict (*judge)(struct sql_job *job, struct err *err);
+    /* Runs off the loop, and builds in the arena what learn then adds to the schema. */
+    void *(*study)(struct arena *arena, const struct db_rows *rows);
+    void (*learn)(struct sql_schema *schema, void *studied);
+    /* Optional: see db_request. */
+    bool (*vet)(struct sql_job *job, const struct db_read *reads, size_t count, struct err *err);
+    /* Makes the hint of an engine's error useful, and safe to show. */
+    void (*advise)(struct sql_job *job, struct err *err);
+};
+
+extern const struct sql_guard postgres_guard;
+extern const struct sql_guard sqlite_guard;

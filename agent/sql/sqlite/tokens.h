@@ -1,0 +1,24 @@
+/* A rough reading of a SQLite statement, for advice. No refusal rests on it: the engine itself
+ * reports what a statement reads. */
+#pragma once
+
+#include "base/arena.h"
+
+struct token {
+    struct str text; /* Without its quotes. */
+    bool quoted;
+};
+
+struct tokens {
+    struct token *items;
+    size_t count;
+};
+
+/* Words, quoted names and single marks, which point into the text. Leaves out comments. A string
+ * is an empty token. */
+struct tokens tokens_read(struct arena *arena, struct str text);
+/* The first token that spells the name, in any case; or NULL. */
+const struct token *tokens_find(struct tokens tokens, struct str name);
+/* Whether this token is the * of an EXISTS (SELECT * FROM ...) that compares no result column, and
+ * so could as well be a 1. */
+bool tokens_idle_star(struct tokens tokens, size_t at);
