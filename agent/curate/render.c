@@ -27,7 +27,7 @@ static void add_column_names(struct buf *out, const char *lead, struct schema_co
     buf_puts(out, "]\n");
 }
 
-/* Unlike emit_entry, this writes an empty name too, which SQLite allows. */
+/* On one line, whatever it holds. */
 static void add_name(struct buf *out, const char *lead, struct str name)
 {
     buf_printf(out, "%s: ", lead);
@@ -35,7 +35,8 @@ static void add_name(struct buf *out, const char *lead, struct str name)
     buf_putc(out, '\n');
 }
 
-size_t render_listed_count(const struct schema_column *column, const struct sample *sample)
+/* 0 if the values are not worth listing. */
+static size_t listed_count(const struct schema_column *column, const struct sample *sample)
 {
     if (column->class == SCHEMA_INTEGER &&
         (sample->value_count > MOST_CODES || sample->rows < ROWS_PER_CODE * sample->value_count))
@@ -77,7 +78,7 @@ void render_sample(struct buf *out, int indent, const struct survey *survey,
                    const struct schema_column *column)
 {
     const struct sample *sample = &survey_column(survey, column)->sample;
-    size_t listed = render_listed_count(column, sample);
+    size_t listed = listed_count(column, sample);
 
     if (!listed && sample->kind != SAMPLE_RANGE)
         return;
@@ -94,12 +95,6 @@ void render_sample(struct buf *out, int indent, const struct survey *survey,
     buf_puts(out, "}\n");
 }
 
-static bool shows_join(const struct survey *survey, const struct schema_join *join)
-{
-    return !survey_hides_any(survey, join->from_columns) &&
-           !survey_hides_any(survey, join->to_columns);
-}
-
 static void add_foreign_key(struct buf *out, const struct survey *survey,
                             const struct schema_table *table, const struct schema_column *column)
 {
@@ -108,7 +103,7 @@ static void add_foreign_key(struct buf *out, const struct survey *survey,
         struct arena scratch = { 0 };
 
         if (join->inferred || join->from_columns.count > 1 ||
-            join->from_columns.items[0] != column || !shows_join(survey, join))
+            join->from_columns.items[0] != column || !survey_shows_join(survey, join))
             continue;
         buf_puts(out, "    foreign_key: {table: ");
         emit_flow_scalar(out, survey_table_name(survey, &scratch, join->to));
@@ -199,6 +194,7 @@ void render_table(struct buf *out, const struct survey *survey, const struct sch
         emit_entry(out, "sql_name", table->sql_name);
     emit_entry(out, "type", str_of(types[table->kind]));
     emit_entry(out, "description", str_trim(table->comment));
+    buf_puts(out, survey_table(survey, table)->hidden ? "hidden: true\n" : "");
     render_row_estimate(out, table);
     render_partitions(out, table);
     buf_puts(out, "generated: true\n\ncolumns:\n");
@@ -242,7 +238,7 @@ void render_join(struct buf *out, const struct survey *survey, const struct sche
 {
     struct arena scratch = { 0 };
 
-    if (!shows_join(survey, join))
+    if (!survey_shows_join(survey, join))
         return;
     add_join_end(out, "  - from_table", "    from_column",
                  survey_table_name(survey, &scratch, join->from), join->from_columns);
@@ -307,9 +303,9 @@ struct file_list {
 static void add_file(struct file_list *list, struct str path, const char *heading)
 {
     if (list->text.len)
-        *ARENA_PUSH(list->arena, list->files, list->count) = (struct catalog_file){
-            path, arena_printf(list->arena, "%s%s", heading, buf_cstr(&list->text))
-        };
+        *ARENA_PUSH(list->arena, list->files, list->count) =
+            (struct catalog_file){ path, arena_printf(list->arena, "%s%s", heading,
+                                                      buf_cstr(&list->text)) };
     list->text.len = 0;
 }
 

@@ -26,6 +26,3 @@ void render_enum(struct buf *out, const struct schema_enum *type);
 
 /* The function_categories entry, of the functions that are not in skip, by name. */
 void render_functions(struct buf *out, const struct schema *schema, const struct map *skip);
-
-/* Which of a sample's values its entry lists; 0 if they are not worth listing. */
-size_t render_listed_count(const struct schema_column *column, const struct sample *sample);

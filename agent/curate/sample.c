@@ -6,7 +6,7 @@
 #define JOBS_PER_QUERY 8
 
 static const struct db_limits limits = {
-    .max_rows = JOBS_PER_QUERY * (SAMPLE_MAX_COLUMNS * (SAMPLE_MAX_VALUES + 1) + 1),
+    .max_rows = JOBS_PER_QUERY * (SAMPLE_MAX_COLUMNS * (SURVEY_MAX_VALUES + 1) + 1),
     .max_bytes = 32 * MIB,
     .timeout_ms = 2000,
 };

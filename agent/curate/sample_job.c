@@ -8,7 +8,13 @@
 #define ROWS_PER_PAGE 100
 
 /* A row is a value with its count, a range, or, past the last column, the job's count of rows. */
-enum { CELL_JOB, CELL_COLUMN, CELL_VALUE, CELL_MAX, CELL_COUNT };
+enum {
+    CELL_JOB,
+    CELL_COLUMN,
+    CELL_VALUE,
+    CELL_MAX,
+    CELL_COUNT
+};
 
 struct tally {
     struct str value;
@@ -16,7 +22,7 @@ struct tally {
 };
 
 struct findings {
-    struct tally tallies[SAMPLE_MAX_VALUES + 1];
+    struct tally tallies[SURVEY_MAX_VALUES + 1];
     size_t count;
     struct str max;
 };
@@ -26,7 +32,8 @@ size_t sample_job_pages(const struct sample_job *job)
     return job->table->pages < 0 ? SAMPLE_MAX_PAGES : min_size(job->table->pages, SAMPLE_MAX_PAGES);
 }
 
-/* The share of pages to draw at random, aiming below the row limit, which would favour the first. */
+/* The share of pages to draw at random, aiming below the row limit, which would favour the first.
+ */
 static double share_to_read(const struct schema_table *table)
 {
     if (table->pages <= 0)
@@ -112,7 +119,7 @@ static void write_job(struct buf *out, enum db_engine engine, const struct sampl
             buf_printf(out,
                        "v, '', n FROM (SELECT c%zu AS v, count(*) AS n FROM s"
                        " WHERE c%zu IS NOT NULL GROUP BY 1 LIMIT %d) g",
-                       i, i, SAMPLE_MAX_VALUES + 1);
+                       i, i, SURVEY_MAX_VALUES + 1);
         }
     }
 }
@@ -152,7 +159,7 @@ static struct sample read_values(struct arena *arena, struct findings *found)
 {
     struct sample sample = { .kind = found->count ? SAMPLE_VALUES : SAMPLE_NONE };
 
-    if (found->count > SAMPLE_MAX_VALUES)
+    if (found->count > SURVEY_MAX_VALUES)
         return (struct sample){ .kind = SAMPLE_MANY };
     qsort(found->tallies, found->count, sizeof(*found->tallies), commonest_first);
     sample.values = ARENA_NEW(arena, struct str, found->count);
@@ -170,8 +177,8 @@ static bool looks_like_date(struct str value)
 {
     static const char spelling[] = "0123456789-+:./ TZ";
 
-    return value.len <= LONGEST_VALUE && (strspn(value.ptr, spelling) == value.len ||
-                                          str_ends(value, STR("infinity")));
+    return value.len <= LONGEST_VALUE &&
+           (strspn(value.ptr, spelling) == value.len || str_ends(value, STR("infinity")));
 }
 
 static struct sample read_range(struct arena *arena, const struct findings *found)

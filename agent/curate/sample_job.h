@@ -6,7 +6,6 @@
 #define SAMPLE_MAX_ROWS 30000
 #define SAMPLE_MAX_PAGES 512
 #define SAMPLE_MAX_COLUMNS 32
-#define SAMPLE_MAX_VALUES 200
 
 struct sample_job {
     struct schema_table *table;

@@ -50,7 +50,11 @@ void survey_want_table(struct survey *survey, const struct schema_table *table)
 bool survey_want_all(void *ctx, struct survey *survey, struct err *err)
 {
     (void)ctx;
-    (void)err;
+    if (!survey->schema->table_count) {
+        err_set(err, ERR_CATALOG, "the database has no table that this role can read");
+        return err_hint(err, "Check that DATABASE_URL names the right database. On PostgreSQL, "
+                             "grant the role USAGE on the schemas and SELECT on their tables.");
+    }
     for (size_t i = 0; i < survey->schema->table_count; i++)
         survey_want_table(survey, &survey->schema->tables[i]);
     return true;
@@ -63,6 +67,13 @@ bool survey_hides_any(const struct survey *survey, struct schema_columns columns
             return true;
     }
     return false;
+}
+
+bool survey_shows_join(const struct survey *survey, const struct schema_join *join)
+{
+    return !survey_table(survey, join->from)->hidden && !survey_table(survey, join->to)->hidden &&
+           !survey_hides_any(survey, join->from_columns) &&
+           !survey_hides_any(survey, join->to_columns);
 }
 
 struct str survey_table_name(const struct survey *survey, struct arena *arena,

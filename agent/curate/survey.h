@@ -4,10 +4,12 @@
 
 #include "agent/db/schema.h"
 
+#define SURVEY_MAX_VALUES 200
+
 enum sample_kind {
     SAMPLE_NONE, /* Not taken, empty, or not fit to show. */
     SAMPLE_VALUES,
-    SAMPLE_MANY, /* Too many different values to list. */
+    SAMPLE_MANY, /* More than SURVEY_MAX_VALUES. */
     SAMPLE_RANGE,
 };
 
@@ -27,6 +29,7 @@ struct survey_column {
 };
 
 struct survey_table {
+    bool hidden;
     bool wanted;        /* To have its rows counted, where the engine keeps no estimate. */
     struct str failure; /* Why sampling it failed, if it did. */
 };
@@ -77,10 +80,11 @@ void survey_want_table(struct survey *survey, const struct schema_table *table);
 /* Wants the column if a new entry for it would show a sample. */
 void survey_want_column(struct survey *survey, const struct schema_table *table,
                         const struct schema_column *column);
-/* A choose for a whole new catalog. */
+/* A choose for a whole new catalog. Fails if there is no table. */
 bool survey_want_all(void *ctx, struct survey *survey, struct err *err);
 
 bool survey_hides_any(const struct survey *survey, struct schema_columns columns);
+bool survey_shows_join(const struct survey *survey, const struct schema_join *join);
 /* How the catalog refers to the table: with its schema, unless there is only the default one. */
 struct str survey_table_name(const struct survey *survey, struct arena *arena,
                              const struct schema_table *table);

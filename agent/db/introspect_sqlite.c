@@ -5,9 +5,9 @@
 
 /* Asking for the columns of a broken view, or of a virtual table whose module is missing, would
  * fail the whole query. The list gives those no columns. */
-#define LISTED                                                                          \
-    "WITH t AS MATERIALIZED (SELECT name, type FROM pragma_table_list"                  \
-    " WHERE schema = 'main' AND type <> 'shadow' AND ncol > 0"                          \
+#define LISTED                                                                \
+    "WITH t AS MATERIALIZED (SELECT name, type FROM pragma_table_list"        \
+    " WHERE schema = 'main' AND type <> 'shadow' AND ncol > 0 AND name <> ''" \
     " AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\') "
 
 static const char tables[] =
@@ -22,14 +22,15 @@ static const char columns[] =
     LISTED "SELECT lower(t.name), c.name, NULL, c.type, NULL,"
            "  CASE WHEN c.type LIKE 'date%' OR c.type LIKE 'timestamp%' THEN 'd'"
            "   WHEN c.type LIKE '%int%' THEN 'i'"
-           "   WHEN c.type LIKE 'num%' OR c.type LIKE 'dec%' THEN 'n'"
-           "   WHEN c.type LIKE 'uuid' THEN 'u'"
-           "   WHEN c.type NOT LIKE '%char%' AND c.type NOT LIKE '%text%' AND c.type <> '' THEN 'o'"
            "   WHEN lower(c.name) GLOB '*_at' OR lower('_' || c.name) GLOB '*_date'"
            "    OR c.name GLOB '*[a-z]At' OR c.name GLOB '*[a-z]Date' THEN 'd'"
-           "   ELSE 't' END,"
+           "   WHEN c.type LIKE 'num%' OR c.type LIKE 'dec%' THEN 'n'"
+           "   WHEN c.type LIKE 'uuid' THEN 'u'"
+           "   WHEN c.type LIKE '%char%' OR c.type LIKE '%text%' OR c.type = '' THEN 't'"
+           "   ELSE 'o' END,"
            "  NULL, NOT c.\"notnull\" AND NOT c.pk, c.dflt_value, NULL"
-           " FROM t, pragma_table_xinfo(t.name) c WHERE c.hidden <> 1 ORDER BY t.name, c.cid";
+           " FROM t, pragma_table_xinfo(t.name) c WHERE c.hidden <> 1 AND c.name <> ''"
+           " ORDER BY t.name, c.cid";
 
 /* A primary key that is the row id has no index, so all primary keys come from the columns. */
 static const char indexes[] =

@@ -1,0 +1,130 @@
+#include "agent/curate/curate.h"
+
+#include "agent/curate/drift.h"
+#include "agent/curate/plan.h"
+#include "agent/curate/render.h"
+
+struct curate_op {
+    struct curate_request request;
+    bool mend;
+    struct catalog *catalog;
+    struct plan plan;
+    struct report report;
+};
+
+static void finish(void *ctx, const struct err *err)
+{
+    struct curate_op *op = ctx;
+
+    report_sort(&op->report);
+    op->request.done(op->request.ctx, err ? NULL : &op->report, err);
+    catalog_unref(op->catalog);
+    report_free(&op->report);
+    free(op);
+}
+
+static void start(const struct curate_request *request, bool mend, struct survey_plan plan)
+{
+    struct curate_op *op = NEW(struct curate_op);
+
+    op->request = *request;
+    op->mend = mend;
+    plan.ctx = op;
+    plan.progress = request->progress;
+    plan.progress_ctx = request->ctx;
+    survey_start(request->loop, request->db, &plan);
+}
+
+static bool choose_everything(void *ctx, struct survey *survey, struct err *err)
+{
+    struct curate_op *op = ctx;
+
+    return workspace_check_unused(op->request.folder, err) && survey_want_all(op, survey, err);
+}
+
+static bool write_everything(void *ctx, struct survey *survey, struct err *err)
+{
+    struct curate_op *op = ctx;
+    size_t count;
+    const struct catalog_file *files =
+        render_catalog(&survey->arena, survey, db_name(op->request.db), &count);
+
+    report_add_survey(&op->report, survey);
+    for (size_t i = 0; i < survey->schema->table_count; i++)
+        report_add_all_hidden(&op->report, survey, &survey->schema->tables[i]);
+    return workspace_create(op->request.folder, files, count, err);
+}
+
+void curate_init(const struct curate_request *request)
+{
+    start(request, false, (struct survey_plan){ choose_everything, write_everything, finish });
+}
+
+static bool load(struct curate_op *op, struct err *err)
+{
+    catalog_unref(op->catalog);
+    op->catalog = catalog_load(op->request.folder, err);
+    return op->catalog != NULL;
+}
+
+static bool choose_by_catalog(void *ctx, struct survey *survey, struct err *err)
+{
+    struct curate_op *op = ctx;
+
+    if (!load(op, err))
+        return false;
+    drift_choose(survey, op->catalog, op->mend);
+    return true;
+}
+
+static bool sync_folder(void *ctx, struct survey *survey, struct err *err)
+{
+    struct curate_op *op = ctx;
+    struct workspace folder = { .path = op->request.folder };
+
+    report_add_survey(&op->report, survey);
+    bool ok = drift_compare(survey, op->catalog, &folder, true, &op->report, err) &&
+              workspace_save(&folder, err);
+    /* The changes moved lines, so what is left is found again. */
+    if (ok && folder.changed_count && op->report.findings.count) {
+        op->report.findings = (struct report_list){ 0 };
+        ok = load(op, err) && drift_compare(survey, op->catalog, &folder, false, &op->report, err);
+    }
+    workspace_free(&folder);
+    return ok;
+}
+
+void curate_sync(const struct curate_request *request)
+{
+    start(request, true, (struct survey_plan){ choose_by_catalog, sync_folder, finish });
+}
+
+static bool check_folder(void *ctx, struct survey *survey, struct err *err)
+{
+    struct curate_op *op = ctx;
+    struct workspace folder = { .path = op->request.folder };
+
+    op->plan = (struct plan){
+        .gateway = op->request.gateway, .catalog = op->catalog, .report = &op->report
+    };
+    report_add_survey(&op->report, survey);
+    bool ok = drift_compare(survey, op->catalog, &folder, false, &op->report, err) &&
+              plan_gather(&op->plan, &folder, err);
+    workspace_free(&folder);
+    return ok;
+}
+
+static void on_compared(void *ctx, const struct err *err)
+{
+    struct curate_op *op = ctx;
+
+    if (err)
+        finish(op, err);
+    else
+        plan_start(op->request.loop, &op->plan, finish, op);
+}
+
+void curate_check(const struct curate_request *request)
+{
+    start(request, false, (struct survey_plan){ choose_by_catalog, check_folder, on_compared });
+}
