@@ -6,19 +6,19 @@
 
 void likeness_start(struct likeness *likeness, struct str question)
 {
-    struct words *words = &likeness->words;
+    struct lexicon *lexicon = &likeness->lexicon;
 
     *likeness = (struct likeness){ 0 };
-    words_split(words, question);
-    for (size_t i = 0; i < words->count; i++) {
-        if (!words->items[i]->is_stop)
-            *map_at(&words->arena, &likeness->asked, words->items[i]->stem) = likeness;
+    lexicon_split(lexicon, question);
+    for (size_t i = 0; i < lexicon->count; i++) {
+        if (!lexicon->items[i]->is_stop)
+            *map_at(&lexicon->arena, &likeness->asked, lexicon->items[i]->stem) = likeness;
     }
 }
 
 void likeness_free(struct likeness *likeness)
 {
-    words_free(&likeness->words);
+    lexicon_free(&likeness->lexicon);
 }
 
 struct overlap {
@@ -29,9 +29,9 @@ static struct overlap overlap_with(struct likeness *likeness, struct str text)
 {
     struct overlap overlap = { 0 };
 
-    words_split(&likeness->words, text);
-    for (size_t i = 0; i < likeness->words.count; i++) {
-        const struct word *word = likeness->words.items[i];
+    lexicon_split(&likeness->lexicon, text);
+    for (size_t i = 0; i < likeness->lexicon.count; i++) {
+        const struct word *word = likeness->lexicon.items[i];
 
         overlap.total += !word->is_stop;
         overlap.shared += !word->is_stop && map_get(&likeness->asked, word->stem);

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "catalog/catalog.h"
-#include "catalog/search/words.h"
+#include "catalog/search/lexicon.h"
 
 struct likeness {
-    struct words words;
+    struct lexicon lexicon;
     struct map asked; /* The question's stems. */
 };
 

@@ -11,19 +11,19 @@ struct word {
 };
 
 /* Keeps each distinct word once, so equal words are equal pointers. For one thread. */
-struct words {
+struct lexicon {
     struct arena arena;
     struct map known;
     struct sb_stemmer *stemmers[2];
     struct buf raw, folded;
-    /* The result of the latest words_split. */
+    /* The result of the latest lexicon_split. */
     const struct word **items;
     size_t count;
     size_t capacity;
 };
 
 /* A zeroed struct is ready. Splits at punctuation, digits and camelCase. */
-void words_split(struct words *words, struct str text);
+void lexicon_split(struct lexicon *lexicon, struct str text);
 /* The text is one folded word. */
-const struct word *words_get(struct words *words, struct str text);
-void words_free(struct words *words);
+const struct word *lexicon_get(struct lexicon *lexicon, struct str text);
+void lexicon_free(struct lexicon *lexicon);

@@ -1,4 +1,4 @@
-#include "catalog/search/words.h"
+#include "catalog/search/lexicon.h"
 
 #include <libstemmer.h>
 #include <utf8proc.h>
@@ -21,13 +21,13 @@ static const char stop_words[] =
     " what when where whether which while who whom whose why will with within without would you"
     " your ";
 
-static struct str stem_of(struct words *words, struct str text)
+static struct str stem_of(struct lexicon *lexicon, struct str text)
 {
     static const char *const languages[] = { "english", "russian" };
     struct str rest = text;
     int32_t first = unicode_next(&rest);
     size_t language = first >= FIRST_CYRILLIC && first <= LAST_CYRILLIC;
-    struct sb_stemmer **stemmer = &words->stemmers[language];
+    struct sb_stemmer **stemmer = &lexicon->stemmers[language];
 
     if (!*stemmer)
         *stemmer = sb_stemmer_new(languages[language], NULL);
@@ -36,38 +36,38 @@ static struct str stem_of(struct words *words, struct str text)
         *stemmer ? sb_stemmer_stem(*stemmer, (const sb_symbol *)text.ptr, (int)text.len) : NULL;
     if (!stem)
         abort();
-    return arena_copy(&words->arena,
+    return arena_copy(&lexicon->arena,
                       (struct str){ (const char *)stem, (size_t)sb_stemmer_length(*stemmer) });
 }
 
-const struct word *words_get(struct words *words, struct str text)
+const struct word *lexicon_get(struct lexicon *lexicon, struct str text)
 {
-    struct word *word = map_get(&words->known, text);
+    struct word *word = map_get(&lexicon->known, text);
 
     if (!word) {
-        word = ARENA_NEW(&words->arena, struct word, 1);
-        word->text = arena_copy(&words->arena, text);
-        word->stem = stem_of(words, text);
+        word = ARENA_NEW(&lexicon->arena, struct word, 1);
+        word->text = arena_copy(&lexicon->arena, text);
+        word->stem = stem_of(lexicon, text);
         word->is_stop = str_in_list(stop_words, text);
-        *map_at(&words->arena, &words->known, word->text) = word;
+        *map_at(&lexicon->arena, &lexicon->known, word->text) = word;
     }
     return word;
 }
 
-/* Folds the characters gathered in words.raw and adds them as a word. */
-static void end_word(struct words *words)
+/* Folds the characters gathered in lexicon.raw and adds them as a word. */
+static void end_word(struct lexicon *lexicon)
 {
-    words->folded.len = 0;
-    if (words->raw.len <= LONGEST_WORD)
-        unicode_fold(&words->folded, buf_str(&words->raw));
-    words->raw.len = 0;
-    if (!words->folded.len)
+    lexicon->folded.len = 0;
+    if (lexicon->raw.len <= LONGEST_WORD)
+        unicode_fold(&lexicon->folded, buf_str(&lexicon->raw));
+    lexicon->raw.len = 0;
+    if (!lexicon->folded.len)
         return;
-    if (words->count == words->capacity) {
-        words->capacity = max_size(words->capacity * 2, 64);
-        words->items = mem_realloc(words->items, words->capacity * sizeof(*words->items));
+    if (lexicon->count == lexicon->capacity) {
+        lexicon->capacity = max_size(lexicon->capacity * 2, 64);
+        lexicon->items = mem_realloc(lexicon->items, lexicon->capacity * sizeof(*lexicon->items));
     }
-    words->items[words->count++] = words_get(words, buf_str(&words->folded));
+    lexicon->items[lexicon->count++] = lexicon_get(lexicon, buf_str(&lexicon->folded));
 }
 
 /* People often type Latin letters without their accents. 0 for an accent that stands alone. */
@@ -102,48 +102,48 @@ static bool starts_hump(int32_t before, int32_t c, struct str rest)
 }
 
 /* With no spaces to go by, every character and every pair of neighbours is a word. */
-static void add_unspaced(struct words *words, int32_t before, int32_t c)
+static void add_unspaced(struct lexicon *lexicon, int32_t before, int32_t c)
 {
     if (unicode_is_unspaced(before)) {
-        unicode_add(&words->raw, before);
-        unicode_add(&words->raw, c);
-        end_word(words);
+        unicode_add(&lexicon->raw, before);
+        unicode_add(&lexicon->raw, c);
+        end_word(lexicon);
     }
-    unicode_add(&words->raw, c);
-    end_word(words);
+    unicode_add(&lexicon->raw, c);
+    end_word(lexicon);
 }
 
-void words_split(struct words *words, struct str text)
+void lexicon_split(struct lexicon *lexicon, struct str text)
 {
     int32_t before = ' ';
 
-    words->count = 0;
+    lexicon->count = 0;
     for (int32_t c; (c = unicode_next(&text)); before = c) {
         bool is_letter = unicode_is_letter(c);
 
         if (!is_letter && !unicode_is_digit(c)) {
-            end_word(words);
+            end_word(lexicon);
         } else if (unicode_is_unspaced(c)) {
-            end_word(words);
-            add_unspaced(words, before, c);
+            end_word(lexicon);
+            add_unspaced(lexicon, before, c);
         } else {
             int32_t plain = without_accent(c);
 
             if (is_letter != unicode_is_letter(before) || starts_hump(before, c, text))
-                end_word(words);
+                end_word(lexicon);
             if (plain)
-                unicode_add(&words->raw, plain);
+                unicode_add(&lexicon->raw, plain);
         }
     }
-    end_word(words);
+    end_word(lexicon);
 }
 
-void words_free(struct words *words)
+void lexicon_free(struct lexicon *lexicon)
 {
-    for (size_t i = 0; i < ARRAY_LEN(words->stemmers); i++)
-        sb_stemmer_delete(words->stemmers[i]);
-    buf_free(&words->raw);
-    buf_free(&words->folded);
-    free(words->items);
-    arena_free(&words->arena);
+    for (size_t i = 0; i < ARRAY_LEN(lexicon->stemmers); i++)
+        sb_stemmer_delete(lexicon->stemmers[i]);
+    buf_free(&lexicon->raw);
+    buf_free(&lexicon->folded);
+    free(lexicon->items);
+    arena_free(&lexicon->arena);
 }
