@@ -4,6 +4,7 @@ import { compression } from "vite-plugin-compression2";
 
 export default defineConfig({
   plugins: [react(), compression({ algorithms: ["gzip"], include: /\.(html|js|css|svg|txt)$/ })],
+  logLevel: "warn",
   build: {
     outDir: "../../build/ui",
     emptyOutDir: true,

@@ -4,7 +4,7 @@ import { useLayoutEffect, useMemo, useRef, useState, type ReactNode } from "reac
 
 import type { ChartSpec, Result } from "../server/types";
 import { Donut } from "./Donut";
-import { Legend } from "./Key";
+
 import { Metric } from "./Metric";
 import { hasValues, plotOf } from "./plot";
 import { ScatterPlot } from "./ScatterPlot";
@@ -43,7 +43,6 @@ function Drawing({ spec, result, width }: Props & { width: number }): ReactNode 
   }
   return (
     <>
-      <Legend series={plot.series} />
       {chartType === "bar" || chartType === "line" || chartType === "area" ? (
         <SeriesChart kind={chartType} plot={plot} title={title} width={width} />
       ) : (

@@ -6,7 +6,13 @@ export function Swatch({ index }: { index: number }): ReactNode {
   return <span className="swatch" style={{ background: colorOf(index) }} />;
 }
 
-export function Legend({ series }: { series: Series[] }): ReactNode {
+export function Legend({
+  series,
+  secondAxis,
+}: {
+  series: Series[];
+  secondAxis?: string;
+}): ReactNode {
   if (series.length < 2) return null;
   return (
     <ul className="legend" aria-label="Legend">
@@ -14,7 +20,7 @@ export function Legend({ series }: { series: Series[] }): ReactNode {
         <li key={index}>
           <Swatch index={index} />
           {name}
-          {axis === "right" && " (right axis)"}
+          {axis === "second" && ` (${secondAxis} axis)`}
         </li>
       ))}
     </ul>

@@ -17,12 +17,12 @@ import {
   GRID_COLOR,
   labelsThatFit,
   positionAxis,
-  VALUE_AXIS,
+  numberAxis,
   type Datum,
 } from "./axes";
-import { Tip } from "./Key";
+import { Legend, Tip } from "./Key";
 import { textWidth } from "./labels";
-import { colorOf, type Plot } from "./plot";
+import { colorOf, valuesOn, type Plot, type Series } from "./plot";
 
 const MOST_DOTS = 40;
 const BAR_PX = 12;
@@ -51,7 +51,7 @@ function markOf(kind: Kind, plot: Plot, index: number, horizontal: boolean): Rea
         {...shared}
         stackId={stackId}
         fill={color}
-        maxBarSize={56}
+        maxBarSize={72}
         radius={stacked ? 0 : 2}
       />
     );
@@ -109,54 +109,65 @@ export function SeriesChart({ kind, plot, title, width }: Props): ReactNode {
     (stacked ? 1 : series.length) * BAR_PX + BAR_GAP_PX + (points.length < 12 ? BAR_PX / 2 : 0);
   const sides = [...new Set(series.map(({ axis }) => axis))];
 
+  const valueAxis = (side: Series["axis"]) => numberAxis([0, ...valuesOn(plot, side)]);
+
   return (
-    <ComposedChart
-      responsive
-      aria-label={title}
-      className="plot"
-      style={
-        horizontal ? { height: points.length * rowHeight + sides.length * AXIS_PX } : undefined
-      }
-      margin={{ top: 8, right: 16 }}
-      layout={horizontal ? "vertical" : "horizontal"}
-      data={dataOf(plot)}
-      stackOffset="sign"
-      barGap={1}
-      barCategoryGap="16%"
-    >
-      {horizontal ? (
-        <>
-          <CartesianGrid stroke={GRID_COLOR} horizontal={false} xAxisId="left" />
-          <YAxis {...bandAxis(plot, labelWidth)} width="auto" interval={0} />
-          {sides.map((side) => (
+    <>
+      <Legend series={series} secondAxis={horizontal ? "top" : "right"} />
+      <ComposedChart
+        responsive
+        aria-label={title}
+        className="plot"
+        style={
+          horizontal ? { height: points.length * rowHeight + sides.length * AXIS_PX } : undefined
+        }
+        margin={{ top: 8, right: 16 }}
+        layout={horizontal ? "vertical" : "horizontal"}
+        data={dataOf(plot)}
+        stackOffset="sign"
+        barGap={1}
+        barCategoryGap="16%"
+      >
+        {horizontal ? (
+          <>
+            <CartesianGrid stroke={GRID_COLOR} horizontal={false} xAxisId="first" />
+            <YAxis {...bandAxis(plot, labelWidth)} width="auto" interval={0} />
+            {sides.map((side) => (
+              <XAxis
+                key={side}
+                {...valueAxis(side)}
+                xAxisId={side}
+                orientation={side === "first" ? "bottom" : "top"}
+              />
+            ))}
+          </>
+        ) : (
+          <>
+            <CartesianGrid stroke={GRID_COLOR} vertical={false} yAxisId="first" />
             <XAxis
-              key={side}
-              {...VALUE_AXIS}
-              xAxisId={side}
-              orientation={side === "left" ? "bottom" : "top"}
+              {...(kind === "bar"
+                ? { ...bandAxis(plot), interval: "equidistantPreserveStart" }
+                : positionAxis(plot, width))}
             />
-          ))}
-        </>
-      ) : (
-        <>
-          <CartesianGrid stroke={GRID_COLOR} vertical={false} yAxisId="left" />
-          <XAxis
-            {...(kind === "bar"
-              ? { ...bandAxis(plot), interval: "equidistantPreserveStart" }
-              : positionAxis(plot, width))}
-          />
-          {sides.map((side) => (
-            <YAxis key={side} {...VALUE_AXIS} yAxisId={side} orientation={side} width="auto" />
-          ))}
-        </>
-      )}
-      <Tooltip
-        isAnimationActive={false}
-        filterNull={false}
-        cursor={{ stroke: "var(--line-strong)" }}
-        content={({ payload }) => tipOf(plot, payload[0]?.payload as Datum | undefined)}
-      />
-      {series.map((_, index) => markOf(kind, plot, index, horizontal))}
-    </ComposedChart>
+            {sides.map((side) => (
+              <YAxis
+                key={side}
+                {...valueAxis(side)}
+                yAxisId={side}
+                orientation={side === "first" ? "left" : "right"}
+                width="auto"
+              />
+            ))}
+          </>
+        )}
+        <Tooltip
+          isAnimationActive={false}
+          filterNull={false}
+          cursor={{ stroke: "var(--line-strong)" }}
+          content={({ payload }) => tipOf(plot, payload[0]?.payload as Datum | undefined)}
+        />
+        {series.map((_, index) => markOf(kind, plot, index, horizontal))}
+      </ComposedChart>
+    </>
   );
 }

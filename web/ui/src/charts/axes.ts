@@ -2,28 +2,35 @@
 import type { XAxisProps } from "recharts";
 
 import { shorten, textWidth } from "./labels";
-import { formatTick } from "./numbers";
+import { formatTick, numberTicks } from "./numbers";
 import type { Plot, Point } from "./plot";
 import { timeFormatter, timeTicks } from "./time";
 
 const LABEL_GAP_PX = 16;
 const WIDEST_LABEL_PX = 140;
 const VALUE_AXIS_PX = 56;
+const MOST_STEPS = 7;
 
-export const AXIS = {
+const AXIS = {
   tickLine: false,
   stroke: "var(--line-strong)",
   tick: { fill: "var(--muted)" },
 } as const;
 export const GRID_COLOR = "var(--line)";
 
-export const VALUE_AXIS = {
-  ...AXIS,
-  type: "number",
-  axisLine: false,
-  niceTicks: "snap125",
-  tickFormatter: formatTick,
-} as const;
+/** A linear axis that holds the values. */
+export function numberAxis(values: number[]) {
+  const ticks = numberTicks(values, MOST_STEPS);
+  const domain = [Math.min(...ticks), Math.max(...ticks)];
+  return {
+    ...AXIS,
+    type: "number",
+    axisLine: false,
+    ticks,
+    domain,
+    tickFormatter: formatTick,
+  } as const;
+}
 
 /** A point with its place among the others, which tells apart points of the same name. */
 export interface Datum extends Point {
@@ -60,10 +67,9 @@ export function positionAxis(plot: Plot, width: number): XAxisProps {
   if (scale.kind === "category") return { ...bandAxis(plot), padding };
   if (scale.kind === "number") {
     return {
-      ...VALUE_AXIS,
+      ...numberAxis(points.map(({ position }) => position)),
       axisLine: true,
       dataKey: "position",
-      domain: ["auto", "auto"],
       padding,
     };
   }

@@ -29,7 +29,7 @@ export interface Point {
 
 export interface Series {
   name: string;
-  axis: "left" | "right";
+  axis: "first" | "second";
 }
 
 export interface Plot {
@@ -106,12 +106,12 @@ function pivot(result: Result, spec: ChartSpec): Plot {
   const notes = [];
   if (unplaced > 0) notes.push(`Not drawn: ${countOf(unplaced, "row")} with no ${column.name}.`);
   if (points.length > latest.size && spec.chartType !== "scatter") {
-    notes.push(`Rows that share a ${column.name} are drawn separately, not added up.`);
+    notes.push(`Rows with the same ${column.name} are drawn separately, not added up.`);
   }
   if (scale.kind !== "category") points.sort((a, b) => a.position - b.position);
   const stacked =
     spec.stacked === true && names.length > 1 && ["bar", "area"].includes(spec.chartType);
-  return { scale, series: names.map((name) => ({ name, axis: "left" })), points, stacked, notes };
+  return { scale, series: names.map((name) => ({ name, axis: "first" })), points, stacked, notes };
 }
 
 /** Keeps the largest series. A stack also keeps its height, by adding up the others. */
@@ -123,7 +123,7 @@ function limitSeries(plot: Plot): Plot {
     .sort((a, b) => b.size - a.size);
   const kept = ranked.slice(0, stacked ? MOST_SERIES - 1 : MOST_SERIES);
   const rest = ranked.slice(kept.length);
-  const other: Series[] = stacked ? [{ name: `${rest.length} others`, axis: "left" }] : [];
+  const other: Series[] = stacked ? [{ name: `${rest.length} others`, axis: "first" }] : [];
   const note = `Showing the ${kept.length} largest of ${series.length} series${stacked ? ", and the total of the others" : ""}.`;
   return {
     ...plot,
@@ -156,13 +156,18 @@ function spaceBars(plot: Plot): Plot {
 
 /** Beside revenue, a line of order counts would lie flat without an axis of its own. */
 function splitAxes(plot: Plot): Plot {
+  // Two axes agree on where zero lies only while both start there.
+  if (valuesOn(plot, "first").some((value) => value < 0)) return plot;
   const sizes = plot.series.map((_, index) => sizeOf(plot.points, index));
   const [small, large] = [Math.min(...sizes), Math.max(...sizes)];
   if (sizes.length !== 2 || plot.stacked || small === 0 || large / small < SECOND_AXIS_RATIO)
     return plot;
   return {
     ...plot,
-    series: plot.series.map(({ name }, index) => ({ name, axis: index === 0 ? "left" : "right" })),
+    series: plot.series.map(({ name }, index) => ({
+      name,
+      axis: index === 0 ? "first" : "second",
+    })),
   };
 }
 
@@ -174,4 +179,16 @@ export function plotOf(result: Result, spec: ChartSpec): Plot {
 
 export function hasValues({ points }: Plot): boolean {
   return points.some(({ readings }) => readings.some((reading) => reading?.value != null));
+}
+
+/** The values that one axis must hold: those of its series, or the ends of their stacks. */
+export function valuesOn({ series, points, stacked }: Plot, axis: Series["axis"]): number[] {
+  return points.flatMap(({ readings }) => {
+    const values = readings.flatMap((reading, index) =>
+      series[index]?.axis === axis ? (reading?.value ?? []) : [],
+    );
+    const end = (sign: number): number =>
+      values.reduce((sum, value) => (Math.sign(value) === sign ? sum + value : sum), 0);
+    return stacked ? [end(-1), end(1)] : values;
+  });
 }

@@ -77,6 +77,11 @@ export function ChatScreen({ id, isNew, status }: Props): ReactNode {
     watchTurn();
   }
 
+  function stop(): void {
+    void session.stop();
+    watchTurn();
+  }
+
   function retry(): void {
     session.retry();
     watchTurn();
@@ -116,7 +121,7 @@ export function ChatScreen({ id, isNew, status }: Props): ReactNode {
           phase={phase.name}
           placeholder={turns.length > 0 ? "Ask another question" : "Ask a question about your data"}
           onAsk={ask}
-          onStop={() => void session.stop()}
+          onStop={stop}
         />
       </div>
       <p className="visually-hidden" role="status">

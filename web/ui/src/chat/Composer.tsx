@@ -26,7 +26,7 @@ export function Composer({ inputRef, phase, placeholder, onAsk, onStop }: Props)
     // An input method uses both keys for its own candidates.
     if (event.nativeEvent.isComposing) return;
     if (event.key === "Enter" && !event.shiftKey) submit(event);
-    if (event.key === "Escape") onStop();
+    if (event.key === "Escape" && phase === "working") onStop();
   }
 
   return (

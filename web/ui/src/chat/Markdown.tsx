@@ -36,7 +36,7 @@ const COMPONENTS: Components = {
 };
 
 /** Raw HTML stays text, and links to anything but the web and mail lose their address. */
-export const Markdown = memo(function Markdown({
+export default memo(function Markdown({
   text,
   streaming,
 }: {

@@ -1,16 +1,17 @@
 import { BadgeCheck, Globe, RotateCw } from "lucide-react";
-import { memo, type ReactNode } from "react";
+import { lazy, memo, Suspense, type ReactNode } from "react";
 
 import { CopyButton } from "../common/CopyButton";
 import { Notice } from "../common/Notice";
 import { ResultCard } from "../results/ResultCard";
 import { ApiError } from "../server/api";
 import type { Message } from "../server/types";
-import { Markdown } from "./Markdown";
 import type { Session } from "./session";
 import { Steps } from "./Steps";
 import { Suggestions } from "./Suggestions";
 import { blocksOf, findResult, stepsOf, textOf, type Turn } from "./turns";
+
+const Markdown = lazy(() => import("./Markdown"));
 
 /** What only the last turn of a chat has. */
 interface Latest {
@@ -106,7 +107,9 @@ export const TurnView = memo(function TurnView({
       <Steps steps={stepsOf(parts)} running={running} writing={writing} />
       {blocks.map((block) =>
         block.kind === "text" ? (
-          <Markdown key={block.key} text={block.text} streaming={running && block.streaming} />
+          <Suspense key={block.key}>
+            <Markdown text={block.text} streaming={running && block.streaming} />
+          </Suspense>
         ) : (
           <ResultCard
             key={block.key}

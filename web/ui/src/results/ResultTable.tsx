@@ -56,6 +56,7 @@ export function ResultTable({ result, label }: { result: Result; label: string }
   const scrollerRef = useRef<HTMLDivElement>(null);
   const widths = useMemo(() => columnWidths(result), [result]);
   const totalWidth = widths.reduce((sum, width) => sum + width, 0);
+  // eslint-disable-next-line react-hooks/incompatible-library -- only its plain values are passed on
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scrollerRef.current,

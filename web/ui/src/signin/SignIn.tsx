@@ -39,14 +39,7 @@ export function SignIn(): ReactNode {
         <h1>Sign in to Assay</h1>
         <p>Open the link that the server printed as it started, or paste your access token.</p>
         <label htmlFor="token">Access token</label>
-        <input
-          id="token"
-          name="token"
-          type="password"
-          autoComplete="current-password"
-          required
-          autoFocus
-        />
+        <input id="token" name="token" type="password" autoComplete="off" required autoFocus />
         {problem && <Notice tone="error" problem={problem} />}
         <button type="submit" className="button primary" disabled={pending}>
           Sign in
