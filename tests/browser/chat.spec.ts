@@ -1,0 +1,141 @@
+import { commandCall, sqlCall } from "../support/model.ts";
+import {
+  ask,
+  button,
+  expect,
+  expectAccessible,
+  expectAnswered,
+  gate,
+  questionBox,
+  test,
+} from "./fixtures.ts";
+
+test("steps show live and fold afterwards, with their output and failures inside", async ({
+  page,
+  model,
+}) => {
+  const rest = gate();
+  model.enqueue(
+    {
+      calls: [
+        commandCall("ls tables", "Finding the tables"),
+        sqlCall("SELECT totl FROM orders", "First attempt"),
+        { name: "executeSQL", input: '{"sql": ' },
+      ],
+    },
+    { calls: [sqlCall("SELECT sum(total) AS revenue FROM orders", "Adding up the orders")] },
+    {
+      text: ["Revenue is **120", ".00**.\n\n| Order | Total |\n|---|--:|\n| First | 19.90 |"],
+      pauseUntil: rest.opened,
+    },
+  );
+  const turn = await ask(page, "What is the revenue?");
+  const steps = turn.getByRole("list", { name: "Steps" });
+  await expect(steps.getByRole("listitem")).toHaveText([
+    "Finding the tables",
+    "First attempt",
+    "Running a query",
+    "Adding up the orders",
+  ]);
+  await expect(turn.getByRole("strong")).toHaveText("120");
+
+  rest.open();
+  await expectAnswered(turn);
+  await expect(steps).toBeHidden();
+  await expect(turn.getByRole("strong")).toHaveText("120.00");
+  await expect(turn.getByRole("cell")).toHaveText(["120.00", "First", "19.90"]);
+  await expect(turn.getByText("Times in Asia/Tokyo")).toBeVisible();
+  await expect(turn.getByText("Verified query")).toBeHidden();
+
+  await button(turn, "4 steps, 2 unsuccessful").press("Enter");
+  for (const step of await steps.getByRole("listitem").all())
+    await step.getByRole("button").first().press("Enter");
+  await expect(steps).toContainText("orders.yaml");
+  await expect(steps).toContainText('column "totl" does not exist');
+  await expectAccessible(page);
+});
+
+test("stopping ends the turn on the server, and the chat goes on", async ({ page, model }) => {
+  model.enqueue(
+    { text: "So far", ending: "hang" },
+    { text: "Still going", ending: "hang" },
+    { text: "Done." },
+  );
+  const first = await ask(page, "First");
+  await expect(first).toContainText("So far");
+  await button(page, "Stop").click();
+  await expect(first).toContainText("Stopped before");
+  await expect(questionBox(page)).toBeFocused();
+  await expect.poll(() => model.requests[0].abandoned).toBe(true);
+
+  const second = await ask(page, "Second");
+  await expect(second).toContainText("Still going");
+  await page.keyboard.press("Escape");
+  await button(second, "Try again").click();
+  await expectAnswered(second);
+
+  await page.reload();
+  await expect(first).toContainText(/So far.*Stopped before/);
+  await expect(second).toContainText("Done.");
+  await expect(second).not.toContainText("Still going");
+});
+
+test("a stop that overtakes its question still stops it", async ({ page, model }) => {
+  model.always({ text: "Too late", ending: "hang" });
+  const stopSent = page.waitForResponse("**/stop");
+  await page.route("**/api/chat", (route) => stopSent.then(() => route.continue()));
+  const turn = await ask(page, "Never mind");
+  await button(page, "Stop").click();
+  await expect(turn).toContainText("Stopped before");
+});
+
+test("a reload resumes the running answer", async ({ page, model }) => {
+  const rest = gate();
+  model.enqueue(
+    { calls: [sqlCall("SELECT count(*) FROM orders")] },
+    { text: ["There are ", "two orders."], pauseUntil: rest.opened },
+  );
+  const turn = await ask(page, "How many orders?");
+  await expect(turn).toContainText("There are");
+  await page.reload();
+  await expect(turn).toContainText("There are");
+  await expect(button(page, "Stop")).toBeVisible();
+
+  rest.open();
+  await expectAnswered(turn);
+  await expect(turn.getByRole("paragraph")).toHaveText(["There are two orders."]);
+  await expect(turn.getByRole("cell")).toHaveText(["2"]);
+  expect(model.requests).toHaveLength(2);
+});
+
+test("the view follows the answer until the user scrolls up", async ({ page, model }) => {
+  const rest = gate();
+  const lines = (word: string) =>
+    Array.from({ length: 60 }, (_, i) => `${word} ${i + 1}\n\n`).join("");
+  model.enqueue({ text: [lines("Early"), lines("Late")], pauseUntil: rest.opened });
+  const turn = await ask(page, "Tell me everything");
+  await expect(turn.getByText("Early 60")).toBeInViewport();
+
+  await page.mouse.move(700, 400);
+  await page.mouse.wheel(0, -5000);
+  await expect(turn.getByRole("heading")).toBeInViewport();
+  rest.open();
+  await expectAnswered(turn);
+  await expect(turn.getByRole("heading")).toBeInViewport();
+
+  await button(page, "Go to the latest answer").click();
+  await expect(turn.getByText("Late 60")).toBeInViewport();
+});
+
+test("Shift+Enter adds a line, and a blank question is not sent", async ({ page, model }) => {
+  model.enqueue({ text: "Yes." });
+  await questionBox(page).fill("  ");
+  await page.keyboard.press("Enter");
+  await page.keyboard.type("One");
+  await page.keyboard.press("Shift+Enter");
+  await page.keyboard.type("Two\n");
+  await expectAnswered(page.getByRole("article"));
+  expect(model.requests.map(({ question }) => question)).toEqual([
+    expect.stringContaining("One\nTwo"),
+  ]);
+});
