@@ -18,6 +18,8 @@ foreach(floor
     add_subdirectory(${floor})
 endforeach()
 
+add_subdirectory(tests/recall)
+
 if(ASSAY_TESTS)
     enable_testing()
     add_subdirectory(tests/unit)

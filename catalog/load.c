@@ -6,6 +6,7 @@
 #include "catalog/questions.h"
 #include "catalog/read/folder.h"
 #include "catalog/read/reading.h"
+#include "catalog/search/index.h"
 
 enum format {
     FORMAT_YAML,
@@ -266,6 +267,7 @@ static bool publish(struct load *load)
     if (!questions_prepare(catalog, r->err))
         return false;
     digest_prepare(catalog);
+    index_prepare(catalog);
     catalog->snapshot = snapshot_new(files, count, r->err);
     return catalog->snapshot != NULL;
 }
