@@ -258,3 +258,8 @@ void source_cancel(struct source_op *op)
         loop_defer(op->source->loop, proceed_deferred, op);
     }
 }
+
+void source_cancel_cb(void *op)
+{
+    source_cancel(op);
+}

@@ -58,3 +58,5 @@ struct source_op *source_prepare(struct source *source, enum source_need need, s
 /* Runs a statement through the gateway, under the current catalog. */
 struct source_op *source_query(struct source *source, struct str sql, sql_cb done, void *ctx);
 void source_cancel(struct source_op *op);
+/* The same, as a loop_cb. */
+void source_cancel_cb(void *op);

@@ -28,7 +28,6 @@ struct store_turn {
 
 struct store_new_turn {
     struct store_chat_key chat;
-    bool chat_must_exist;
     struct str title; /* Used if this is the chat's first turn. */
     struct str question_id;
     struct str question;

@@ -157,7 +157,6 @@ struct turn *turn_start(const struct agent *agent, const struct turn_request *re
     turn->summary.mode = agent->llm ? TURN_BY_MODEL : TURN_BY_VERIFIED_QUERY;
     turn->asked = (struct store_new_turn){
         .chat = { id_or_new(arena, request->chat.id), arena_copy(arena, request->chat.owner) },
-        .chat_must_exist = request->chat_must_exist,
         .title = make_title(turn, request->question),
         .question_id = id_or_new(arena, request->question_id),
         .question = arena_copy(arena, request->question),
@@ -187,9 +186,9 @@ void turn_cancel(struct turn *turn)
         tools_cancel(turn->running);
 }
 
-struct str turn_chat_id(const struct turn *turn)
+struct store_chat_key turn_chat(const struct turn *turn)
 {
-    return turn->asked.chat.id;
+    return turn->asked.chat;
 }
 
 struct str turn_message_id(const struct turn *turn)

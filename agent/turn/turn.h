@@ -22,7 +22,6 @@ struct agent {
 
 struct turn_request {
     struct store_chat_key chat; /* An empty id starts a new chat. */
-    bool chat_must_exist;
     struct str question;
     struct str question_id; /* The client's name for its message; may be empty. */
     bool replaces;          /* See store_new_turn. */
@@ -34,5 +33,5 @@ MUST_USE struct turn *turn_start(const struct agent *agent, const struct turn_re
 /* Ends the model's stream and any query. TURN_END still follows. */
 void turn_cancel(struct turn *turn);
 
-struct str turn_chat_id(const struct turn *turn);
+struct store_chat_key turn_chat(const struct turn *turn);
 struct str turn_message_id(const struct turn *turn);

@@ -1,0 +1,100 @@
+#include "cli/command.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/utf8.h"
+
+const char *command_option(const struct invocation *invocation, const char *name)
+{
+    const struct command_option *options = invocation->command->options;
+
+    for (size_t i = 0; i < COMMAND_MAX_OPTIONS && options[i].name; i++) {
+        if (strcmp(options[i].name, name) == 0)
+            return invocation->option_values[i];
+    }
+    return NULL;
+}
+
+bool command_read_operand(const struct invocation *invocation, struct buf *out, struct err *err)
+{
+    if (strcmp(invocation->operand, "-") != 0) {
+        buf_puts(out, invocation->operand);
+        return true;
+    }
+    if (!file_read_fd(STDIN_FILENO, "standard input", MIB, out, err))
+        return false;
+    buf_drop(out, out->len - utf8_skip_bom(buf_str(out)).len);
+    return true;
+}
+
+void command_print(struct buf *text)
+{
+    fwrite(buf_str(text).ptr, 1, text->len, stdout);
+    fflush(stdout);
+    buf_free(text);
+}
+
+int command_fail(const struct invocation *invocation, const struct err *err)
+{
+    struct buf out = { 0 };
+
+    if (!invocation->json) {
+        log_err(err);
+        return EXIT_FAILURE;
+    }
+    buf_puts(&out, "{\"error\":");
+    err_write_json(&out, err);
+    buf_puts(&out, "}\n");
+    command_print(&out);
+    return EXIT_FAILURE;
+}
+
+struct interruption {
+    uv_signal_t watchers[2];
+    size_t open_count;
+    const bool *done;
+    loop_cb interrupt;
+    void *ctx;
+};
+
+static void on_signal(uv_signal_t *watcher, int number)
+{
+    struct interruption *interruption = watcher->data;
+
+    (void)number;
+    for (size_t i = 0; i < ARRAY_LEN(interruption->watchers); i++)
+        uv_signal_stop(&interruption->watchers[i]);
+    if (!*interruption->done)
+        interruption->interrupt(interruption->ctx);
+}
+
+static void on_watcher_closed(uv_handle_t *watcher)
+{
+    struct interruption *interruption = watcher->data;
+
+    if (--interruption->open_count == 0)
+        free(interruption);
+}
+
+void command_wait(uv_loop_t *loop, const bool *done, loop_cb interrupt, void *ctx)
+{
+    static const int signals[] = { SIGINT, SIGTERM };
+    struct interruption *interruption = NEW(struct interruption);
+
+    *interruption = (struct interruption){
+        .open_count = ARRAY_LEN(signals), .done = done, .interrupt = interrupt, .ctx = ctx
+    };
+    for (size_t i = 0; i < ARRAY_LEN(signals); i++) {
+        uv_signal_init(loop, &interruption->watchers[i]);
+        interruption->watchers[i].data = interruption;
+        if (interrupt)
+            uv_signal_start(&interruption->watchers[i], on_signal, signals[i]);
+    }
+    while (!*done)
+        uv_run(loop, UV_RUN_ONCE);
+    for (size_t i = 0; i < ARRAY_LEN(signals); i++)
+        uv_close((uv_handle_t *)&interruption->watchers[i], on_watcher_closed);
+}

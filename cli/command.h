@@ -1,0 +1,51 @@
+/* What a command is, and what it is given. */
+#pragma once
+
+#include "cli/settings.h"
+
+enum {
+    EXIT_USAGE = 2
+};
+
+#define COMMAND_MAX_OPTIONS 4
+
+struct command_option {
+    const char *name;
+    const char *value; /* What its value is called; NULL for a switch. */
+    const char *help;
+};
+
+struct invocation {
+    const struct command *command;
+    uv_loop_t *loop;
+    struct settings settings;
+    const char *operand;
+    bool json;
+    const char *option_values[COMMAND_MAX_OPTIONS];
+};
+
+struct command {
+    const char *name;    /* One or two words. */
+    const char *operand; /* What it is called; NULL if there is none. Its words may be unquoted. */
+    const char *summary;
+    bool has_json;
+    struct command_option options[COMMAND_MAX_OPTIONS];
+    /* Returns the exit status. What it closed is wound down after it returns. */
+    int (*run)(struct invocation *invocation);
+};
+
+extern const struct command command_serve, command_ask, command_sql, command_sh, command_doctor;
+
+/* The value of one of the command's own options: "true" for a switch, NULL if it was not given. */
+const char *command_option(const struct invocation *invocation, const char *name);
+/* Appends the operand, or standard input if the operand is "-". */
+MUST_USE bool command_read_operand(const struct invocation *invocation, struct buf *out,
+                                   struct err *err);
+/* Reports the error, as JSON if that was asked for, and returns EXIT_FAILURE. */
+int command_fail(const struct invocation *invocation, const struct err *err);
+/* Writes to standard output, and frees the buffer. */
+void command_print(struct buf *text);
+
+/* Runs the loop until *done. On SIGINT or SIGTERM it calls interrupt, which may be NULL, and goes
+ * on waiting; a second signal ends the process. */
+void command_wait(uv_loop_t *loop, const bool *done, loop_cb interrupt, void *ctx);

@@ -1,0 +1,218 @@
+/* assay doctor */
+#include "base/json_write.h"
+#include "cli/terminal.h"
+#include "cli/wiring.h"
+
+enum verdict {
+    OK,
+    WARNING,
+    FAILED,
+};
+
+struct doctor {
+    struct invocation *invocation;
+    struct buf checks; /* As JSON. */
+    bool failed;
+};
+
+/* The finding's message says what was seen, and its hint how to mend it. */
+static void report(struct doctor *doctor, const char *name, enum verdict verdict,
+                   const struct err *finding)
+{
+    static const char *const words[] = { [OK] = "ok", [WARNING] = "warning", [FAILED] = "failed" };
+    struct buf line = { 0 };
+
+    doctor->failed |= verdict == FAILED;
+    json_comma(&doctor->checks);
+    buf_putc(&doctor->checks, '{');
+    json_put_text(&doctor->checks, "name", name);
+    json_put_text(&doctor->checks, "status", words[verdict]);
+    json_put_text(&doctor->checks, "message", finding->message);
+    if (finding->hint[0])
+        json_put_text(&doctor->checks, "hint", finding->hint);
+    buf_putc(&doctor->checks, '}');
+    if (doctor->invocation->json)
+        return;
+
+    buf_printf(&line, "%-8s %-9s ", words[verdict], name);
+    terminal_add_text(&line, str_of(finding->message), false);
+    if (finding->hint[0]) {
+        buf_printf(&line, "\n%19s", "");
+        terminal_add_text(&line, str_of(finding->hint), false);
+    }
+    buf_putc(&line, '\n');
+    command_print(&line);
+}
+
+static void check_role(struct doctor *doctor, const struct source *source)
+{
+    struct str excess = source_facts(source)->excess_rights;
+    struct err finding;
+
+    if (db_file(source_db(source)))
+        err_set(&finding, ERR_NONE, "the file is opened read-only");
+    else if (excess.len == 0)
+        err_set(&finding, ERR_NONE, "it can only read");
+    else
+        err_set(&finding, ERR_NONE, "it %s", excess.ptr);
+    if (excess.len)
+        err_hint(&finding, "Assay only reads, but the database's grants are the firm boundary. "
+                           "Make a SELECT-only role with scripts/readonly-role.sql.");
+    report(doctor, "role", excess.len ? WARNING : OK, &finding);
+}
+
+static void describe_catalog(struct doctor *doctor, const struct source *source)
+{
+    size_t tables = catalog_visible_table_count(source_catalog(source));
+    bool generated = source_origin(source) == SOURCE_GENERATED;
+    struct err finding;
+
+    err_set(&finding, ERR_NONE, "%zu tables and views%s", tables,
+            generated ? ", generated from the database" : "");
+    if (tables == 0)
+        err_hint(&finding, "Check the database in DATABASE_URL, and grant its role SELECT.");
+    else if (generated)
+        err_hint(&finding, "Descriptions make answers better: start from `assay catalog init`.");
+    report(doctor, "catalog", tables ? OK : FAILED, &finding);
+}
+
+static void check_source(struct doctor *doctor)
+{
+    struct err finding;
+    struct source *source = wire_source(doctor->invocation, &finding);
+
+    if (!source) {
+        report(doctor, finding.code == ERR_CATALOG ? "catalog" : "database", FAILED, &finding);
+        return;
+    }
+    if (wire_await_source(doctor->invocation->loop, source, SOURCE_NEEDS_PROOF, &finding)) {
+        const struct source_facts *facts = source_facts(source);
+
+        err_set(&finding, ERR_NONE, "%s on %s, in the time zone %s", db_name(source_db(source)),
+                facts->version.ptr, facts->time_zone.ptr);
+        report(doctor, "database", OK, &finding);
+        check_role(doctor, source);
+    } else {
+        report(doctor, source_facts(source) ? "catalog" : "database", FAILED, &finding);
+    }
+    if (source_catalog(source))
+        describe_catalog(doctor, source);
+    source_close(source);
+}
+
+static void check_jail(struct doctor *doctor)
+{
+    struct jail *jail = wire_jail(doctor->invocation);
+    struct jail_features has;
+    struct err finding;
+    enum verdict verdict = FAILED;
+
+    if (wire_probe_jail(doctor->invocation->loop, jail, &has, &finding)) {
+        verdict = has.namespaces && has.landlock ? OK : WARNING;
+        err_set(&finding, ERR_NONE, "seccomp on, namespaces %s, Landlock %s",
+                has.namespaces ? "on" : "denied by this host",
+                has.landlock ? "on" : "not in this kernel");
+    }
+    if (verdict == WARNING)
+        err_hint(&finding, "The jail holds by seccomp alone. For every layer, allow unprivileged "
+                           "user namespaces and use Linux 5.13 or later with Landlock enabled.");
+    report(doctor, "jail", verdict, &finding);
+    jail_close(jail);
+}
+
+static void check_store(struct doctor *doctor)
+{
+    struct err finding;
+    struct store *store = wire_store(doctor->invocation, &finding);
+
+    if (store)
+        err_set(&finding, ERR_NONE, "%s", wire_store_path(&doctor->invocation->settings, &finding));
+    report(doctor, "store", store ? OK : FAILED, &finding);
+    store_close(store);
+}
+
+struct greeting {
+    bool done;
+    struct err err;
+};
+
+static void ignore_delta(void *ctx, struct str delta)
+{
+    (void)ctx;
+    (void)delta;
+}
+
+static void on_greeted(void *ctx, const struct llm_reply *reply, const struct err *err)
+{
+    struct greeting *greeting = ctx;
+
+    (void)reply;
+    greeting->done = true;
+    if (err)
+        greeting->err = *err;
+}
+
+/* With the tools, since some servers and models refuse those. */
+static bool greet(uv_loop_t *loop, struct llm *llm, struct err *err)
+{
+    static const struct llm_handlers handlers = { ignore_delta, ignore_delta, on_greeted };
+    struct llm_request request = { .system = STR("This is a connection test.") };
+    struct greeting greeting = { 0 };
+    struct buf transcript = { 0 };
+
+    llm_add_user(llm, &transcript, STR("Reply with the word OK."));
+    request.transcript = buf_str(&transcript);
+    request.tools = tools_list(&request.tool_count);
+    llm_start(llm, &request, &handlers, &greeting);
+    command_wait(loop, &greeting.done, NULL, NULL);
+    buf_free(&transcript);
+    *err = greeting.err;
+    return err->code == ERR_NONE;
+}
+
+static void check_model(struct doctor *doctor)
+{
+    struct llm *llm;
+    struct err finding;
+
+    if (!wire_model(doctor->invocation, &llm, &finding)) {
+        report(doctor, "model", FAILED, &finding);
+    } else if (!llm) {
+        err_set(&finding, ERR_NONE, "none is configured, so only verified questions are answered");
+        err_hint(&finding, "Set ANTHROPIC_API_KEY, OPENAI_API_KEY or DEEPSEEK_API_KEY, or "
+                           "OPENAI_BASE_URL for a local model.");
+        report(doctor, "model", WARNING, &finding);
+    } else {
+        bool replied = greet(doctor->invocation->loop, llm, &finding);
+
+        if (replied)
+            err_set(&finding, ERR_NONE, "%s (%s) replied", llm_model(llm), llm_provider(llm));
+        report(doctor, "model", replied ? OK : FAILED, &finding);
+        llm_close(llm);
+    }
+}
+
+static int run(struct invocation *invocation)
+{
+    struct doctor doctor = { .invocation = invocation };
+    struct buf out = { 0 };
+
+    check_source(&doctor);
+    check_jail(&doctor);
+    check_store(&doctor);
+    check_model(&doctor);
+    if (invocation->json) {
+        buf_printf(&out, "{\"ok\":%s,\"checks\":[%s]}\n", doctor.failed ? "false" : "true",
+                   buf_cstr(&doctor.checks));
+        command_print(&out);
+    }
+    buf_free(&doctor.checks);
+    return doctor.failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+const struct command command_doctor = {
+    .name = "doctor",
+    .summary = "Tests the database, role, catalog, jail, store and model",
+    .has_json = true,
+    .run = run,
+};

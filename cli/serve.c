@@ -1,0 +1,126 @@
+/* assay serve */
+#include <stdio.h>
+#include <sys/resource.h>
+
+#include "base/log.h"
+#include "cli/wiring.h"
+#include "web/api/api.h"
+
+struct service {
+    struct agent agent;
+    struct api_config config;
+    bool made_token;
+    struct api *api;
+    struct source_op *warming;
+    bool api_closed;
+    bool done;
+};
+
+/* Each stream holds two sockets, and the usual soft limit is 1,024. */
+static void raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static void announce(void *ctx)
+{
+    const struct service *service = ctx;
+    const struct api_config *config = &service->config;
+    const struct agent *agent = &service->agent;
+    bool any_address = !strcmp(config->host, "0.0.0.0") || !strcmp(config->host, "::");
+    bool bracketed = strchr(config->host, ':');
+    struct buf url = { 0 };
+
+    if (source_origin(agent->source) == SOURCE_DEMO)
+        puts("Database: the demo shop. Set DATABASE_URL to use your own.");
+    else
+        printf("Database: %s (%s)\n", db_name(source_db(agent->source)),
+               db_engine_name(source_db(agent->source)));
+    if (agent->llm)
+        printf("Model: %s (%s)\n", llm_model(agent->llm), llm_provider(agent->llm));
+    else
+        puts("Model: none, so only verified questions are answered. Set ANTHROPIC_API_KEY, "
+             "OPENAI_API_KEY or OPENAI_BASE_URL.");
+
+    buf_printf(&url, "http://%s%s%s:%u", bracketed ? "[" : "", config->host, bracketed ? "]" : "",
+               api_port(service->api));
+    printf("Listening on %s\n", buf_cstr(&url));
+    if (any_address) {
+        url.len = 0;
+        buf_printf(&url, "http://localhost:%u", api_port(service->api));
+    }
+    if (service->made_token)
+        printf("Sign in: %s/signin?token=%s\n", buf_cstr(&url), auth_token(config->auth));
+    else
+        printf("Sign in at %s with ASSAY_TOKEN.\n", buf_cstr(&url));
+    fflush(stdout);
+    buf_free(&url);
+}
+
+static void on_warm(void *ctx, const struct err *err)
+{
+    struct service *service = ctx;
+    const struct source_facts *facts = source_facts(service->agent.source);
+
+    service->warming = NULL;
+    service->done = service->api_closed;
+    if (err && err->code != ERR_CANCELLED)
+        log_err(err);
+    else if (!err && facts->excess_rights.len)
+        log_line("the database role %s; `assay doctor` says how to limit it",
+                 facts->excess_rights.ptr);
+}
+
+static void on_api_closed(void *ctx)
+{
+    struct service *service = ctx;
+
+    service->api_closed = true;
+    service->done = !service->warming;
+}
+
+static void shut_down(void *ctx)
+{
+    struct service *service = ctx;
+
+    if (service->warming)
+        source_cancel(service->warming);
+    api_close(service->api, on_api_closed, service);
+}
+
+static int run(struct invocation *invocation)
+{
+    const struct settings *settings = &invocation->settings;
+    struct service service = { .made_token = !settings->token };
+    struct err err;
+    struct auth *auth = auth_new(settings->token, &err);
+
+    raise_descriptor_limit();
+    service.config = (struct api_config){ settings->host, settings->port, settings->resume_grace_ms,
+                                          auth, &service.agent };
+    if (auth && wire_agent(invocation, &service.agent, &err) &&
+        wire_probe_jail(invocation->loop, service.agent.jail, &service.config.jail, &err))
+        service.api = api_start(&service.config, &err);
+    if (service.api) {
+        /* A database that is down is no reason not to serve: it may come up. */
+        service.warming =
+            source_prepare(service.agent.source, SOURCE_NEEDS_FACTS, on_warm, &service);
+        /* Deferred, so that whoever reads it finds the signals already handled. */
+        loop_defer(invocation->loop, announce, &service);
+        command_wait(invocation->loop, &service.done, shut_down, &service);
+    }
+    wire_close_agent(&service.agent);
+    auth_free(auth);
+    return service.api ? EXIT_SUCCESS : command_fail(invocation, &err);
+}
+
+const struct command command_serve = {
+    .name = "serve",
+    .summary = "Serves the page and the API",
+    .run = run,
+};

@@ -1,0 +1,71 @@
+/* assay sh */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "agent/auth/auth.h"
+#include "base/log.h"
+#include "cli/wiring.h"
+
+#define MAX_OUTPUT (64 * MIB)
+
+struct shell {
+    const struct invocation *invocation;
+    bool done;
+    int status;
+};
+
+static void on_output(void *ctx, const struct jail_output *output, const struct err *err)
+{
+    struct shell *shell = ctx;
+
+    shell->done = true;
+    if (err) {
+        shell->status = command_fail(shell->invocation, err);
+        return;
+    }
+    shell->status = output->status;
+    fwrite(output->out.ptr, 1, output->out.len, stdout);
+    fflush(stdout);
+    fwrite(output->errors.ptr, 1, output->errors.len, stderr);
+    if (output->out.len < output->total_bytes) {
+        log_line("the output was cut at %zu of %" PRIu64 " bytes", output->out.len,
+                 output->total_bytes);
+        shell->status = EXIT_FAILURE;
+    }
+}
+
+static void cancel(void *op)
+{
+    jail_cancel(op);
+}
+
+static int run(struct invocation *invocation)
+{
+    struct shell shell = { .invocation = invocation };
+    struct jail *jail = wire_jail(invocation);
+    struct source *source = NULL;
+    struct buf line = { 0 };
+    struct err err;
+
+    if (command_read_operand(invocation, &line, &err) && (source = wire_source(invocation, &err)) &&
+        wire_await_source(invocation->loop, source, SOURCE_NEEDS_CATALOG, &err)) {
+        struct jail_request request = { catalog_snapshot(source_catalog(source)),
+                                        AUTH_ADMINISTRATOR, buf_str(&line), MAX_OUTPUT };
+
+        command_wait(invocation->loop, &shell.done, cancel,
+                     jail_run(jail, &request, on_output, &shell));
+    } else {
+        shell.status = command_fail(invocation, &err);
+    }
+    source_close(source);
+    jail_close(jail);
+    buf_free(&line);
+    return shell.status;
+}
+
+const struct command command_sh = {
+    .name = "sh",
+    .operand = "COMMAND",
+    .summary = "Runs one command line over the catalog, in the jail",
+    .run = run,
+};

@@ -1,0 +1,192 @@
+#include "cli/wiring.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/demo.h"
+
+/* Assay's folder under an XDG base folder, or NULL if there is no home. */
+static const char *own_folder(struct arena *arena, const char *variable, const char *in_home)
+{
+    const char *base = getenv(variable);
+    char home[PATH_MAX];
+    size_t size = sizeof(home);
+
+    if (base && base[0] == '/')
+        return arena_printf(arena, "%s/assay", base).ptr;
+    if (uv_os_homedir(home, &size) == 0 && size)
+        return arena_printf(arena, "%s/%s/assay", home, in_home).ptr;
+    return NULL;
+}
+
+const char *wire_store_path(struct settings *settings, struct err *err)
+{
+    const char *folder = own_folder(&settings->arena, "XDG_STATE_HOME", ".local/state");
+    struct str url = str_of(settings->store);
+
+    if (!settings->store && folder)
+        return arena_printf(&settings->arena, "%s/store.db", folder).ptr;
+    if (str_starts(url, STR("sqlite:"))) {
+        url = str_from(url, strlen("sqlite:"));
+        url = str_starts(url, STR("//")) ? str_from(url, 2) : url;
+        if (url.len)
+            return url.ptr;
+    }
+    err_set(err, ERR_INVALID,
+            settings->store ? "ASSAY_STORE does not name an SQLite file"
+                            : "there is no home folder to keep the store in");
+    err_hint(err, "Set ASSAY_STORE to sqlite:PATH.");
+    return NULL;
+}
+
+struct store *wire_store(struct invocation *invocation, struct err *err)
+{
+    const char *path = wire_store_path(&invocation->settings, err);
+
+    return path ? store_open(invocation->loop, path, err) : NULL;
+}
+
+/* The store holds every chat, so reading it as a source would show them to any asker. */
+static bool check_not_store(struct settings *settings, const struct source *source, struct err *err)
+{
+    const char *store = wire_store_path(settings, err), *file = db_file(source_db(source));
+    struct stat a, b;
+
+    if (!store || !file || stat(store, &a) < 0 || stat(file, &b) < 0 || a.st_dev != b.st_dev ||
+        a.st_ino != b.st_ino)
+        return true;
+    err_set(err, ERR_INVALID, "DATABASE_URL names Assay's own store, which cannot be a source");
+    return err_hint(err, "Point DATABASE_URL and ASSAY_STORE at different files.");
+}
+
+static bool use_demo(struct settings *settings, struct source_config *config, struct err *err)
+{
+    const char *cache = own_folder(&settings->arena, "XDG_CACHE_HOME", ".cache");
+    const char *path = demo_database(&settings->arena, cache, err);
+
+    if (!path)
+        return false;
+    config->db.url = arena_printf(&settings->arena, "sqlite:%s", path).ptr;
+    if (settings->catalog)
+        return true;
+    config->origin = SOURCE_DEMO;
+    config->catalog = demo_catalog(err);
+    return config->catalog != NULL;
+}
+
+struct source *wire_source(struct invocation *invocation, struct err *err)
+{
+    struct settings *settings = &invocation->settings;
+    const char *folder = settings->catalog;
+    struct stat entry;
+    struct source_config config = {
+        .name = "default",
+        .db = { settings->database_url, settings->time_zone, settings->pool_size },
+        .sql = { { settings->max_rows, settings->max_result_bytes, settings->query_timeout_ms },
+                 settings->allowed_functions,
+                 settings->sql_function },
+        .origin = SOURCE_GENERATED,
+    };
+
+    if (!settings->database_url && !use_demo(settings, &config, err))
+        return NULL;
+    /* lstat, so that a broken link is an error and not a reason to expose every table. */
+    if (!folder && settings->database_url && lstat(DEFAULT_CATALOG, &entry) == 0)
+        folder = DEFAULT_CATALOG;
+    if (folder) {
+        config.origin = SOURCE_FOLDER;
+        config.catalog = catalog_load(folder, err);
+        if (!config.catalog)
+            return NULL;
+    }
+    struct source *source = source_open(invocation->loop, &config, err);
+    catalog_unref(config.catalog);
+    if (source && !check_not_store(settings, source, err)) {
+        source_close(source);
+        return NULL;
+    }
+    return source;
+}
+
+struct jail *wire_jail(struct invocation *invocation)
+{
+    return jail_new(invocation->loop,
+                    &(struct jail_config){ .strict = invocation->settings.strict_jail });
+}
+
+bool wire_model(struct invocation *invocation, struct llm **llm, struct err *err)
+{
+    *llm = NULL;
+    return !llm_configured(&invocation->settings.llm) ||
+           (*llm = llm_new(invocation->loop, &invocation->settings.llm, err));
+}
+
+bool wire_agent(struct invocation *invocation, struct agent *agent, struct err *err)
+{
+    agent->loop = invocation->loop;
+    agent->max_steps = invocation->settings.max_steps;
+    agent->jail = wire_jail(invocation);
+    return wire_model(invocation, &agent->llm, err) &&
+           (agent->prompts = prompts_load(invocation->settings.prompts, err)) &&
+           (agent->store = wire_store(invocation, err)) &&
+           (agent->source = wire_source(invocation, err));
+}
+
+void wire_close_agent(struct agent *agent)
+{
+    source_close(agent->source);
+    store_close(agent->store);
+    prompts_free(agent->prompts);
+    if (agent->llm)
+        llm_close(agent->llm);
+    if (agent->jail)
+        jail_close(agent->jail);
+}
+
+struct awaited {
+    bool done, ok;
+    struct err *err;
+    struct jail_features features;
+};
+
+static void settle(void *ctx, const struct err *err)
+{
+    struct awaited *awaited = ctx;
+
+    awaited->done = true;
+    awaited->ok = !err;
+    if (err)
+        *awaited->err = *err;
+}
+
+bool wire_await_source(uv_loop_t *loop, struct source *source, enum source_need need,
+                       struct err *err)
+{
+    struct awaited awaited = { .err = err };
+
+    command_wait(loop, &awaited.done, source_cancel_cb,
+                 source_prepare(source, need, settle, &awaited));
+    return awaited.ok;
+}
+
+static void on_probed(void *ctx, const struct jail_output *output, const struct err *err)
+{
+    if (!err)
+        ((struct awaited *)ctx)->features = output->features;
+    settle(ctx, err);
+}
+
+bool wire_probe_jail(uv_loop_t *loop, struct jail *jail, struct jail_features *features,
+                     struct err *err)
+{
+    struct awaited awaited = { .err = err };
+    struct jail_request request = { .snapshot = snapshot_new(NULL, 0, err) };
+
+    if (!request.snapshot)
+        return false;
+    jail_run(jail, &request, on_probed, &awaited);
+    command_wait(loop, &awaited.done, NULL, NULL);
+    snapshot_unref(request.snapshot);
+    *features = awaited.features;
+    return awaited.ok;
+}

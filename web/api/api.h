@@ -1,0 +1,22 @@
+/* The HTTP API and the page. */
+#pragma once
+
+#include "agent/auth/auth.h"
+#include "agent/turn/turn.h"
+
+struct api;
+
+struct api_config {
+    const char *host;
+    unsigned port;
+    unsigned resume_grace_ms; /* How long a turn outlives its last listener. */
+    const struct auth *auth;
+    const struct agent *agent;
+    struct jail_features jail;
+};
+
+/* The auth and the agent must outlive it. */
+MUST_USE struct api *api_start(const struct api_config *config, struct err *err);
+unsigned api_port(const struct api *api);
+/* Stops and stores the running turns, drops the connections, then calls back. */
+void api_close(struct api *api, loop_cb closed, void *ctx);

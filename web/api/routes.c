@@ -1,0 +1,228 @@
+/* The table of routes, and what happens to every request before its route sees it. */
+#include "web/api/routes.h"
+
+#include "web/api/live_turn.h"
+#include "web/http/route.h"
+
+#define SMALL_BODY (4 * KIB)
+#define USUAL_BODY (1 * MIB)
+/* Unless told otherwise, useChat posts the whole chat back, rows and all. */
+#define CHAT_BODY (32 * MIB)
+
+enum access {
+    SIGNED_IN,
+    ANYONE,
+};
+
+struct route {
+    const char *method;
+    const char *pattern;
+    void (*handle)(struct api_call *call);
+    enum access access;
+    size_t max_json; /* 0 if it takes no JSON. */
+};
+
+static const struct route routes[] = {
+    { "GET", "/healthz", route_health, ANYONE },
+    { "GET", "/signin", route_signin_link, ANYONE },
+    { "POST", "/api/signin", route_signin, ANYONE, SMALL_BODY },
+    { "POST", "/api/signout", route_signout, ANYONE },
+    { "GET", "/api/status", route_status, SIGNED_IN },
+    { "GET", "/api/suggestions", route_suggestions, SIGNED_IN },
+    { "POST", "/api/chat", route_chat, SIGNED_IN, CHAT_BODY },
+    { "GET", "/api/chat/*/stream", route_chat_resume, SIGNED_IN },
+    { "POST", "/api/chat/*/stop", route_chat_stop, SIGNED_IN },
+    { "GET", "/api/chats", route_list_chats, SIGNED_IN },
+    { "GET", "/api/chats/*", route_read_chat, SIGNED_IN },
+    { "DELETE", "/api/chats/*", route_delete_chat, SIGNED_IN },
+    { "POST", "/api/ask", route_ask, SIGNED_IN, USUAL_BODY },
+    { "POST", "/api/sql", route_sql, SIGNED_IN, USUAL_BODY },
+};
+
+static const struct route page_route = { "GET", NULL, route_page, ANYONE };
+
+static int status_of(enum err_code code)
+{
+    static const int statuses[] = {
+        [ERR_NONE] = 500,      [ERR_INVALID] = 400,   [ERR_UNAUTHORIZED] = 401,
+        [ERR_FORBIDDEN] = 403, [ERR_NOT_FOUND] = 404, [ERR_CONFLICT] = 409,
+        [ERR_CANCELLED] = 409, [ERR_TOO_LARGE] = 413, [ERR_REFUSED] = 422,
+        [ERR_SQL] = 422,       [ERR_CATALOG] = 500,   [ERR_MODEL] = 502,
+        [ERR_BUSY] = 503,      [ERR_TIMEOUT] = 504,   [ERR_UNAVAILABLE] = 503,
+        [ERR_INTERNAL] = 500,
+    };
+
+    return statuses[code];
+}
+
+void api_reply_error(struct api_call *call, const struct err *err)
+{
+    if (err->code == ERR_UNAUTHORIZED)
+        http_add_header(call->http, "WWW-Authenticate", STR("Bearer"));
+    http_reply_error(call->http, status_of(err->code), err);
+}
+
+void api_reply(struct api_call *call, struct buf *json, const struct err *err)
+{
+    if (err) {
+        api_reply_error(call, err);
+    } else {
+        http_add_header(call->http, "Cache-Control", STR("no-store"));
+        http_reply(call->http, 200, "application/json", buf_str(json));
+    }
+    buf_free(json);
+}
+
+bool api_text_field(struct api_call *call, const char *name, struct str *value)
+{
+    struct err err;
+
+    *value = json_get_str(call->body, name);
+    if (value->ptr)
+        return true;
+    err_set(&err, ERR_INVALID, "the request needs \"%s\", as a string", name);
+    api_reply_error(call, &err);
+    return false;
+}
+
+bool api_number_parameter(struct api_call *call, const char *name, uint64_t max, uint64_t *value)
+{
+    struct str text = http_query(call->http, name);
+    struct err err;
+
+    if (text.len == 0 || (str_to_u64(text, value) && *value <= max))
+        return true;
+    err_set(&err, ERR_INVALID, "%s must be a whole number up to %llu", name,
+            (unsigned long long)max);
+    api_reply_error(call, &err);
+    return false;
+}
+
+void api_cancel_on_abort(struct api_call *call, struct source_op *op)
+{
+    http_on_abort(call->http, source_cancel_cb, op);
+}
+
+void api_with_source(struct api_call *call, enum source_need need, source_cb reply)
+{
+    api_cancel_on_abort(call, source_prepare(call->api->config.agent->source, need, reply, call));
+}
+
+/* Lists the methods that the path does take in allowed. */
+static const struct route *find_route(struct api_call *call, struct str *allowed)
+{
+    struct http_exchange *http = call->http;
+    struct str parameter = { 0 };
+
+    for (size_t i = 0; i < ARRAY_LEN(routes); i++) {
+        if (!http_path_matches(http->path, routes[i].pattern, &parameter))
+            continue;
+        if (str_is(http->method, routes[i].method)) {
+            call->parameter = http_decode(&http->arena, parameter);
+            return &routes[i];
+        }
+        *allowed = arena_printf(&http->arena, "%.*s%s%s", STR_ARG(*allowed),
+                                allowed->len ? ", " : "", routes[i].method);
+    }
+    bool is_page = !allowed->len && !str_starts(http->path, STR("/api/"));
+    return is_page && str_is(http->method, "GET") ? &page_route : NULL;
+}
+
+static void reply_no_route(struct http_exchange *http, struct str allowed)
+{
+    struct err err;
+
+    err_set(&err, ERR_NOT_FOUND, "there is no route %.*s %.*s", STR_ARG(http->method),
+            STR_ARG(http->path));
+    if (allowed.len) {
+        err_hint(&err, "Use %s.", allowed.ptr);
+        http_add_header(http, "Allow", allowed);
+    }
+    http_reply_error(http, allowed.len ? 405 : 404, &err);
+}
+
+/* Before the body is read, so that a stranger cannot make us hold a large one. */
+static bool on_head(void *api, struct http_exchange *http)
+{
+    struct api_call *call = ARENA_NEW(&http->arena, struct api_call, 1);
+    struct str allowed = { 0 };
+    struct err err;
+
+    call->api = api;
+    call->http = http;
+    call->route = find_route(call, &allowed);
+    if (!call->route) {
+        reply_no_route(http, allowed);
+        return false;
+    }
+    if (call->route->access == SIGNED_IN && !api_authenticate(call, &err)) {
+        api_reply_error(call, &err);
+        return false;
+    }
+    http->data = call;
+    http->max_body = max_size(call->route->max_json, SMALL_BODY);
+    return true;
+}
+
+static void on_request(void *api, struct http_exchange *http)
+{
+    struct api_call *call = http->data;
+    struct err err;
+
+    (void)api;
+    if (call->route->max_json) {
+        call->body = json_parse(&http->arena, http->body, &err);
+        if (!cJSON_IsObject(call->body)) {
+            err_set(&err, ERR_INVALID, "the body must be a JSON object%s%s", call->body ? "" : ": ",
+                    call->body ? "" : err.message);
+            api_reply_error(call, &err);
+            return;
+        }
+    }
+    call->route->handle(call);
+}
+
+struct api *api_start(const struct api_config *config, struct err *err)
+{
+    static const struct http_handlers handlers = {
+        .on_head = on_head,
+        .on_request = on_request,
+        .fixed_headers = "X-Content-Type-Options: nosniff\r\nReferrer-Policy: same-origin\r\n",
+    };
+    struct api *api = NEW(struct api);
+
+    api->config = *config;
+    api->server = http_listen(config->agent->loop, config->host, config->port, &handlers, api, err);
+    if (api->server)
+        return api;
+    err_hint(err, "Set PORT to a free port, and ASSAY_HOST to an address of this machine.");
+    free(api);
+    return NULL;
+}
+
+unsigned api_port(const struct api *api)
+{
+    return http_port(api->server);
+}
+
+static void on_server_closed(void *ctx)
+{
+    struct api *api = ctx;
+
+    api->closed(api->closed_ctx);
+    free(api);
+}
+
+void api_turn_ended(struct api *api)
+{
+    if (api->closed && api->turn_count == 0)
+        http_close(api->server, on_server_closed, api);
+}
+
+void api_close(struct api *api, loop_cb closed, void *ctx)
+{
+    api->closed = closed;
+    api->closed_ctx = ctx;
+    live_turn_cancel_all(api);
+    api_turn_ended(api);
+}

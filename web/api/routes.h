@@ -1,0 +1,72 @@
+/* What the routes share. Private to web/api. */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "base/json.h"
+#include "base/json_write.h"
+#include "web/api/api.h"
+#include "web/http/server.h"
+
+struct api {
+    struct api_config config;
+    struct http_server *server;
+    LIST_HEAD(, live_turn) turns;
+    size_t turn_count;
+    loop_cb closed; /* Set while closing. */
+    void *closed_ctx;
+};
+
+/* Lives in its exchange's arena, so it is gone once a reply is sent. */
+struct api_call {
+    struct api *api;
+    struct http_exchange *http;
+    const struct route *route;
+    struct str user;
+    struct str parameter; /* What the route's wildcard stood for, decoded. */
+    const cJSON *body;    /* An object, on routes that take JSON. */
+};
+
+/* The chat that the path names. */
+static inline struct store_chat_key api_chat_key(const struct api_call *call)
+{
+    return (struct store_chat_key){ call->parameter, call->user };
+}
+
+/* A query parameter from 0 to max, left as it is if absent. If it is bad, replies and returns
+ * false. */
+MUST_USE bool api_number_parameter(struct api_call *call, const char *name, uint64_t max,
+                                   uint64_t *value);
+
+void api_reply_error(struct api_call *call, const struct err *err);
+/* Replies with the error, or else with the JSON. Frees json either way. */
+void api_reply(struct api_call *call, struct buf *json, const struct err *err);
+/* A required string member of the body. If it is missing, replies and returns false. */
+MUST_USE bool api_text_field(struct api_call *call, const char *name, struct str *value);
+
+/* Cancels the operation if the client leaves. Its callback must reply at once. */
+void api_cancel_on_abort(struct api_call *call, struct source_op *op);
+/* Calls reply, with the call as its ctx, once the source has what is needed or cannot get it. */
+void api_with_source(struct api_call *call, enum source_need need, source_cb reply);
+
+/* Fills in call->user. */
+MUST_USE bool api_authenticate(struct api_call *call, struct err *err);
+/* Goes on closing, once no turn is left. */
+void api_turn_ended(struct api *api);
+
+/* Each ends its call with one reply, now or later. */
+void route_signin_link(struct api_call *call);
+void route_signin(struct api_call *call);
+void route_signout(struct api_call *call);
+void route_health(struct api_call *call);
+void route_status(struct api_call *call);
+void route_suggestions(struct api_call *call);
+void route_chat(struct api_call *call);
+void route_chat_resume(struct api_call *call);
+void route_chat_stop(struct api_call *call);
+void route_ask(struct api_call *call);
+void route_list_chats(struct api_call *call);
+void route_read_chat(struct api_call *call);
+void route_delete_chat(struct api_call *call);
+void route_sql(struct api_call *call);
+void route_page(struct api_call *call);

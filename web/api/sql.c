@@ -1,0 +1,20 @@
+/* POST /api/sql */
+#include "web/api/routes.h"
+
+static void on_result(void *call, struct sql_result *result, const struct err *err)
+{
+    struct buf out = { 0 };
+
+    if (!err)
+        sql_result_write_json(&out, result, 1);
+    api_reply(call, &out, err);
+}
+
+void route_sql(struct api_call *call)
+{
+    struct str sql;
+
+    if (api_text_field(call, "sql", &sql))
+        api_cancel_on_abort(call,
+                            source_query(call->api->config.agent->source, sql, on_result, call));
+}

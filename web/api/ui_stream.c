@@ -1,0 +1,122 @@
+#include "web/api/ui_stream.h"
+
+#include "base/json_write.h"
+
+static void begin_chunk(struct buf *out, const char *type)
+{
+    buf_puts(out, "data: {");
+    json_put_text(out, "type", type);
+}
+
+static void end_chunk(struct buf *out)
+{
+    buf_puts(out, "}\n\n");
+}
+
+static void close_delta(struct ui_stream *stream)
+{
+    if (stream->delta_is_open) {
+        buf_putc(&stream->bytes, '"');
+        end_chunk(&stream->bytes);
+    }
+    stream->delta_is_open = false;
+}
+
+static void begin_prose_chunk(struct ui_stream *stream, const struct turn_event *event,
+                              const char *stage)
+{
+    buf_printf(&stream->bytes, "data: {\"type\":\"%s-%s\",\"id\":\"%u\"",
+               event->is_reasoning ? "reasoning" : "text", stage, stream->block);
+}
+
+static void add_delta(struct ui_stream *stream, const struct turn_event *event)
+{
+    if (!stream->delta_is_open) {
+        begin_prose_chunk(stream, event, "delta");
+        json_put_raw(&stream->bytes, "delta", STR("\""));
+    }
+    stream->delta_is_open = true;
+    json_write_escaped(&stream->bytes, event->delta);
+}
+
+static void begin_outcome(struct buf *out, const struct turn_event *event)
+{
+    const struct tool_outcome *outcome = event->outcome;
+
+    begin_chunk(out, outcome->err ? "tool-output-error" : "tool-output-available");
+    json_put_str(out, "toolCallId", event->call->id);
+    if (outcome->err)
+        json_put_str(out, "errorText", outcome->for_model);
+    else
+        json_put_raw(out, "output", outcome->output);
+}
+
+/* A client applies nothing after an error or an abort, so the metadata goes before those. */
+static void begin_ending(struct buf *out, const struct turn_summary *summary)
+{
+    struct buf reason = { 0 };
+
+    begin_chunk(out, summary->status == TURN_COMPLETE ? "finish" : "message-metadata");
+    json_key(out, "messageMetadata");
+    turn_summary_write_metadata(out, summary);
+    if (summary->status == TURN_COMPLETE) {
+        json_put_text(out, "finishReason", "stop");
+        return;
+    }
+    end_chunk(out);
+    err_write_text(&reason, &summary->err);
+    begin_chunk(out, summary->status == TURN_STOPPED ? "abort" : "error");
+    json_put_str(out, summary->status == TURN_STOPPED ? "reason" : "errorText", buf_str(&reason));
+    buf_free(&reason);
+}
+
+void ui_stream_event(struct ui_stream *stream, const struct turn_event *event)
+{
+    struct buf *out = &stream->bytes;
+
+    if (event->type != TURN_PROSE)
+        close_delta(stream);
+    switch (event->type) {
+    case TURN_START:
+        begin_chunk(out, "start");
+        json_put_str(out, "messageId", event->message_id);
+        break;
+    case TURN_STEP_START:
+        begin_chunk(out, "start-step");
+        break;
+    case TURN_PROSE_START:
+        stream->block++;
+        begin_prose_chunk(stream, event, "start");
+        break;
+    case TURN_PROSE:
+        add_delta(stream, event);
+        return;
+    case TURN_PROSE_END:
+        begin_prose_chunk(stream, event, "end");
+        break;
+    case TURN_CALL:
+        begin_chunk(out, "tool-input-available");
+        json_put_str(out, "toolCallId", event->call->id);
+        json_put_str(out, "toolName", event->call->name);
+        json_put_raw(out, "input", event->call->input);
+        break;
+    case TURN_OUTCOME:
+        begin_outcome(out, event);
+        break;
+    case TURN_STEP_END:
+        begin_chunk(out, "finish-step");
+        break;
+    case TURN_END:
+        begin_ending(out, event->summary);
+        break;
+    }
+    end_chunk(out);
+    if (event->type == TURN_END)
+        buf_puts(out, "data: [DONE]\n\n");
+}
+
+struct str ui_stream_text(struct ui_stream *stream)
+{
+    close_delta(stream);
+    return buf_str(&stream->bytes);
+}
