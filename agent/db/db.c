@@ -299,3 +299,8 @@ const char *db_name(const struct db *db)
 {
     return db->source.name;
 }
+
+const char *db_file(const struct db *db)
+{
+    return db->source.file;
+}

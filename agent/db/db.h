@@ -60,6 +60,8 @@ enum db_engine db_engine(const struct db *db);
 const char *db_engine_name(const struct db *db);
 /* The database's or the file's name, safe to show. */
 const char *db_name(const struct db *db);
+/* The path of its file, or NULL if it is a server. */
+const char *db_file(const struct db *db);
 
 struct db_op *db_query(struct db *db, const struct db_request *request, db_cb done, void *ctx);
 /* Also ends the query in the engine. */

@@ -14,6 +14,7 @@ struct db_source {
     const char *time_zone; /* NULL for the database's own. */
     /* The driver's open fills in the rest. */
     const char *name;
+    const char *file;         /* NULL for a server. */
     const char *describe_sql; /* Gives the row that db_describe promises. */
     void *state;
 };

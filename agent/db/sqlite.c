@@ -280,6 +280,7 @@ static bool open_source(struct db_source *source, struct str address, struct err
     file->time_zone = source->time_zone ? source->time_zone : "UTC";
 
     source->state = file;
+    source->file = file->path;
     source->name = strrchr(file->path, '/') + 1;
     source->describe_sql =
         arena_printf(arena,
