@@ -13,6 +13,7 @@ test("includes that point down, sideways or at the system pass", async () => {
     "cli/main.c": '#include <stdio.h>\n#include "web/api/chat.h"\n',
     "agent/sql/guard.c": '#include "agent/sql/guard.h"\n#include "agent/db/db.h"\n',
     "web/http/server.c": '#include <llhttp.h>\n#include "base/str.h"\n#include "web/http/x.h"\n',
+    "catalog/yaml.h": "#include <yaml.h>\n",
     "tests/unit/str_test.c": '#include "cli/main.h"\n',
   });
   expect(outcome).toEqual({ status: 0, stdout: "", stderr: "" });
@@ -25,6 +26,7 @@ test.each([
   ["web/http/server.c", '#include "agent/db/db.h"', "web/http may include only base"],
   ["agent/turn/turn.c", '#include "web/http/sse.h"', "web/http is above agent/turn"],
   ["agent/turn/turn.c", "#include <curl/curl.h>", "agent/turn knows no HTTP"],
+  ["base/str.h", '#include "str.h"', "write it from the root"],
   ["base/str.c", '#include "../cli/main.h"', "write it from the root"],
   ["base/str.c", '#include "base/../cli/main.h"', "write it from the root"],
   ["base/str.c", '#include "tests/help.h"', "it is on no floor"],
