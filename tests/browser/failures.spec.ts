@@ -1,5 +1,5 @@
 import { freePort } from "../support/ports.ts";
-import { ask, button, expect, expectAccessible, expectAnswered, test } from "./fixtures.ts";
+import { ask, button, expect, expectAccessible, expectAnswered, gate, test } from "./fixtures.ts";
 
 test("a provider's failure is explained, survives a reload, and can be retried", async ({
   page,
@@ -57,6 +57,19 @@ test.describe("a stream that closes without finishing", () => {
     await button(turn, "Try again").click();
     await expect(turn).toContainText("Whole.");
   });
+});
+
+test("stopping a stream that has gone silent brings the stored answer", async ({ page, model }) => {
+  model.enqueue({ text: "It had finished." });
+  const finished = gate();
+  await page.route("**/api/chat", async (route) => {
+    await route.fetch({ headers: await route.request().allHeaders() });
+    finished.open();
+  });
+  const turn = await ask(page, "Still there?");
+  await finished.opened;
+  await button(page, "Stop").click();
+  await expect(turn).toContainText("It had finished.");
 });
 
 test("a server that has gone is named as the cause", async ({ page, serve, expectedErrors }) => {

@@ -15,7 +15,8 @@ import type { Message, Problem } from "../server/types";
 
 // Together well inside the 10 s for which the server keeps a turn that nobody listens to.
 const RECONNECT_DELAYS_MS = [250, 1500, 4000];
-const STOP_RETRY_MS = 200;
+const STOP_ATTEMPTS = 10;
+const STOP_INTERVAL_MS = 200;
 
 export type Phase =
   { name: "loading" | "idle" | "working" | "stopping" } | { name: "unavailable"; problem: Problem };
@@ -62,20 +63,28 @@ export class Session {
 
   /** Asks the last question again, in place of its reply. */
   readonly retry = (): void => {
-    void this.run(() => this.chat.regenerate());
+    void this.run(async () => {
+      // A reply that broke off may still be running on the server, which would refuse a second.
+      if (this.chat.lastMessage?.role === "assistant" && !this.ended) await this.requestStop();
+      await this.chat.regenerate();
+    });
   };
 
   /** The server ends the stream itself, after saying how the turn ended. */
   async stop(): Promise<void> {
     if (this.phase.get().name !== "working") return;
     this.phase.set({ name: "stopping" });
-    try {
-      // The request to stop can overtake the question.
-      while (!(await stopTurn(this.chat.id)) && this.stopping) await sleep(STOP_RETRY_MS);
-    } catch {
-      // The server also stops a turn whose connection stays closed.
-      await this.chat.stop();
+    // Repeated, because the request to stop can overtake the question.
+    for (let attempt = 0; attempt < STOP_ATTEMPTS && this.stopping; attempt++) {
+      await this.requestStop();
+      await sleep(STOP_INTERVAL_MS);
     }
+    if (this.stopping) await this.chat.stop();
+  }
+
+  /** Failing is harmless: the server also stops a turn whose connection stays closed. */
+  private async requestStop(): Promise<void> {
+    await stopTurn(this.chat.id).catch(() => undefined);
   }
 
   private get running(): boolean {
@@ -108,7 +117,7 @@ export class Session {
   /** Picks up a turn whose stream broke, if the server still has it. */
   private async reconnect(): Promise<void> {
     for (const delay of RECONNECT_DELAYS_MS) {
-      if (this.ended || this.stopping) return;
+      if (this.ended) return;
       await sleep(delay);
       if (await this.catchUp()) return;
     }
@@ -117,15 +126,17 @@ export class Session {
   /** Resolves to whether the server has nothing more to give. */
   private async catchUp(): Promise<boolean> {
     const question = this.chat.messages.findLast(({ role }) => role === "user");
-    await this.chat.resumeStream();
+    if (!this.stopping) await this.chat.resumeStream();
     if (this.ended) return true;
     try {
       // The turn may have ended while nobody was listening.
       const stored = await getMessages(this.chat.id);
       if (stored.at(-2)?.id === question?.id) this.chat.messages = stored;
-      return stored.at(-1)?.id !== question?.id;
+      const unanswered = stored.at(-1)?.id === question?.id;
+      const nothingToResume = this.chat.lastMessage?.role === "user" && !this.chat.error;
+      return !unanswered || nothingToResume;
     } catch (error) {
-      return hasCode(error, "not_found");
+      return this.stopping || hasCode(error, "not_found");
     }
   }
 }

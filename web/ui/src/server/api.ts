@@ -126,10 +126,8 @@ export async function deleteChat(chatId: string): Promise<void> {
   await refreshChats();
 }
 
-/** Resolves to whether a turn was running. */
-export async function stopTurn(chatId: string): Promise<boolean> {
-  const response = await post(`/api/chat/${chatId}/stop`);
-  return ((await response.json()) as { stopped: boolean }).stopped;
+export async function stopTurn(chatId: string): Promise<void> {
+  await post(`/api/chat/${chatId}/stop`);
 }
 
 export const chatTransport = new DefaultChatTransport<Message>({
