@@ -127,10 +127,11 @@ describe("/api/sql", () => {
       422,
       { code: "sql_error", position: 13, hint: expect.stringContaining("total") },
     ],
+    ["SELECT 1\0 WHERE false", 422, { code: "sql_error", message: expect.stringContaining("NUL") }],
     ["SELEC 1", 422, { code: "sql_error", position: 1 }],
     [ENDLESS_SQL, 504, { code: "timeout" }],
     ["SELECT repeat('x', 5000000)", 413, { code: "too_large" }],
-  ])("answers %s with %i", async (sql, status, error) => {
+  ])("answers %j with %i", async (sql, status, error) => {
     const { server } = await shop.start({ env: { ASSAY_QUERY_TIMEOUT_MS: "2000" } });
 
     expect(await server.post("/api/sql", { sql })).toMatchObject({ status, body: { error } });

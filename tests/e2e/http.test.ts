@@ -167,7 +167,6 @@ describe("a malformed body gets 400 and a reason", () => {
     ["/api/sql", '{"sql": "SELECT 1"} trailing', /JSON/],
     ["/api/sql", "[".repeat(100_000), /JSON|nest/],
     ["/api/sql", Buffer.from('{"sql": "SELECT \'\xff\'"}', "latin1"), /UTF-8/],
-    ["/api/sql", '{"sql": "SELECT 1\\u0000 WHERE false"}', /NUL|u0000/i],
     ["/api/sql", '{"SQL": "SELECT 1"}', /sql/],
     ["/api/sql", '{"sql": 1}', /sql/],
     ["/api/ask", "null", /object|question/],

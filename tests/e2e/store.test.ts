@@ -221,7 +221,9 @@ describe("a store that cannot be used is named and left alone", () => {
     const file = join(testFolder(), "store.db");
     const { server } = await shop.start({ env: { ASSAY_STORE: `sqlite:${file}` } });
     await server.stop();
-    expect((await runProcess("sqlite3", [file, "PRAGMA user_version = 9999"])).status).toBe(0);
+    expect(
+      (await runProcess("sqlite3", [file, "UPDATE assay_schema SET version = 9999"])).status,
+    ).toBe(0);
 
     await expectRefusal(file, /newer/);
   });
