@@ -35,6 +35,7 @@ struct command {
 };
 
 extern const struct command command_serve, command_ask, command_sql, command_sh, command_doctor;
+extern const struct command command_catalog_init, command_catalog_sync, command_catalog_check;
 
 /* The value of one of the command's own options: "true" for a switch, NULL if it was not given. */
 const char *command_option(const struct invocation *invocation, const char *name);

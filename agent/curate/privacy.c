@@ -20,26 +20,15 @@ static bool in_identifier(unsigned char c)
     return isalnum(c) || c == '_';
 }
 
-static bool any_identifier(struct str sql, bool (*matches)(struct str))
+bool privacy_mentions_secret(struct str sql)
 {
     for (size_t start = 0, end; start < sql.len; start = end + 1) {
         for (end = start; end < sql.len && in_identifier(sql.ptr[end]);)
             end++;
-        if (end > start && matches(str_slice(sql, start, end)))
+        if (end > start && sensitive_looks_secret(str_slice(sql, start, end)))
             return true;
     }
     return false;
-}
-
-bool privacy_mentions_secret(struct str sql)
-{
-    return any_identifier(sql, sensitive_looks_secret);
-}
-
-/* With no telling which table a name belongs to, it is taken to be a person's. */
-static bool could_be_sensitive(struct str name)
-{
-    return sensitive_looks_secret(name) || sensitive_looks_personal(STR("people"), name);
 }
 
 static bool describes_people(const struct schema_table *table)
@@ -53,16 +42,13 @@ static bool describes_people(const struct schema_table *table)
 
 void privacy_restrict_sampling(struct survey *survey, const struct schema_table *table)
 {
-    /* A view can give a column any name. */
-    bool disguised = table->kind == SCHEMA_MATERIALIZED_VIEW &&
-                     (!table->definition.len || any_identifier(table->definition, could_be_sensitive));
     struct str rows_are = describes_people(table) ? STR("people") : table->name;
 
     for (size_t i = 0; i < table->column_count; i++) {
         const struct schema_column *column = &table->columns[i];
         struct survey_column *notes = survey_column(survey, column);
 
-        notes->wanted = notes->wanted && !disguised && !notes->hidden &&
+        notes->wanted = notes->wanted && !notes->hidden &&
                         !sensitive_looks_secret(column->name) &&
                         !sensitive_looks_personal(rows_are, column->name) &&
                         !words_last_is(column->name, unpredictable);

@@ -34,8 +34,7 @@ struct sample_op {
 
 bool sample_can_read(const struct schema_table *table)
 {
-    return (table->kind == SCHEMA_TABLE || table->kind == SCHEMA_MATERIALIZED_VIEW) &&
-           table->pages != 0;
+    return table->kind == SCHEMA_TABLE && table->pages != 0;
 }
 
 static void enqueue(struct sample_op *op, struct sample_job *job)

@@ -9,7 +9,8 @@ struct sample_op;
 /* Fails only if the database is lost. */
 typedef void (*sample_cb)(void *ctx, const struct err *err);
 
-/* False of what is empty, and of views and foreign tables, whose cost has no bound. */
+/* False of what is empty, and of all but plain tables: the cost of a view or a foreign table has no
+ * bound, and even a materialised view can show a hidden column under another name. */
 bool sample_can_read(const struct schema_table *table);
 
 /* The survey and the plan must outlive the operation. */

@@ -39,7 +39,7 @@ static const char tables[] =
     "   THEN pg_get_viewdef(c.oid, true) END,"
     "  CASE WHEN c.relkind = 'p' AND NOT family.is_locked THEN pg_get_partkeydef(c.oid) END,"
     "  family.partitions, family.row_estimate,"
-    "  CASE WHEN NOT c.relispopulated THEN 0 WHEN NOT family.is_locked"
+    "  CASE WHEN NOT family.is_locked"
     "   THEN family.bytes / current_setting('block_size')::int END,"
     "  (c.relrowsecurity AND row_security_active(c.oid))::int"
     " FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
@@ -58,26 +58,30 @@ static const char tables[] =
     " WHERE" IS_LISTED "AND has_any_column_privilege(c.oid, 'SELECT')"
     " AND" NOT_FROM_EXTENSION("pg_class", "c.oid") "ORDER BY n.nspname, c.relname";
 
+/* Each OFFSET 0 keeps a subquery whole, so that it is worked out once for a table or for a type,
+ * not for each column. */
 static const char columns[] =
-    "SELECT a.attrelid, a.attname, quote_ident(a.attname), format_type(a.atttypid, a.atttypmod),"
-    "  CASE WHEN t.typtype = 'd' THEN format_type(t.typbasetype, t.typtypmod) END,"
-    "  CASE WHEN base.oid IN ('int2'::regtype, 'int4'::regtype, 'int8'::regtype) THEN 'i'"
-    "   WHEN base.oid IN ('date'::regtype, 'timestamp'::regtype, 'timestamptz'::regtype) THEN 'd'"
-    "   WHEN base.oid = 'numeric'::regtype THEN 'n' WHEN base.oid = 'uuid'::regtype THEN 'u'"
-    "   WHEN t.typcategory = 'S' THEN 't' ELSE 'o' END,"
-    "  CASE WHEN t.typcategory = 'E' THEN base.oid END,"
+    "SELECT c.oid, a.attname, quote_ident(a.attname), t.name, t.base_name, t.class, t.enum_id,"
     "  (NOT a.attnotnull AND NOT t.typnotnull)::int,"
     "  CASE WHEN a.atthasdef AND a.attgenerated = '' THEN (SELECT pg_get_expr(adbin, 0)"
     "   FROM pg_attrdef WHERE adrelid = a.attrelid AND adnum = a.attnum) END,"
-    "  d.description"
-    " FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid"
-    " JOIN pg_type t ON t.oid = a.atttypid"
-    " CROSS JOIN LATERAL (SELECT coalesce(nullif(t.typbasetype, 0), t.oid) AS oid) base"
-    " LEFT JOIN pg_description d"
-    "  ON d.objoid = a.attrelid AND d.classoid = 'pg_class'::regclass AND d.objsubid = a.attnum"
-    " WHERE" IS_LISTED "AND a.attnum > 0 AND NOT a.attisdropped"
-    " AND has_column_privilege(a.attrelid, a.attnum, 'SELECT')"
-    " ORDER BY a.attrelid, a.attnum";
+    "  CASE WHEN c.has_comments THEN (SELECT description FROM pg_description"
+    "   WHERE objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = a.attnum) END"
+    " FROM (SELECT c.oid, has_table_privilege(c.oid, 'SELECT') AS readable,"
+    "   EXISTS (SELECT FROM pg_description WHERE objoid = c.oid) AS has_comments"
+    "  FROM pg_class c WHERE" IS_LISTED "OFFSET 0) c"
+    " JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped"
+    " CROSS JOIN LATERAL (SELECT format_type(t.oid, a.atttypmod) AS name, t.typnotnull,"
+    "   CASE WHEN t.typtype = 'd' THEN format_type(t.typbasetype, t.typtypmod) END AS base_name,"
+    "   CASE WHEN base IN ('int2'::regtype, 'int4'::regtype, 'int8'::regtype) THEN 'i'"
+    "    WHEN base IN ('date'::regtype, 'timestamp'::regtype, 'timestamptz'::regtype) THEN 'd'"
+    "    WHEN base = 'numeric'::regtype THEN 'n' WHEN base = 'uuid'::regtype THEN 'u'"
+    "    WHEN t.typcategory = 'S' THEN 't' ELSE 'o' END AS class,"
+    "   CASE WHEN t.typcategory = 'E' THEN base END AS enum_id"
+    "  FROM pg_type t, coalesce(nullif(t.typbasetype, 0), t.oid) base"
+    "  WHERE t.oid = a.atttypid OFFSET 0) t"
+    " WHERE c.readable OR has_column_privilege(c.oid, a.attnum, 'SELECT')"
+    " ORDER BY c.oid, a.attnum";
 
 static const char indexes[] =
     "SELECT i.indrelid, (k.position = 1)::int, x.relname,"

@@ -78,7 +78,7 @@ struct schema_table {
     enum schema_kind kind;
     int64_t partition_count;
     int64_t row_estimate; /* Or SCHEMA_UNKNOWN. */
-    int64_t pages;        /* Its size on disk, or SCHEMA_UNKNOWN. At 0 it has no rows to read. */
+    int64_t pages;        /* Its size on disk, or SCHEMA_UNKNOWN. At 0 it is empty. */
     bool row_security;    /* The role may see only some of its rows. */
     struct schema_column *columns;
     size_t column_count;

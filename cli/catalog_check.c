@@ -1,0 +1,26 @@
+/* assay catalog check */
+#include "cli/curating.h"
+
+static void summarise(struct buf *out, const struct report *report, const char *folder)
+{
+    buf_printf(out, "Checked %s against ", folder);
+    curating_add_count(out, report->tables, "table");
+    buf_puts(out, ", with ");
+    curating_add_count(out, report->queries, "statement");
+    buf_puts(out, " planned: ");
+    curating_add_count(out, report->findings.count, "finding");
+    buf_puts(out, report->findings.count ? ". `assay catalog sync` adds what is new." : ".");
+}
+
+static int run(struct invocation *invocation)
+{
+    return curating_run(invocation,
+                        &(struct curating){ curate_check, summarise, .fails_on_findings = true });
+}
+
+const struct command command_catalog_check = {
+    .name = "catalog check",
+    .summary = "Compares the catalog with the database; exits 1 if they differ",
+    .has_json = true,
+    .run = run,
+};
