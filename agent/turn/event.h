@@ -50,6 +50,7 @@ struct turn_event {
     enum turn_event_type type;
     struct str message_id;              /* TURN_START */
     bool is_reasoning;                  /* The three prose events. */
+    unsigned block;                     /* Likewise; counts from 1. */
     struct str delta;                   /* TURN_PROSE */
     const struct turn_call *call;       /* TURN_CALL, TURN_OUTCOME */
     const struct tool_outcome *outcome; /* TURN_OUTCOME */

@@ -24,6 +24,15 @@ static struct buf *last_part(struct record *record)
     return &record->parts[record->part_count - 1].json;
 }
 
+static void begin_prose(struct buf *json, const struct turn_event *event)
+{
+    if (event->is_reasoning)
+        buf_printf(json, "{\"type\":\"reasoning\",\"id\":\"%u\"", event->block);
+    else
+        buf_puts(json, "{\"type\":\"text\"");
+    buf_puts(json, ",\"state\":\"done\",\"text\":\"");
+}
+
 static void record_call(struct record *record, const struct turn_call *call)
 {
     struct buf *json = add_part(record, call);
@@ -72,8 +81,7 @@ void record_event(struct record *record, const struct turn_event *event)
         buf_puts(add_part(record, NULL), "{\"type\":\"step-start\"}");
         break;
     case TURN_PROSE_START:
-        buf_printf(add_part(record, NULL), "{\"type\":\"%s\",\"state\":\"done\",\"text\":\"",
-                   event->is_reasoning ? "reasoning" : "text");
+        begin_prose(add_part(record, NULL), event);
         break;
     case TURN_PROSE:
         json_write_escaped(last_part(record), event->delta);

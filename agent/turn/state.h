@@ -44,6 +44,7 @@ struct turn {
         IN_TEXT,
         IN_REASONING
     } prose;
+    unsigned blocks;
     struct turn_call *calls; /* Of the running batch. */
     struct map call_ids;
     turn_calls_cb calls_done;

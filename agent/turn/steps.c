@@ -9,11 +9,16 @@ void turn_emit(struct turn *turn, struct turn_event event)
     turn->on_event(turn->ctx, &event);
 }
 
+static void emit_prose(struct turn *turn, enum turn_event_type type, struct str delta)
+{
+    turn_emit(turn, (struct turn_event){ type, .is_reasoning = turn->prose == IN_REASONING,
+                                         .block = turn->blocks, .delta = delta });
+}
+
 static void end_prose(struct turn *turn)
 {
     if (turn->prose != NO_PROSE)
-        turn_emit(turn, (struct turn_event){ TURN_PROSE_END,
-                                             .is_reasoning = turn->prose == IN_REASONING });
+        emit_prose(turn, TURN_PROSE_END, STR(""));
     turn->prose = NO_PROSE;
 }
 
@@ -40,9 +45,10 @@ void turn_say(struct turn *turn, struct str text, bool is_reasoning)
             return;
         end_prose(turn);
         turn->prose = is_reasoning ? IN_REASONING : IN_TEXT;
-        turn_emit(turn, (struct turn_event){ TURN_PROSE_START, .is_reasoning = is_reasoning });
+        turn->blocks++;
+        emit_prose(turn, TURN_PROSE_START, STR(""));
     }
-    turn_emit(turn, (struct turn_event){ TURN_PROSE, .is_reasoning = is_reasoning, .delta = text });
+    emit_prose(turn, TURN_PROSE, text);
 }
 
 /* Some servers number their calls afresh in each reply, and a client would merge the twins. */

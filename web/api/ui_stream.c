@@ -26,7 +26,7 @@ static void begin_prose_chunk(struct ui_stream *stream, const struct turn_event 
                               const char *stage)
 {
     buf_printf(&stream->bytes, "data: {\"type\":\"%s-%s\",\"id\":\"%u\"",
-               event->is_reasoning ? "reasoning" : "text", stage, stream->block);
+               event->is_reasoning ? "reasoning" : "text", stage, event->block);
 }
 
 static void add_delta(struct ui_stream *stream, const struct turn_event *event)
@@ -85,7 +85,6 @@ void ui_stream_event(struct ui_stream *stream, const struct turn_event *event)
         begin_chunk(out, "start-step");
         break;
     case TURN_PROSE_START:
-        stream->block++;
         begin_prose_chunk(stream, event, "start");
         break;
     case TURN_PROSE:

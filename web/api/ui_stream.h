@@ -6,7 +6,6 @@
 
 struct ui_stream {
     struct buf bytes;
-    unsigned block;     /* Numbers the blocks of prose. */
     bool delta_is_open; /* Deltas that arrive together share one chunk. */
 };
 
