@@ -246,7 +246,7 @@ struct db *db_open(uv_loop_t *loop, const struct db_config *config, struct err *
     struct str zone = str_of(config->time_zone);
 
     if (!driver) {
-        err_set(err, ERR_INVALID, "the database URL does not start with a supported scheme");
+        err_set(err, ERR_INVALID, "DATABASE_URL does not start with a supported scheme");
         err_hint(err, "Write postgres://USER:PASSWORD@HOST/DATABASE or sqlite:PATH.");
         return NULL;
     }

@@ -268,7 +268,7 @@ static bool open_source(struct db_source *source, struct str address, struct err
     char folder[PATH_MAX];
 
     if (path.len == 0) {
-        err_set(err, ERR_INVALID, "the database URL names no SQLite file");
+        err_set(err, ERR_INVALID, "DATABASE_URL names no SQLite file");
         return err_hint(err, "Write sqlite:PATH.");
     }
     if (str_starts(path, STR("/")))

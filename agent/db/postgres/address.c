@@ -8,7 +8,7 @@
 
 static bool malformed(struct err *err, const char *fault)
 {
-    err_set(err, ERR_INVALID, "the database URL %s", fault);
+    err_set(err, ERR_INVALID, "DATABASE_URL %s", fault);
     return err_hint(err, "Write postgres://USER:PASSWORD@HOST:PORT/DATABASE, and percent-encode "
                          "special characters in the password (? as %%3F, @ as %%40).");
 }
@@ -78,7 +78,7 @@ static PQconninfoOption *parse_url(const char *text, struct err *err)
     /* libpq's other messages quote the URL, and before an @ even a name may be a password's. */
     if (!options && str_starts(str_of(fault), STR("invalid URI query parameter")) &&
         !strchr(rest, '@')) {
-        err_set(err, ERR_INVALID, "the database URL has an %.*s", STR_ARG(str_trim(str_of(fault))));
+        err_set(err, ERR_INVALID, "DATABASE_URL has an %.*s", STR_ARG(str_trim(str_of(fault))));
         err_hint(err, "Remove it: only libpq's connection parameters are understood.");
     } else if (!options) {
         malformed(err, "is malformed");

@@ -149,7 +149,7 @@ static void fail_lookup(struct pg_dial *dial, int status)
 
     err_set(&err, ERR_UNAVAILABLE, "cannot find the database host \"%s\": %s", dial->host->name,
             uv_strerror(status));
-    err_hint(&err, "Check the host name in the database URL.");
+    err_hint(&err, "Check the host name in DATABASE_URL.");
     fail_attempt(dial, &err, false);
 }
 
@@ -225,7 +225,7 @@ static void on_timer(void *ctx)
     } else if (dial->conn) {
         err_set(&err, ERR_UNAVAILABLE, "PostgreSQL at %s port %s did not answer within %u s",
                 PQhost(dial->conn), PQport(dial->conn), dial->address->connect_timeout_s);
-        err_hint(&err, "Check the host and port in the database URL, and any firewall on the way.");
+        err_hint(&err, "Check the host and port in DATABASE_URL, and any firewall on the way.");
         fail_attempt(dial, &err, false);
     } else {
         try_next(dial);

@@ -7,18 +7,19 @@ static const struct {
     const char *sign;
     const char *remedy;
 } remedies[] = {
-    { "28P01: ", "Check the user name and password in the database URL." },
-    { "authentication failed", "Check the user name and password in the database URL." },
-    { "no password supplied", "Put the password in the database URL: postgres://USER:PASSWORD@…" },
-    { "3D000: ", "Check the database name at the end of the database URL." },
-    { "no such database", "Check the database name at the end of the database URL." },
-    { "28000: ", "Check the user name in the database URL, and that pg_hba.conf admits it." },
+    { "28P01: ", "Check the user name and password in DATABASE_URL." },
+    { "authentication failed", "Check the user name and password in DATABASE_URL." },
+    { "no password supplied", "Put the password in DATABASE_URL: postgres://USER:PASSWORD@…" },
+    { "3D000: ", "Check the database name at the end of DATABASE_URL." },
+    { "no such database", "Check the database name at the end of DATABASE_URL." },
+    { "28000: ", "Check the user name in DATABASE_URL, and that pg_hba.conf admits it." },
     { "42501: ", "Grant the user CONNECT on the database." },
     { "53300: ", "Close other connections, or raise the server's or the role's limit." },
     { "57P03: ", "Try again once the server is up." },
-    { "certificate", "Check sslmode, sslrootcert and the host name in the database URL." },
-    { "server does not support SSL", "Turn on TLS in the server, or change sslmode in the URL." },
-    { "invalid ", "Check the port and the parameters in the database URL." },
+    { "certificate", "Check sslmode, sslrootcert and the host name in DATABASE_URL." },
+    { "server does not support SSL",
+      "Turn on TLS in the server, or change sslmode in DATABASE_URL." },
+    { "invalid ", "Check the port and the parameters in DATABASE_URL." },
 };
 
 static const char *find_remedy(const char *message)
@@ -27,7 +28,7 @@ static const char *find_remedy(const char *message)
         if (strstr(message, remedies[i].sign))
             return remedies[i].remedy;
     }
-    return "Check the host and port in the database URL, and that the server is running.";
+    return "Check the host and port in DATABASE_URL, and that the server is running.";
 }
 
 static struct str first_line(const char *text)

@@ -9,7 +9,7 @@
 static bool unreadable(const struct source *source, const char *reason, struct err *err)
 {
     err_set(err, ERR_UNAVAILABLE, "cannot read the SQLite file %s: %s", source->path, reason);
-    return err_hint(err, "Check the path in the database URL, and the file's permissions.");
+    return err_hint(err, "Check the path in DATABASE_URL, and the file's permissions.");
 }
 
 bool source_explain(const struct source *source, struct err *err)
