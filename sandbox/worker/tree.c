@@ -55,7 +55,7 @@ void tree_build(struct tree *tree, struct str image)
     struct node *catalog = add_child(&tree->arena, &tree->root, STR("catalog"));
 
     assert(image.len >= sizeof(*header) && header->magic == SNAPSHOT_MAGIC);
-    tree->image = image;
+    tree->texts = str_from(image, header->count ? entries[0].text_offset : image.len);
     tree->root.parent = &tree->root;
     tree->catalog = catalog;
     catalog->is_folder = true;

@@ -17,8 +17,8 @@ struct tree {
     struct arena arena;
     struct node root;
     const struct node *catalog;
-    struct str image;
-    /* pattern_needs_odd_cases of the image, which grep works out when it first matters. */
+    struct str texts; /* Every file, end to end. */
+    /* pattern_needs_odd_cases of the texts, which grep works out when it first matters. */
     bool odd_cases_known;
     bool odd_cases;
 };

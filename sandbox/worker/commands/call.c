@@ -23,14 +23,17 @@ static void refuse_flag(struct call *call, const struct flags *flags)
 {
     struct buf list = { 0 };
     char letter[] = { '-', (char)optopt, '\0' };
-    bool is_letter = optopt > ' ' && optopt < 0x7F && !strchr(flags->letters + 1, optopt);
+    /* For a long flag, getopt leaves 0 or that flag's own value in optopt. */
+    bool is_word = optopt >= FIRST_LONG_FLAG || (optopt != ':' && strchr(flags->letters, optopt));
 
+    if (!is_word && (optopt <= ' ' || optopt > '~')) {
+        line_refuse(call->line, "%s: put -- before a pattern or name that starts with a dash",
+                    call->name);
+        return;
+    }
     list_flags(&list, flags);
     line_refuse(call->line, "%s: the flag %s is not supported. Supported:%s", call->name,
-                is_letter    ? letter
-                : optopt < 0 ? "that is not ASCII"
-                             : call->argv[optind - 1],
-                list.len ? buf_cstr(&list) : " none");
+                is_word ? call->argv[optind - 1] : letter, buf_cstr(&list));
     buf_free(&list);
 }
 

@@ -178,7 +178,7 @@ static bool has_odd_cases(struct call *call)
     struct tree *tree = call->line->tree;
 
     if (!tree->odd_cases_known)
-        tree->odd_cases = pattern_needs_odd_cases(tree->image);
+        tree->odd_cases = pattern_needs_odd_cases(tree->texts);
     tree->odd_cases_known = true;
     return tree->odd_cases || pattern_needs_odd_cases(call->input.text);
 }

@@ -38,7 +38,16 @@ static void count_words(struct str text, uint64_t *counts)
     bool in_word = false;
 
     while (text.len) {
-        wchar_t c;
+        wchar_t c = (unsigned char)text.ptr[0];
+
+        /* Nearly all text is printable ASCII, which needs no look at the locale. */
+        if (c >= ' ' && c <= '~') {
+            counts[CHARACTERS]++;
+            counts[WORDS] += (c != ' ') & !in_word;
+            in_word = c != ' ';
+            text = str_from(text, 1);
+            continue;
+        }
         size_t length = text_decode(text, &c);
 
         text = str_from(text, max_size(length, 1));

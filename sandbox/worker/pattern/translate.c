@@ -38,6 +38,7 @@ struct translator {
     struct buf *out;
     struct str rest;
     size_t nesting;
+    size_t branch_start; /* In out. */
     const char *error;
 };
 
@@ -102,7 +103,8 @@ static void add_alternative(struct literals *all, const struct literals *other)
 static void end_run(struct translator *t, struct buf *run, struct literals *best)
 {
     if (run->len)
-        keep_better(best, &(struct literals){ { arena_copy(t->arena, buf_str(run)) }, 1, run->len });
+        keep_better(best,
+                    &(struct literals){ { arena_copy(t->arena, buf_str(run)) }, 1, run->len });
     run->len = 0;
 }
 
@@ -260,6 +262,14 @@ static bool take_repeat(struct translator *t, uint64_t *min, uint64_t *max)
     return true;
 }
 
+static bool at_repeat(const struct translator *t)
+{
+    struct translator ahead = *t;
+    uint64_t min, max;
+
+    return take_repeat(&ahead, &min, &max);
+}
+
 static void enclose(struct buf *out, size_t start)
 {
     struct str opener = STR("(?:");
@@ -269,6 +279,20 @@ static void enclose(struct buf *out, size_t start)
     memcpy(out->ptr + start, opener.ptr, opener.len);
     out->len += opener.len;
     buf_putc(out, ')');
+}
+
+/* Whether a line matches at all does not depend on repeats past the least number at either edge of
+ * the pattern, and trying them makes a search quadratic. */
+static bool least_will_do(const struct translator *t, size_t start)
+{
+    const struct pattern_options *options = t->options;
+    /* A back-reference may need what a group took last. */
+    bool is_group = t->out->ptr[start] == '(';
+
+    if (t->nesting || options->wants_matches || options->whole_words || options->whole_lines ||
+        is_group)
+        return false;
+    return start == t->branch_start || at_branch_end(t);
 }
 
 /* Writes the repeats that follow the atom at start, and returns whether there were any. An atom
@@ -283,6 +307,8 @@ static bool translate_repeats(struct translator *t, size_t start, struct atom *a
         /* PCRE2 would read a second repeat as making the first lazy or possessive. */
         if (count || !atom->single)
             enclose(t->out, start);
+        if (least_will_do(t, start) && !at_repeat(t))
+            max = min;
         buf_printf(t->out, "{%" PRIu64 ",", min);
         if (max != UINT64_MAX)
             buf_printf(t->out, "%" PRIu64, max);
@@ -299,6 +325,7 @@ static void translate_branch(struct translator *t, struct literals *best)
     bool whole = true;
     uint64_t min, max;
 
+    t->branch_start = t->out->len;
     /* A repeat of nothing is skipped in an extended pattern, and plain text in a basic one. */
     while (t->options->syntax == PATTERN_EXTENDED && take_repeat(t, &min, &max))
         continue;

@@ -11,19 +11,17 @@ static const struct {
       "order¦orders¦Order¦ORDER_ID¦order_id¦customer¦Customers¦id¦name¦total¦sum¦a¦ab¦abab¦abc¦"
       "b¦42¦2024¦7¦café¦CAFÉ¦Größe¦Ωμέγα¦ωμέγα¦Заказ¦заказ¦注文¦kiss¦is" },
     { "mark", " ¦ ¦ ¦: ¦, ¦.¦-¦_¦\t¦ (¦) ¦[¦]¦*¦+¦?¦|¦{¦}¦$¦^¦\\¦/¦  ¦ — " },
-    { "text",
-      "«word»¦«word»«mark»«word»¦«word»«mark»«word»«mark»«word»¦  - «word»: «text»¦¦¦"
-      "«word»«word» «text»¦# «text»«mark»¦  ¦date: 2024-01-31" },
+    { "text", "«word»¦«word»«mark»«word»¦«word»«mark»«word»«mark»«word»¦  - «word»: «text»¦¦¦"
+              "«word»«word» «text»¦# «text»«mark»¦  ¦date: 2024-01-31" },
     { "line", "«text»\n" },
     { "odd line",
       "«text»\r\n¦«text» \xff«word»\n¦caf\xe9 «text»\r\n¦kıss «word»\n¦kiſſ KAPI kapı\n¦"
       "«word»\xc3 «word»\xe2\x80\n" },
 
     /* Paths. */
-    { "file",
-      "tables/orders.yaml¦tables/customers.yaml¦README.md¦glossary.yaml¦./tables/items.yml¦"
-      "'my notes.txt'¦my\\ notes.txt¦empty.md¦unended.txt¦tables/../README.md¦.hidden¦"
-      "\"données/été.yaml\"¦tables.md¦tables/old/Orders.YAML" },
+    { "file", "tables/orders.yaml¦tables/customers.yaml¦README.md¦glossary.yaml¦./tables/items.yml¦"
+              "'my notes.txt'¦my\\ notes.txt¦empty.md¦unended.txt¦tables/../README.md¦.hidden¦"
+              "\"données/été.yaml\"¦tables.md¦tables/old/Orders.YAML" },
     { "folder", ".¦tables¦tables/¦./tables¦données¦tables/old¦tables/old/..¦./¦.git" },
     { "glob",
       "tables/*.yaml¦*.md¦*/*.y*ml¦tables/{orders,customers}.yaml¦*.{md,txt}¦tables/[a-o]*.*¦"
@@ -43,16 +41,15 @@ static const struct {
     { "basic",
       "«word»¦«basic piece»¦«basic piece»«basic piece»¦«basic»\\|«basic piece»¦^«basic piece»¦"
       "«basic piece»$¦\\<«word»¦«word»\\>¦\\b«word»\\b¦^$¦\\B«word»¦*«word»¦«word»^¦$«word»¦"
-      "\\(ab\\)\\1¦«word».*«word»¦^ *- «word»" },
+      "«word».*«word»¦^ *- «word»" },
     { "extended atom",
       "«word»¦«word»¦«class»¦«class»¦«escaped»¦(«word»|«word»)¦\\(¦\\|¦\\+¦(«class»«word»)¦"
       "(«word»|«class»+|)" },
     { "extended piece", "«extended atom»¦«extended atom»«extended repeat»" },
     { "extended repeat", "*¦+¦?¦{2}¦{1,3}¦{2,}¦{,2}¦+?" },
-    { "extended",
-      "«extended piece»¦«extended piece»«extended piece»¦«extended»|«extended piece»¦"
-      "^«extended piece»¦«extended piece»$¦(^| )«word»( |$)¦«word»|«word»|«word»¦"
-      "[0-9]{4}-[0-9]{2}¦«word»{¦(x)|(ab)\\2¦a|ab|abc¦^\\s*(#|$)¦«word».*«word»" },
+    { "extended", "«extended piece»¦«extended piece»«extended piece»¦«extended»|«extended piece»¦"
+                  "^«extended piece»¦«extended piece»$¦(^| )«word»( |$)¦«word»|«word»|«word»¦"
+                  "[0-9]{4}-[0-9]{2}¦«word»{¦a|ab|abc¦^\\s*(#|$)¦«word».*«word»" },
     { "pattern",
       "«word»¦\"«word»\"¦'«basic»'¦'«basic»'¦-E '«extended»'¦-E '«extended»'¦-F '«word»«mark»'¦"
       "-e «word» -e '«basic»'¦-F -e «word» -e «word»¦\"«word»\\|«word»\"¦--regexp=«word»¦"
@@ -87,18 +84,17 @@ static const struct {
     { "grep",
       "grep «grep flags» «pattern» «paths»¦grep «pattern» «glob» «grep flags»¦"
       "grep «grep flags» «pattern» «file»¦grep -x «pattern» «glob»¦grep -on «pattern» «glob»¦"
-      "grep -c '' «paths»¦grep -12 «word» «file»¦cat «glob» | grep «grep flags» «pattern»" },
-    { "recursive grep",
-      "grep -r «grep flags» «pattern» «folder»¦grep -rn «pattern» «paths»¦"
-      "grep -ri «filter» «filter» «pattern»¦grep «pattern» -R . «grep flags»¦"
-      "grep -rl «word» /catalog¦grep -ri -A3 «filter» «word» /catalog/¦"
-      "grep -r «pattern» . | wc -l" },
-    { "odd grep",
-      "grep -r «grep flags» «word»¦grep -rin -e kiss -e kapi¦grep -ri KAPı¦"
-      "grep -rio '«word»\\|is'¦grep -rc '«word».*«word»'¦grep -rE '^«word»|[0-9]{4}'" },
-    { "find",
-      "find «folder» «depth» «tests»¦find «depth» «tests»¦find «paths» «depth»¦"
-      "find /catalog «tests»¦find . «tests» | wc -l" },
+      "grep -c '' «paths»¦grep -12 «word» «file»¦"
+      "grep -n -e '\\(x\\)\\1' -e '\\(«class»\\)*\\1' «glob»¦grep -E '(x)|(ab)\\2' «glob»¦cat "
+      "«glob» | grep «grep flags» «pattern»" },
+    { "recursive grep", "grep -r «grep flags» «pattern» «folder»¦grep -rn «pattern» «paths»¦"
+                        "grep -ri «filter» «filter» «pattern»¦grep «pattern» -R . «grep flags»¦"
+                        "grep -rl «word» /catalog¦grep -ri -A3 «filter» «word» /catalog/¦"
+                        "grep -r «pattern» . | wc -l" },
+    { "odd grep", "grep -r «grep flags» «word»¦grep -rin -e kiss -e kapi¦grep -ri KAPı¦"
+                  "grep -rio '«word»\\|is'¦grep -rc '«word».*«word»'¦grep -rE '^«word»|[0-9]{4}'" },
+    { "find", "find «folder» «depth» «tests»¦find «depth» «tests»¦find «paths» «depth»¦"
+              "find /catalog «tests»¦find . «tests» | wc -l" },
     { "reader",
       "cat «cat flags» «paths»¦cat «paths» «cat flags»¦head «count» «paths»¦"
       "tail «count» «glob» «file»¦tail -n «n1» «paths»¦tail -n +0 «file»¦head «paths» «count»¦"
@@ -106,9 +102,8 @@ static const struct {
       "head -«n1»c «file»¦tail -n 0 «file»¦wc «wc flags» «paths»¦wc «wc flags» < «file»¦"
       "ls «ls flags» «paths»¦ls «ls flags»¦ls «folder» «ls flags»¦ls -S «glob»¦"
       "head -n 2 - «file» <«file»" },
-    { "stage",
-      "head «count»¦tail «count»¦head -«n1»¦wc «wc flags»¦grep «grep flags» «pattern»¦"
-      "cat «cat flags»¦cat - «file»¦wc -l - «file»" },
+    { "stage", "head «count»¦tail «count»¦head -«n1»¦wc «wc flags»¦grep «grep flags» «pattern»¦"
+               "cat «cat flags»¦cat - «file»¦wc -l - «file»" },
     { "echoed",
       "«glob»¦«path»¦\"a  b\"¦'it'\\''s'¦a\\ b¦\"\\$ \\\" \\\\ \\q\"¦{1..4}¦x{a..e..2}¦"
       "{08..11}¦{3..-1}¦{a,b}{,c}¦{a}¦{}¦{a,b¦'{a,b}'¦{x{a,b}}¦a#b¦\"end$\"¦---¦\"\"¦[¦a\\\nb¦"
@@ -116,16 +111,14 @@ static const struct {
     { "simple",
       "«reader»¦«grep»¦echo «echoed» «echoed»¦echo -n «echoed»¦echo -e 'a\\tb\\n\\q'¦true¦"
       "false¦ls missing¦cat < missing¦grep -q «word» «file»" },
-    { "redirect",
-      "¦¦¦ 2>/dev/null¦ 2> /dev/null¦ >/dev/null¦ >/dev/null 2>&1¦ &>/dev/null¦ 1>&2" },
+    { "redirect", "¦¦¦ 2>/dev/null¦ 2> /dev/null¦ >/dev/null¦ >/dev/null 2>&1¦ &>/dev/null¦ 1>&2" },
     { "pipeline",
       "«simple»«redirect»¦«simple»«redirect»¦«reader» | «stage»¦«grep»|«stage» |\n«stage»" },
-    { "list",
-      "«pipeline»¦«pipeline» && «pipeline»¦«pipeline» || echo none¦«pipeline»; «list»¦"
-      "«pipeline» && echo yes || echo no¦cd «folder» && ls && pwd¦cd «path»; pwd¦"
-      "# look\n«pipeline» # here\n\n«pipeline»\n¦cd tables | true; pwd¦«pipeline»;¦"
-      "cd /catalog/tables && cat ../README.md *.yaml¦ls missing 2>&1 | wc -l¦"
-      "cat missing 2>&1 >/dev/null | wc -l¦cat missing |& wc -l¦ls -d /catalog/*/" },
+    { "list", "«pipeline»¦«pipeline» && «pipeline»¦«pipeline» || echo none¦«pipeline»; «list»¦"
+              "«pipeline» && echo yes || echo no¦cd «folder» && ls && pwd¦cd «path»; pwd¦"
+              "# look\n«pipeline» # here\n\n«pipeline»\n¦cd tables | true; pwd¦«pipeline»;¦"
+              "cd /catalog/tables && cat ../README.md *.yaml¦ls missing 2>&1 | wc -l¦"
+              "cat missing 2>&1 >/dev/null | wc -l¦cat missing |& wc -l¦ls -d /catalog/*/" },
 };
 
 /* SplitMix64. */

@@ -89,6 +89,7 @@ TEST(failures_name_the_cause)
     expect_failure("wc < tables/*", 1, "ambiguous redirect");
     expect_failure("grep", 2, "a pattern is needed");
     expect_failure("grep orders", 2, "add -r");
+    expect_failure("grep '- name' big", 2, "put -- before");
     expect_failure("cat", 2, "Name a file");
     expect_failure("head -n", 2, "head: -n needs a value");
     expect_failure("head -n ten big", 2, "`ten` is not a count");
@@ -120,15 +121,19 @@ TEST(bad_patterns_are_explained)
     expect_failure("grep 'a\\1' big", 2, "not valid");
     expect_failure("grep -E '\\d+' big", 2, "\\d needs -P");
     expect_failure("grep -E '(?i)a' big", 2, "needs -P");
-    expect_failure(repeated("echo ", "a", 60, "b | grep -cE '^(a|aa)+$'"), 2, "too much work");
+    expect_failure(repeated("echo ", "a", 60, "b | grep -cP '^(a|aa)+$'"), 2, "too much work");
 }
 
 TEST(what_is_unsupported_names_what_is_supported)
 {
     static const char *const syntax[] = {
-        "echo $(ls)",  "echo `ls`", "echo \"$HOME\"", "echo $?", "echo $'a'",
-        "ls > out",    "ls >> out", "cat <<EOF",      "ls &",    "(ls)",
-        "cat <(ls)",   "ls ~",      "ls 3>/dev/null", "for f in *; do cat $f; done",
+        "echo $(ls)",     "echo `ls`",
+        "echo \"$HOME\"", "echo $?",
+        "echo $'a'",      "ls > out",
+        "ls >> out",      "cat <<EOF",
+        "ls &",           "(ls)",
+        "cat <(ls)",      "ls ~",
+        "ls 3>/dev/null", "for f in *; do cat $f; done",
     };
 
     for (size_t i = 0; i < ARRAY_LEN(syntax); i++)
@@ -225,6 +230,12 @@ TEST(a_long_line_does_not_exhaust_the_matcher)
     expect_output(repeated("echo ", "ab", 20000, " | grep -cE '^(a|b)*$'"), "1\n");
 }
 
+TEST(nested_repeats_are_still_answered)
+{
+    expect_output(repeated("echo -e '", "a", 60, "b\\naaa' | grep -nE '^(a|aa)+$'"), "2:aaa\n");
+    expect_output(repeated("echo '", "a", 60, "b aac' | grep -oE '(a|aa)+c'"), "aac\n");
+}
+
 /* rig_run fails if the worker dies, as it does on a sanitizer's finding or a forbidden call. */
 TEST(damaged_command_lines_never_kill_the_worker)
 {
@@ -258,6 +269,7 @@ int main(void)
         cmocka_unit_test(files_saved_on_windows_match_as_others_do),
         cmocka_unit_test(every_file_is_text),
         cmocka_unit_test(a_long_line_does_not_exhaust_the_matcher),
+        cmocka_unit_test(nested_repeats_are_still_answered),
         cmocka_unit_test(damaged_command_lines_never_kill_the_worker),
     };
 
