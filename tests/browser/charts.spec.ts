@@ -62,6 +62,16 @@ test("a time axis keeps years and the database's clock, and breaks at a NULL", a
   await expect(hours.getByRole("status")).toHaveText("Mar 9, 2025, 02:30Y0.50");
 });
 
+test("bars over a year of days are labelled without overlap", async ({ page, model }) => {
+  const sql = "SELECT date '2025-03-02' + n AS x, n + 1 AS y FROM generate_series(0, 364) n";
+  const turn = await show(page, model, sql, { chartType: "bar", ...XY });
+  await expect(bars(turn)).toHaveCount(365);
+  await expect(ticks(turn, "x").first()).toHaveText("Mar 2, 2025");
+  await expect(ticks(turn, "x").last()).toHaveText(/2026$/);
+  const labels = await boxesOf(ticks(turn, "x"));
+  expect(labels.filter((box, i) => box.left < labels[i - 1]?.right)).toEqual([]);
+});
+
 test("series stand side by side or stacked, each in its own colour", async ({ page, model }) => {
   const sql =
     "SELECT 'Q' || q AS x, s, q AS y FROM generate_series(1, 2) q, unnest(ARRAY['app', 'shop', 'web']) s";

@@ -96,6 +96,8 @@ test.describe("on a phone", () => {
 
   test("the answer fits, and the history is in a drawer", async ({ page, serve }) => {
     const turn = await pickMonthlyRevenue(page, await serve());
+    await expectAnswered(turn);
+    await expect(turn.getByRole("heading", { level: 2 })).toBeInViewport();
     const { x, width } = (await turn.getByRole("application").boundingBox())!;
     expect(x + width).toBeLessThanOrEqual(375);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);

@@ -82,7 +82,12 @@ test("a server that has gone is named as the cause", async ({ page, serve, expec
   await expect(turn.getByRole("alert")).toContainText("Assay cannot be reached");
 });
 
-test("a database that is down is announced, without its password", async ({ page, serve }) => {
+test("a database that is down is announced, without its password", async ({
+  page,
+  serve,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 503/);
   const server = await serve({
     DATABASE_URL: `postgres://ann:hunter2@127.0.0.1:${await freePort()}/sales`,
   });

@@ -1,6 +1,6 @@
 import "./charts.css";
 
-import { useLayoutEffect, useMemo, useRef, useState, type ReactNode } from "react";
+import { useMemo, useRef, type ReactNode } from "react";
 
 import type { ChartSpec, Result } from "../server/types";
 import { Donut } from "./Donut";
@@ -10,6 +10,7 @@ import { hasValues, plotOf } from "./plot";
 import { ScatterPlot } from "./ScatterPlot";
 import { SeriesChart } from "./SeriesChart";
 import { slicesOf } from "./slices";
+import { useWidthOnceNear } from "./useWidthOnceNear";
 
 interface Props {
   spec: ChartSpec;
@@ -56,13 +57,7 @@ function Drawing({ spec, result, width }: Props & { width: number }): ReactNode 
 /** The default export, so that Recharts loads only when an answer has a chart. */
 export default function Chart({ spec, result }: Props): ReactNode {
   const ref = useRef<HTMLElement>(null);
-  const [width, setWidth] = useState(0);
-
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => setWidth(entry?.contentRect.width ?? 0));
-    if (ref.current) observer.observe(ref.current);
-    return () => observer.disconnect();
-  }, []);
+  const width = useWidthOnceNear(ref);
 
   return (
     <figure ref={ref} className="chart" aria-label={`${spec.title}, ${spec.chartType} chart`}>

@@ -13,6 +13,7 @@ import {
 
 import {
   bandAxis,
+  barAxis,
   dataOf,
   GRID_COLOR,
   labelsThatFit,
@@ -144,11 +145,7 @@ export function SeriesChart({ kind, plot, title, width }: Props): ReactNode {
         ) : (
           <>
             <CartesianGrid stroke={GRID_COLOR} vertical={false} yAxisId="first" />
-            <XAxis
-              {...(kind === "bar"
-                ? { ...bandAxis(plot), interval: "equidistantPreserveStart" }
-                : positionAxis(plot, width))}
-            />
+            <XAxis {...(kind === "bar" ? barAxis(plot, width) : positionAxis(plot, width))} />
             {sides.map((side) => (
               <YAxis
                 key={side}

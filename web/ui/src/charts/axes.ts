@@ -60,6 +60,13 @@ export function bandAxis({ points }: Plot, labelWidth = WIDEST_LABEL_PX) {
   } as const;
 }
 
+/** Labels every so many bars. Recharts would find the interval by measuring each label. */
+export function barAxis(plot: Plot, width: number): XAxisProps {
+  const stride = Math.ceil(plot.points.length / Math.max(labelsThatFit(plot, width), 1));
+  const ticks = plot.points.flatMap((_, index) => (index % stride === 0 ? index : []));
+  return { ...bandAxis(plot), ticks, interval: "preserveStartEnd", minTickGap: 0 };
+}
+
 /** Places points by their value, where that is a time or a number. */
 export function positionAxis(plot: Plot, width: number): XAxisProps {
   const { scale, points } = plot;

@@ -52,7 +52,9 @@ export function ChatScreen({ id, isNew, status }: Props): ReactNode {
   const [session] = useState(() => Session.open(id, isNew));
   const phase = useStore(session.phase);
   const { messages, error } = useChat({ chat: session.chat, throttle: RENDER_INTERVAL_MS });
-  const { viewportRef, contentRef, following, follow } = useFollow();
+  const { viewportRef, contentRef, following, follow } = useFollow(
+    status.model.mode === "verified",
+  );
   const inputRef = useRef<HTMLTextAreaElement>(null);
 
   const turns = turnsOf(messages);

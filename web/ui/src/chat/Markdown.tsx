@@ -38,12 +38,12 @@ const COMPONENTS: Components = {
 /** Raw HTML stays text, and links to anything but the web and mail lose their address. */
 export default memo(function Markdown({
   text,
-  streaming,
+  unfinished,
 }: {
   text: string;
-  streaming: boolean;
+  unfinished: boolean;
 }): ReactNode {
-  const source = streaming
+  const source = unfinished
     ? remend(text, { linkMode: "text-only", htmlTags: false, katex: false })
     : text;
   return (

@@ -66,7 +66,8 @@ function Ending({ reply, latest }: { reply?: Message; latest?: Latest }): ReactN
       </Notice>
     );
 
-  const problem = error ?? (latest?.error instanceof ApiError ? latest.error : undefined);
+  const refusal = !reply && latest?.error instanceof ApiError ? latest.error : undefined;
+  const problem = error ?? refusal;
   if (problem)
     return (
       <Notice tone="error" title="This question could not be answered" problem={problem}>
@@ -108,7 +109,7 @@ export const TurnView = memo(function TurnView({
       {blocks.map((block) =>
         block.kind === "text" ? (
           <Suspense key={block.key}>
-            <Markdown text={block.text} streaming={running && block.streaming} />
+            <Markdown text={block.text} unfinished={reply?.metadata?.status !== "complete"} />
           </Suspense>
         ) : (
           <ResultCard

@@ -18,6 +18,8 @@ export function Welcome({ status, onAsk }: Props): ReactNode {
   const { data, error } = useSuggestions();
   const [limit, setLimit] = useState(FIRST_SUGGESTIONS);
   const questions = data?.questions ?? [];
+  // A database that is down has its own banner.
+  const connected = status.sources.every((source) => source.ok);
 
   return (
     <div className="welcome">
@@ -29,7 +31,7 @@ export function Welcome({ status, onAsk }: Props): ReactNode {
           {status.sources.some((source) => source.demo) &&
             " This is a demo shop with made-up data."}
         </p>
-        {error && (
+        {error && connected && (
           <Notice tone="error" title="Suggested questions could not be loaded" problem={error} />
         )}
         <Suggestions questions={questions.slice(0, limit)} onAsk={onAsk} />
@@ -40,8 +42,8 @@ export function Welcome({ status, onAsk }: Props): ReactNode {
         )}
         {status.model.mode === "verified" && (
           <p className="aside">
-            No model is connected, so Assay answers only verified questions such as these. To ask
-            anything, start it with <code>ANTHROPIC_API_KEY</code>, <code>OPENAI_API_KEY</code> or{" "}
+            No model is connected, so Assay answers only verified questions. To ask anything, start
+            it with <code>ANTHROPIC_API_KEY</code>, <code>OPENAI_API_KEY</code> or{" "}
             <code>DEEPSEEK_API_KEY</code> set.
           </p>
         )}

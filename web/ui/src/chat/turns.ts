@@ -11,7 +11,7 @@ export interface Turn {
 }
 
 export type Block =
-  | { kind: "text"; key: string; text: string; streaming: boolean }
+  | { kind: "text"; key: string; text: string }
   | { kind: "result"; key: string; title: string; result: Result; chart?: ChartSpec };
 
 export function turnsOf(messages: Message[]): Turn[] {
@@ -67,8 +67,7 @@ export function blocksOf(parts: Part[], lookUp: (id: string) => Result | undefin
   return parts.flatMap((part, index): Block[] => {
     const key = String(index);
     if (part.type === "text") {
-      const streaming = part.state === "streaming";
-      return part.text.trim() ? [{ kind: "text", key, text: part.text, streaming }] : [];
+      return part.text.trim() ? [{ kind: "text", key, text: part.text }] : [];
     }
     if (part.type === "tool-executeSQL" && part.output) {
       const result = part.output;

@@ -9,8 +9,11 @@ interface Follow {
   follow: () => void;
 }
 
-/** Keeps the end of growing content in view, until the user scrolls up or opens something in it. */
-export function useFollow(): Follow {
+/**
+ * Keeps the end of growing content in view, until the user scrolls up or opens something in it.
+ * Answers that arrive whole are read from their start, so the view goes no further than that.
+ */
+export function useFollow(arrivesWhole: boolean): Follow {
   const viewportRef = useRef<HTMLDivElement>(null);
   const contentRef = useRef<HTMLDivElement>(null);
   const pinned = useRef(true);
@@ -26,7 +29,9 @@ export function useFollow(): Follow {
       viewport.scrollHeight - viewport.scrollTop - viewport.clientHeight < END_SLACK_PX;
 
     const observer = new ResizeObserver(() => {
-      if (pinned.current) viewport.scrollTop = viewport.scrollHeight;
+      const start = (content.lastElementChild as HTMLElement | null)?.offsetTop ?? 0;
+      const stopAtStart = arrivesWhole && Math.floor(viewport.scrollTop) <= start;
+      if (pinned.current) viewport.scrollTop = stopAtStart ? start : viewport.scrollHeight;
       lastTop = viewport.scrollTop;
       setFollowing(atEnd());
     });
@@ -37,7 +42,7 @@ export function useFollow(): Follow {
       if (atEnd()) pinned.current = true;
       else if (viewport.scrollTop < lastTop) pinned.current = false;
       lastTop = viewport.scrollTop;
-      setFollowing(pinned.current || atEnd());
+      setFollowing(atEnd());
     };
     const onClick = ({ target }: MouseEvent): void => {
       if (target instanceof Element && target.closest("[aria-expanded]")) pinned.current = false;
@@ -50,7 +55,7 @@ export function useFollow(): Follow {
       observer.disconnect();
       listening.abort();
     };
-  }, []);
+  }, [arrivesWhole]);
 
   function follow(): void {
     pinned.current = true;

@@ -21,7 +21,7 @@ export function CopyButton({ text, label }: { text: string; label: string }): Re
     <button
       type="button"
       className="button quiet small"
-      aria-label={label}
+      aria-label={outcome ?? label}
       title={label}
       onClick={() => void copy()}
     >

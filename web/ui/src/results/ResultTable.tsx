@@ -5,7 +5,7 @@ import { countOf } from "../common/format";
 import type { Cell, Column, Result } from "../server/types";
 
 const ROW_HEIGHT_PX = 33;
-const OVERSCAN_ROWS = 12;
+const OVERSCAN_ROWS = 8;
 const WIDEST_COLUMN_CHARS = 48;
 const FOLDED_CELL_CHARS = 200;
 
