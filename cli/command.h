@@ -34,7 +34,8 @@ struct command {
     int (*run)(struct invocation *invocation);
 };
 
-extern const struct command command_serve, command_ask, command_sql, command_sh, command_doctor;
+extern const struct command command_serve, command_ask, command_sql, command_sh,
+    command_catalog_search, command_doctor;
 extern const struct command command_catalog_init, command_catalog_sync, command_catalog_check;
 
 /* The value of one of the command's own options: "true" for a switch, NULL if it was not given. */

@@ -116,6 +116,13 @@ const struct source_facts *source_facts(const struct source *source)
     return source->described ? &source->facts : NULL;
 }
 
+struct str source_default_schema(const struct source *source)
+{
+    if (source->described)
+        return source->facts.default_schema;
+    return db_engine(source->db) == DB_SQLITE ? STR("main") : STR("public");
+}
+
 static void on_answered(void *ctx, struct sql_result *result, const struct err *err)
 {
     struct source_op *op = ctx;

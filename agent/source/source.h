@@ -44,6 +44,9 @@ const struct db_limits *source_limits(const struct source *source);
 struct catalog *source_catalog(const struct source *source);
 const struct source_facts *source_facts(const struct source *source);
 
+/* Where a name with no schema is looked for; the engine's usual one until the database has said. */
+struct str source_default_schema(const struct source *source);
+
 enum source_need {
     SOURCE_NEEDS_CATALOG,
     SOURCE_NEEDS_FACTS, /* The catalog, and facts a few seconds old at most. */

@@ -1,6 +1,7 @@
 #include "agent/tools/tool.h"
 
-static const struct tool *const tools[] = { &tool_command, &tool_sql, &tool_chart };
+static const struct tool *const tools[] = { &tool_command, &tool_search, &tool_values, &tool_sql,
+                                            &tool_chart };
 
 const struct llm_tool *tools_list(size_t *count)
 {

@@ -25,7 +25,7 @@ static void start(struct tool_call *call)
                                         on_result, call);
 }
 
-static void cancel(struct tool_call *call)
+void tool_cancel_sql(struct tool_call *call)
 {
     sql_cancel(call->op);
 }
@@ -37,5 +37,5 @@ const struct tool tool_sql = {
     .schema = TOOL_SCHEMA("\"sql\":{\"type\":\"string\"}", "\"sql\""),
     .product = TOOL_MAKES_RESULT,
     .start = start,
-    .cancel = cancel,
+    .cancel = tool_cancel_sql,
 };

@@ -43,10 +43,12 @@ struct tool {
     "\"description\":\"A few words for the user on what this step does\"}," properties \
     "},\"required\":[\"explanation\"," required "]}"
 
-extern const struct tool tool_command, tool_sql, tool_chart;
+extern const struct tool tool_command, tool_search, tool_values, tool_sql, tool_chart;
 
 /* NULL, with an error that lists the tools, if there is none of that name. */
 const struct tool *tool_find(struct str name, struct err *err);
 void tool_finish(struct tool_call *call, const struct err *err);
 /* A required argument. If it is missing or not text, fails the call and returns false. */
 MUST_USE bool tool_text_argument(struct tool_call *call, const char *name, struct str *value);
+/* The cancel of a tool whose op is a statement in the gateway. */
+void tool_cancel_sql(struct tool_call *call);

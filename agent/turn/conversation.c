@@ -6,6 +6,7 @@
 
 #include "agent/turn/state.h"
 #include "base/utf8.h"
+#include "catalog/search.h"
 
 #define MAX_RECAPS (12 * KIB)
 #define MAX_RECAPPED_QUESTION (2 * KIB)
@@ -91,6 +92,9 @@ static void add_question(struct turn *turn, struct str recaps)
     char today[48];
 
     strftime(today, sizeof(today), "%A %Y-%m-%d", gmtime_r(&local, &parts));
+    buf_putc(&background, '\n');
+    search_write_brief(&background, turn->tools.catalog, turn->asked.question, SEARCH_BRIEF_TOKENS);
+    background.len = str_trim(buf_str(&background)).len ? background.len : 0;
     if (recaps.len) {
         buf_putc(&background, '\n');
         prompts_render(&background, agent->prompts, "earlier.md",

@@ -36,6 +36,7 @@ static const struct route routes[] = {
     { "GET", "/api/chats/*", route_read_chat, SIGNED_IN },
     { "DELETE", "/api/chats/*", route_delete_chat, SIGNED_IN },
     { "POST", "/api/ask", route_ask, SIGNED_IN, USUAL_BODY },
+    { "GET", "/api/catalog/search", route_search, SIGNED_IN },
     { "POST", "/api/sql", route_sql, SIGNED_IN, USUAL_BODY },
 };
 

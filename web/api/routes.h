@@ -68,5 +68,6 @@ void route_ask(struct api_call *call);
 void route_list_chats(struct api_call *call);
 void route_read_chat(struct api_call *call);
 void route_delete_chat(struct api_call *call);
+void route_search(struct api_call *call);
 void route_sql(struct api_call *call);
 void route_page(struct api_call *call);

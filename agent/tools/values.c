@@ -1,0 +1,232 @@
+/* findValues: how a value is really spelt. The database narrows a column's distinct values by the
+ * runs of letters that they share with the text, and the nearest spellings are picked here. */
+#include <utf8proc.h>
+
+#include "agent/tools/search.h"
+#include "agent/tools/tool.h"
+#include "base/json_write.h"
+#include "base/nearest.h"
+#include "base/utf8.h"
+#include "catalog/describe.h"
+#include "catalog/unicode.h"
+
+#define MAX_TEXT 200
+#define MAX_RUNS 24
+#define RUN_LENGTH 3
+#define CANDIDATES 300
+#define MAX_SHOWN 20
+#define MAX_VALUE_BYTES 200
+
+struct candidate {
+    size_t row;
+    size_t distance; /* SIZE_MAX if it is not close. */
+};
+
+static struct str unquoted(struct str name)
+{
+    name = str_trim(name);
+    bool quoted = name.len > 2 && name.ptr[0] == '"' && str_ends(name, STR("\""));
+    return quoted ? str_slice(name, 1, name.len - 1) : name;
+}
+
+/* The name as the model was shown it wins; then schema.table, or the bare name, in any case. */
+static const struct catalog_table *find_table(const struct tool_context *context, struct str name)
+{
+    size_t count;
+    const struct catalog_table *tables = catalog_tables(context->catalog, &count), *near = NULL;
+    struct buf shown = { 0 }, full = { 0 };
+    bool exact = false;
+
+    for (size_t i = 0; i < count && !exact; i++, shown.len = full.len = 0) {
+        if (tables[i].hidden)
+            continue;
+        describe_table_name(&shown, &tables[i]);
+        search_write_name(&full, &tables[i], source_default_schema(context->source));
+        exact = str_eq(buf_str(&shown), name) || str_eq(buf_str(&full), name);
+        if (exact || (!near && (str_eq_nocase(buf_str(&full), name) ||
+                                str_eq_nocase(tables[i].name, unquoted(name)))))
+            near = &tables[i];
+    }
+    buf_free(&shown);
+    buf_free(&full);
+    return near;
+}
+
+static void add_test(struct buf *sql, struct str part, unsigned weight)
+{
+    struct buf pattern = { 0 };
+
+    buf_putc(&pattern, '%');
+    for (size_t i = 0; i < part.len; i++) {
+        if (strchr("%_!", part.ptr[i]))
+            buf_putc(&pattern, '!');
+        buf_putc(&pattern, part.ptr[i]);
+    }
+    buf_putc(&pattern, '%');
+    buf_puts(sql, "CASE WHEN lower(value) LIKE lower(");
+    describe_quoted(sql, buf_str(&pattern), '\'');
+    buf_printf(sql, ") ESCAPE '!' THEN %u ELSE 0 END", weight);
+    buf_free(&pattern);
+}
+
+/* A name that the catalog lacks goes through as it is, for the gateway to explain. */
+static void write_query(struct buf *sql, const struct tool_context *context, struct str table_name,
+                        struct str column_name, struct str text)
+{
+    const struct catalog_table *table = find_table(context, table_name);
+    const struct catalog_column *column =
+        table ? catalog_find_column(table, unquoted(column_name)) : NULL;
+
+    buf_puts(sql, "SELECT value, n FROM (SELECT CAST(t.");
+    describe_quoted(sql, column ? column->name : unquoted(column_name), '"');
+    buf_puts(sql, " AS text) AS value, count(*) AS n FROM ");
+    if (table && table->schema.len && !db_file(source_db(context->source))) {
+        describe_quoted(sql, table->schema, '"');
+        buf_putc(sql, '.');
+    }
+    describe_quoted(sql, table ? table->name : unquoted(table_name), '"');
+    buf_puts(sql, " t GROUP BY 1) counted WHERE value IS NOT NULL ORDER BY ");
+    add_test(sql, text, MAX_RUNS);
+    for (size_t runs = 0; runs < MAX_RUNS && utf8_count(text) >= RUN_LENGTH; runs++) {
+        struct str after = text;
+
+        for (int i = 0; i < RUN_LENGTH; i++)
+            unicode_next(&after);
+        buf_puts(sql, " + ");
+        add_test(sql, str_slice(text, 0, text.len - after.len), 1);
+        unicode_next(&text);
+    }
+    buf_printf(sql, " DESC, length(value), n DESC, value LIMIT %d", CANDIDATES);
+}
+
+/* Without case or accents. For free(). */
+static char *plain_letters(struct str text)
+{
+    utf8proc_uint8_t *plain = NULL;
+
+    utf8proc_map((const utf8proc_uint8_t *)text.ptr, (utf8proc_ssize_t)text.len, &plain,
+                 UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_COMPOSE | UTF8PROC_STRIPMARK);
+    return (char *)plain;
+}
+
+static size_t distance_to(struct str wanted, struct str value)
+{
+    char *plain = plain_letters(value);
+    struct str offered = str_of(plain), rest = offered, word;
+    struct nearest whole = { .wanted = wanted }, part = whole;
+    size_t distance = SIZE_MAX;
+
+    while (str_next(&rest, ' ', &word))
+        nearest_offer(&part, word);
+    if (str_contains(offered, wanted))
+        distance = offered.len > wanted.len;
+    else if (nearest_offer(&whole, offered) || part.best.len)
+        distance = 1 + min_size(whole.best.len ? whole.distance : offered.len,
+                                part.best.len ? part.distance + 1 : offered.len);
+    free(plain);
+    return distance;
+}
+
+static int compare_candidates(const void *left, const void *right)
+{
+    const struct candidate *a = left, *b = right;
+
+    if (a->distance != b->distance)
+        return a->distance < b->distance ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+/* Sorts the rows, nearest first, and returns how many are close. */
+static size_t rank(struct candidate *ranked, const struct db_rows *rows, struct str text)
+{
+    char *wanted = plain_letters(text);
+    size_t close = 0;
+
+    for (size_t row = 0; row < rows->row_count; row++) {
+        ranked[row] = (struct candidate){ row, distance_to(str_of(wanted), db_cell(rows, row, 0)) };
+        close += ranked[row].distance != SIZE_MAX;
+    }
+    qsort(ranked, rows->row_count, sizeof(*ranked), compare_candidates);
+    free(wanted);
+    return close;
+}
+
+static void report(struct tool_call *call, const struct db_rows *rows)
+{
+    struct candidate ranked[CANDIDATES];
+    size_t close = rank(ranked, rows, str_trim(json_get_str(call->input, "text")));
+    size_t found = close ? close : rows->row_count, shown = min_size(found, MAX_SHOWN);
+    bool saw_all = rows->row_count < CANDIDATES && rows->cut == DB_WHOLE;
+    struct buf *text = &call->for_model, value = { 0 };
+
+    buf_puts(text, close   ? "The nearest values:\n"
+                   : found ? "No value is close to that. Some that the column holds:\n"
+                           : "The column holds no values.\n");
+    buf_puts(&call->output, "{\"values\":[");
+    for (size_t i = 0; i < shown; i++, value.len = 0) {
+        struct str count = db_cell(rows, ranked[i].row, 1);
+
+        utf8_add_shortened(&value, db_cell(rows, ranked[i].row, 0), MAX_VALUE_BYTES);
+        describe_quoted(text, buf_str(&value), '\'');
+        buf_printf(text, " (%s row%s)\n", count.ptr, str_is(count, "1") ? "" : "s");
+        json_comma(&call->output);
+        buf_putc(&call->output, '{');
+        json_put_str(&call->output, "value", buf_str(&value));
+        json_put_str(&call->output, "rows", count);
+        buf_putc(&call->output, '}');
+    }
+    buf_putc(&call->output, ']');
+    json_put_bool(&call->output, "close", close > 0);
+    json_put_bool(&call->output, "truncated", shown < found);
+    buf_putc(&call->output, '}');
+    if (shown < found)
+        buf_printf(text, "[%zu of %s%zu. Give more of the text to narrow them down.]\n", shown,
+                   saw_all ? "" : "at least ", found);
+    buf_free(&value);
+}
+
+static void on_result(void *ctx, struct sql_result *result, const struct err *err)
+{
+    struct err shown;
+
+    if (!err) {
+        report(ctx, result->rows);
+        tool_finish(ctx, NULL);
+        return;
+    }
+    /* The position is in a statement that the model did not write. */
+    shown = *err;
+    shown.position = 0;
+    tool_finish(ctx, &shown);
+}
+
+static void start(struct tool_call *call)
+{
+    struct tool_context *context = call->context;
+    struct str table, column, text;
+    struct buf sql = { 0 };
+    struct err err;
+
+    if (!tool_text_argument(call, "table", &table) ||
+        !tool_text_argument(call, "column", &column) || !tool_text_argument(call, "text", &text))
+        return;
+    if (text.len > MAX_TEXT) {
+        err_set(&err, ERR_TOO_LARGE, "the text is longer than the limit of %d bytes", MAX_TEXT);
+        tool_finish(call, &err);
+        return;
+    }
+    write_query(&sql, context, str_trim(table), column, str_trim(text));
+    call->op = execute_readonly_sql(source_gateway(context->source), context->catalog,
+                                    buf_str(&sql), on_result, call);
+    buf_free(&sql);
+}
+
+const struct tool tool_values = {
+    .name = "findValues",
+    .description = "Finds how a value is really spelt in a column, before you filter on it.",
+    .schema = TOOL_SCHEMA("\"table\":{\"type\":\"string\"},\"column\":{\"type\":\"string\"},"
+                          "\"text\":{\"type\":\"string\"}",
+                          "\"table\",\"column\",\"text\""),
+    .start = start,
+    .cancel = tool_cancel_sql,
+};

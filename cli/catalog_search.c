@@ -1,0 +1,65 @@
+/* assay catalog search */
+#include "agent/tools/search.h"
+#include "base/log.h"
+#include "catalog/search.h"
+#include "cli/terminal.h"
+#include "cli/wiring.h"
+
+static void write_ranking(struct buf *out, const struct source *source, struct str question,
+                          size_t limit)
+{
+    struct search_hit *hits = mem_zalloc(limit * sizeof(*hits));
+    size_t count = search_tables(source_catalog(source), question, hits, limit);
+    struct buf line = { 0 };
+
+    for (size_t i = 0; i < count; i++, line.len = 0) {
+        buf_printf(&line, "%.2f  ", hits[i].score);
+        search_write_name(&line, hits[i].table, source_default_schema(source));
+        buf_printf(&line, "  %.*s", STR_ARG(hits[i].table->path));
+        terminal_add_text(out, str_trim(buf_str(&line)), false);
+        buf_putc(out, '\n');
+    }
+    if (count == 0)
+        buf_puts(out, "No table matches.\n");
+    buf_free(&line);
+    free(hits);
+}
+
+static int run(struct invocation *invocation)
+{
+    const char *limit_text = command_option(invocation, "limit");
+    uint64_t limit = SEARCH_USUAL_LIMIT;
+    struct buf question = { 0 }, out = { 0 };
+    struct source *source = NULL;
+    struct err err;
+
+    if (limit_text &&
+        (!str_to_u64(str_of(limit_text), &limit) || limit == 0 || limit > SEARCH_LARGEST_LIMIT)) {
+        log_line("--limit must be a whole number from 1 to %d", SEARCH_LARGEST_LIMIT);
+        return EXIT_USAGE;
+    }
+    bool ok = command_read_operand(invocation, &question, &err) &&
+              search_check_query(buf_str(&question), &err) &&
+              (source = wire_source(invocation, &err)) &&
+              wire_await_source(invocation->loop, source, SOURCE_NEEDS_CATALOG, &err);
+    if (ok && invocation->json) {
+        search_write_json(&out, source_catalog(source), source_default_schema(source),
+                          buf_str(&question), limit);
+        buf_putc(&out, '\n');
+    } else if (ok) {
+        write_ranking(&out, source, buf_str(&question), limit);
+    }
+    command_print(&out);
+    source_close(source);
+    buf_free(&question);
+    return ok ? EXIT_SUCCESS : command_fail(invocation, &err);
+}
+
+const struct command command_catalog_search = {
+    .name = "catalog search",
+    .operand = "QUESTION",
+    .summary = "Ranks the tables that fit a question",
+    .has_json = true,
+    .options = { { "limit", "N", "How many tables; 10 by default" } },
+    .run = run,
+};
