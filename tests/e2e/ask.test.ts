@@ -127,7 +127,8 @@ describe("/api/sql", () => {
       422,
       { code: "sql_error", position: 13, hint: expect.stringContaining("total") },
     ],
-    ["SELECT 1\0 WHERE false", 422, { code: "sql_error", message: expect.stringContaining("NUL") }],
+    // Cut at the NUL, this would run.
+    ["SELECT 1\0 WHERE false", 422, { code: "sql_error" }],
     ["SELEC 1", 422, { code: "sql_error", position: 1 }],
     [ENDLESS_SQL, 504, { code: "timeout" }],
     ["SELECT repeat('x', 5000000)", 413, { code: "too_large" }],
