@@ -13,10 +13,9 @@ static size_t word_end(struct str sql, size_t at)
 
 static size_t past(struct str sql, size_t from, struct str closer)
 {
-    struct str rest = str_from(sql, from);
-    const char *found = memmem(rest.ptr, rest.len, closer.ptr, closer.len);
-
-    return found ? (size_t)(found - sql.ptr) + closer.len : sql.len;
+    while (from < sql.len && !str_starts(str_from(sql, from), closer))
+        from++;
+    return min_size(from + closer.len, sql.len);
 }
 
 static size_t escape_string_len(struct str sql)
@@ -37,11 +36,11 @@ static struct str next_token(struct str *sql)
         len = past(*sql, 2, STR("\n"));
     else if (str_starts(*sql, STR("/*")))
         len = past(*sql, 2, STR("*/"));
-    else if (strchr("'\"`", sql->ptr[0]))
+    else if (str_in_list(" ' \" ` ", str_slice(*sql, 0, 1)))
         len = past(*sql, 1, str_slice(*sql, 0, 1));
     else if (str_is_nocase(str_slice(*sql, 0, 2), "e'"))
         len = escape_string_len(*sql);
-    else if (sql->ptr[0] == '$' && str_starts(str_from(*sql, tag_end), STR("$")))
+    else if (str_starts(*sql, STR("$")) && str_starts(str_from(*sql, tag_end), STR("$")))
         len = past(*sql, tag_end + 1, str_slice(*sql, 0, tag_end + 1));
     else
         len = max_size(word_end(*sql, 0), 1);
@@ -96,8 +95,8 @@ static size_t placeholder_len(struct str sql, char before)
 
 void statement_fill_placeholders(struct buf *out, struct str statement)
 {
-    for (char before = ' '; statement.len; before = statement.ptr[-1]) {
-        size_t len = placeholder_len(statement, before);
+    for (size_t start = out->len; statement.len;) {
+        size_t len = out->len > start ? placeholder_len(statement, out->ptr[out->len - 1]) : 0;
 
         statement = str_from(statement, len);
         buf_add(out, len ? STR("NULL") : next_token(&statement));

@@ -286,14 +286,16 @@ static void finish(struct introspect_op *op, const struct err *err)
 
 static void on_rows(void *ctx, struct db_rows *rows, const struct err *err);
 
-static void run_step(struct introspect_op *op)
+/* Passes over the steps that the engine has no query for. */
+static bool find_step(struct introspect_op *op)
 {
     while (op->step < INTROSPECT_STEP_COUNT && !op->queries->sql[op->step])
         op->step++;
-    if (op->step == INTROSPECT_STEP_COUNT) {
-        finish(op, NULL);
-        return;
-    }
+    return op->step < INTROSPECT_STEP_COUNT;
+}
+
+static void run_step(struct introspect_op *op)
+{
     struct db_request request = { .sql = str_of(op->queries->sql[op->step]), .limits = limits };
     op->query = db_query(op->db, &request, on_rows, op);
 }
@@ -315,7 +317,10 @@ static void on_rows(void *ctx, struct db_rows *rows, const struct err *err)
         finish(op, &own);
     } else {
         readers[op->step++](op, rows);
-        run_step(op);
+        if (find_step(op))
+            run_step(op);
+        else
+            finish(op, NULL);
     }
 }
 
@@ -329,6 +334,7 @@ struct introspect_op *introspect(struct db *db, introspect_cb done, void *ctx)
     op->schema->engine = db_engine(db);
     op->done = done;
     op->ctx = ctx;
+    find_step(op);
     run_step(op);
     return op;
 }
