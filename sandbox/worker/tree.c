@@ -74,7 +74,7 @@ const struct node *tree_find(const struct node *folder, struct str path)
     const struct node *node = path.len ? folder : NULL;
     struct str name;
 
-    while (str_starts(path, STR("/")) && node != node->parent)
+    while (node && str_starts(path, STR("/")) && node != node->parent)
         node = node->parent;
     for (bool more = true; node && more;) {
         if (!node->is_folder) {
