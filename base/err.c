@@ -59,6 +59,8 @@ const char *err_code_name(enum err_code code)
         [ERR_FORBIDDEN] = "forbidden",
         [ERR_NOT_FOUND] = "not_found",
         [ERR_CONFLICT] = "conflict",
+        [ERR_STALE] = "stale",
+        [ERR_NEEDS_VERSION] = "needs_version",
         [ERR_CANCELLED] = "cancelled",
         [ERR_TOO_LARGE] = "too_large",
         [ERR_REFUSED] = "refused",

@@ -10,6 +10,8 @@ enum err_code {
     ERR_FORBIDDEN,
     ERR_NOT_FOUND,
     ERR_CONFLICT,
+    ERR_STALE,         /* What is to be changed is no longer as the caller saw it. */
+    ERR_NEEDS_VERSION, /* The caller did not say which version it means to change. */
     ERR_CANCELLED,
     ERR_TOO_LARGE,
     ERR_REFUSED, /* By the SQL guard or the catalog. */

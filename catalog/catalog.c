@@ -21,6 +21,17 @@ void catalog_unref(struct catalog *catalog)
     }
 }
 
+bool catalog_is_shared(const struct catalog *catalog)
+{
+    return catalog->references > 1;
+}
+
+const struct catalog_file *catalog_files(const struct catalog *catalog, size_t *count)
+{
+    *count = catalog->file_count;
+    return catalog->files;
+}
+
 struct snapshot *catalog_snapshot(const struct catalog *catalog)
 {
     return catalog->snapshot;

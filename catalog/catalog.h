@@ -125,6 +125,15 @@ MUST_USE struct catalog *catalog_from_files(const struct catalog_file *files, si
                                             struct err *err);
 struct catalog *catalog_ref(struct catalog *catalog);
 void catalog_unref(struct catalog *catalog);
+/* Whether it has a reference besides the caller's. */
+bool catalog_is_shared(const struct catalog *catalog);
+/* Finds the faults that a file has whatever the others say. */
+MUST_USE bool catalog_check_file(const struct catalog_file *file, struct err *err);
+
+/* The exact bytes that it was built from, in path order. They name what is hidden. */
+const struct catalog_file *catalog_files(const struct catalog *catalog, size_t *count);
+/* NULL if there is none. */
+const struct catalog_file *catalog_find_file(const struct catalog *catalog, struct str path);
 
 /* What the model may read: nothing hidden is in it. */
 struct snapshot *catalog_snapshot(const struct catalog *catalog);

@@ -82,18 +82,37 @@ static unsigned first_binary_line(struct str text)
 
 static int compare_paths(const void *a, const void *b)
 {
-    return str_cmp(((const struct source *)a)->path, ((const struct source *)b)->path);
+    return str_cmp(((const struct catalog_file *)a)->path, ((const struct catalog_file *)b)->path);
 }
 
-static bool gather_sources(struct load *load, const struct catalog_file *files, size_t count)
+static void keep_files(struct catalog *catalog, const struct catalog_file *files, size_t count)
+{
+    catalog->files = ARENA_NEW(&catalog->arena, struct catalog_file, count);
+    catalog->file_count = count;
+    for (size_t i = 0; i < count; i++)
+        catalog->files[i] = (struct catalog_file){ arena_copy(&catalog->arena, files[i].path),
+                                                   arena_copy(&catalog->arena, files[i].text) };
+    qsort(catalog->files, count, sizeof(*files), compare_paths);
+}
+
+const struct catalog_file *catalog_find_file(const struct catalog *catalog, struct str path)
+{
+    struct catalog_file key = { .path = path };
+
+    return bsearch(&key, catalog->files, catalog->file_count, sizeof(key), compare_paths);
+}
+
+static bool gather_sources(struct load *load)
 {
     struct reading *r = &load->reading;
+    const struct catalog_file *files = r->catalog->files;
+    size_t count = r->catalog->file_count;
 
     load->sources = ARENA_NEW(&r->scratch, struct source, count);
     for (size_t i = 0; i < count; i++) {
         struct source source = { .format = format_of(files[i].path), .table = NO_TABLE };
 
-        source.path = arena_copy(r->arena, files[i].path);
+        source.path = files[i].path;
         source.text = with_plain_lines(&r->scratch, files[i].text);
 
         /* The YAML reader reports its own files. Images and the like are of no use to a model. */
@@ -105,7 +124,6 @@ static bool gather_sources(struct load *load, const struct catalog_file *files, 
         if (!binary)
             load->sources[load->source_count++] = source;
     }
-    qsort(load->sources, load->source_count, sizeof(*load->sources), compare_paths);
     return true;
 }
 
@@ -150,14 +168,17 @@ static bool read_source(struct load *load, struct source *source)
     return !r->failed;
 }
 
-static bool read_model(struct load *load)
+static bool read_sources(struct load *load)
 {
-    struct reading *r = &load->reading;
-
     for (size_t i = 0; i < load->source_count; i++) {
         if (load->sources[i].format == FORMAT_YAML && !read_source(load, &load->sources[i]))
             return false;
     }
+    return true;
+}
+
+static bool resolve(struct reading *r)
+{
     references_index(r);
     resolve_relationships(r);
     resolve_enums(r);
@@ -217,7 +238,8 @@ static bool redact_sources(struct load *load, struct hidden_names *names)
 
         if (file.owner && file.owner->hidden) {
             source->left_out = true;
-        } else if (query ? redact_withholds_query(names, query) : is_withheld_whole(source, &file)) {
+        } else if (query ? redact_withholds_query(names, query)
+                         : is_withheld_whole(source, &file)) {
             source->left_out = true;
             redact_note(&file, query ? query->line : 1);
         } else if (source->format != FORMAT_TEXT &&
@@ -272,14 +294,20 @@ static bool publish(struct load *load)
     return catalog->snapshot != NULL;
 }
 
-struct catalog *catalog_from_files(const struct catalog_file *files, size_t count, struct err *err)
+static bool load_whole(struct load *load)
+{
+    return read_sources(load) && resolve(&load->reading) && redact(load) && publish(load);
+}
+
+static struct catalog *run(bool (*steps)(struct load *load), const struct catalog_file *files,
+                           size_t count, struct err *err)
 {
     struct catalog *catalog = NEW(struct catalog);
     struct load load = { .reading = { .catalog = catalog, .arena = &catalog->arena, .err = err } };
 
     catalog->references = 1;
-    bool ok =
-        gather_sources(&load, files, count) && read_model(&load) && redact(&load) && publish(&load);
+    keep_files(catalog, files, count);
+    bool ok = gather_sources(&load) && steps(&load);
     arena_free(&load.tree);
     arena_free(&load.reading.scratch);
     if (ok)
@@ -289,13 +317,27 @@ struct catalog *catalog_from_files(const struct catalog_file *files, size_t coun
     return NULL;
 }
 
+struct catalog *catalog_from_files(const struct catalog_file *files, size_t count, struct err *err)
+{
+    return run(load_whole, files, count, err);
+}
+
+bool catalog_check_file(const struct catalog_file *file, struct err *err)
+{
+    struct catalog *partial = run(read_sources, file, 1, err);
+    bool ok = partial != NULL;
+
+    catalog_unref(partial);
+    return ok;
+}
+
 struct catalog *catalog_load(const char *folder, struct err *err)
 {
     struct arena arena = { 0 };
     struct folder_files files = { 0 };
     struct catalog *catalog = NULL;
 
-    if (folder_read(&arena, folder, &files, err))
+    if (folder_read(&arena, folder, &(struct folder_options){ 0 }, &files, err))
         catalog = catalog_from_files(files.items, files.count, err);
     else
         err->code = ERR_CATALOG;

@@ -10,6 +10,8 @@ struct catalog {
     atomic_uint references;
     struct arena arena;
     struct snapshot *snapshot;
+    struct catalog_file *files;
+    size_t file_count;
 
     struct catalog_table *tables;
     size_t table_count;

@@ -50,7 +50,7 @@ static int status_of(enum err_code code)
         [ERR_CANCELLED] = 409, [ERR_TOO_LARGE] = 413, [ERR_REFUSED] = 422,
         [ERR_SQL] = 422,       [ERR_CATALOG] = 500,   [ERR_MODEL] = 502,
         [ERR_BUSY] = 503,      [ERR_TIMEOUT] = 504,   [ERR_UNAVAILABLE] = 503,
-        [ERR_INTERNAL] = 500,
+        [ERR_INTERNAL] = 500,  [ERR_STALE] = 412,     [ERR_NEEDS_VERSION] = 428,
     };
 
     return statuses[code];

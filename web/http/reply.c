@@ -34,8 +34,10 @@ static const char *reason_phrase(int status)
         { 404, "Not Found" },
         { 405, "Method Not Allowed" },
         { 409, "Conflict" },
+        { 412, "Precondition Failed" },
         { 413, "Content Too Large" },
         { 422, "Unprocessable Content" },
+        { 428, "Precondition Required" },
     };
 
     for (size_t i = 0; i < ARRAY_LEN(phrases); i++) {
