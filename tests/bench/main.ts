@@ -10,10 +10,16 @@ import { subjects } from "./subjects.ts";
 
 const PUBLIC_CATALOG = "data/p0-semantic-catalog";
 
+function percentile(sorted: number[], share: number): number {
+  const position = (sorted.length - 1) * share;
+  const [below, above] = [sorted[Math.floor(position)], sorted[Math.ceil(position)]];
+  return below + (above - below) * (position % 1);
+}
+
 function summarise(samples: number[]): string {
   const sorted = samples.toSorted((a, b) => a - b);
   const [median, low, high] = [0.5, 0.1, 0.9].map((share) =>
-    Number(sorted[Math.round((sorted.length - 1) * share)].toPrecision(3)),
+    Number(percentile(sorted, share).toPrecision(3)),
   );
   return low === high ? String(median) : `${median} (${low} to ${high})`;
 }
