@@ -10,7 +10,6 @@ export interface Slice {
 
 /** Largest first, with the smallest merged. Undefined unless the values are parts of one whole. */
 export function slicesOf({
-  series,
   points,
   notes,
 }: Plot): { slices: Slice[]; notes: string[] } | undefined {
@@ -20,7 +19,7 @@ export function slicesOf({
     )
     .sort((a, b) => b.value - a.value);
   const total = sumOf(parts)?.value;
-  if (series.length > 1 || !total || parts.some(({ value }) => value < 0)) return undefined;
+  if (!total || parts.some(({ value }) => value < 0)) return undefined;
 
   const missing = points.length - parts.length;
   if (parts.length > MOST_SERIES) {

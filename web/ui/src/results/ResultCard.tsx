@@ -35,7 +35,7 @@ export const ResultCard = memo(function ResultCard({
       {result.warnings.map((warning, index) => (
         <Notice key={index} tone="warning" problem={warning} />
       ))}
-      {chart && result.rows.length > 0 && (
+      {chart && (
         <Boundary subject="The chart">
           <Suspense fallback={<div className="chart-placeholder" />}>
             <Chart spec={chart} result={result} />
