@@ -29,7 +29,8 @@ void live_write_check(struct buf *sql, struct str last_mark)
         STAMP(USER_ROWS("pg_type") " AND x.typrelid = 0 AND x.typelem = 0") ","
         STAMP("pg_constraint x WHERE x.contypid <> 0") ","
         STAMP("pg_namespace x WHERE x.nspname !~ '^pg_'") ","
-        STAMP("pg_proc x") "," STAMP("pg_rewrite x") "," STAMP("pg_inherits x") ","
+        STAMP(USER_ROWS("pg_proc")) "," STAMP(USER_ROWS("pg_rewrite")) ","
+        STAMP("pg_inherits x") ","
         STAMP(USER_ROWS("pg_operator")) "," STAMP(USER_ROWS("pg_cast"))
         ") END FROM md5(txid_current_snapshot()::text || current_schemas(true)::text) mark",
         STR_ARG(last_mark));

@@ -7,7 +7,6 @@
 
 #include "base/file.h"
 
-#define PATIENT_MS 60000
 #define MAX_PAUSES 60000
 
 struct rig rig;
@@ -143,7 +142,7 @@ static int open_source(const char *url)
     rig.db = db_open(&rig.loop, &(struct db_config){ .url = url }, &err);
     if (!rig.db)
         fail_msg("%s", err.message);
-    rig_configure(PATIENT_MS, NULL);
+    rig_configure(RIG_PATIENT_MS, NULL);
     rig_catalog("t");
     return 0;
 }

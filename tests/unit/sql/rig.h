@@ -4,6 +4,8 @@
 #include "agent/sql/gateway.h"
 #include "tests/unit/test.h"
 
+#define RIG_PATIENT_MS 60000
+
 struct rig {
     uv_loop_t loop;
     struct arena arena;

@@ -86,7 +86,7 @@ TEST(names_and_code)
     rig_catalog(FIXTURE_TABLES ", Orders, pg_settings, readings, over_unlisted, tenant_view,"
                                "operator_view, aggregate_view, window_view, domain_view, xml_view,"
                                "subquery_view, stored_view, loop_a, vetted_view");
-    rig_configure(0, "Vetted, sales.vetted_too, pg_advisory_lock");
+    rig_configure(RIG_PATIENT_MS, "Vetted, sales.vetted_too, pg_advisory_lock");
     run_cases("postgres.jsonl", false);
 }
 
@@ -97,7 +97,7 @@ TEST(hidden_data_and_code)
     rig_catalog(HIDDEN_TABLES ", payments:card, payments_1, staff, interns:grade, agents, !spies,"
                               "reshaped, row_view, split_view, partition_view, peek_view,"
                               "doubled_view, stats_view, stored_view, stored_peek");
-    rig_configure(0, "vetted");
+    rig_configure(RIG_PATIENT_MS, "vetted");
     run_cases("hidden.jsonl", false);
 }
 

@@ -158,7 +158,7 @@ TEST(cancelling_works_in_every_state)
     rig_admin("CREATE TABLE t (id int); CREATE VIEW v AS SELECT * FROM t");
     rig_catalog("t, v");
     for (unsigned turns = 0; cancelled; turns += 1 + turns / 8) {
-        rig_configure(0, NULL);
+        rig_configure(RIG_PATIENT_MS, NULL);
         rig_start(&call, str_of(sql));
         rig_start(&bystander, STR("SELECT * FROM t"));
         for (unsigned i = 0; i < turns && !call.done; i++)
@@ -174,7 +174,7 @@ TEST(cancelling_works_in_every_state)
     }
 
     /* The tear-down then closes the gateway while the load that this began is running. */
-    rig_configure(0, NULL);
+    rig_configure(RIG_PATIENT_MS, NULL);
     rig_start(&call, STR("SELECT 1"));
     sql_cancel(call.op);
     assert_int_equal(rig_wait(&call), ERR_CANCELLED);
