@@ -174,7 +174,8 @@ static void resolve_key(struct resolver *resolver, const struct scope *scope, co
 static void set_cte_columns(struct resolver *resolver, struct scope_cte *cte, struct names_row row)
 {
     cte->row = row_renamed(resolver, row, json_get(cte->fields, "aliascolnames"));
-    cte->row.open |= json_get(cte->fields, "search_clause") || json_get(cte->fields, "cycle_clause");
+    cte->row.open |=
+        json_get(cte->fields, "search_clause") || json_get(cte->fields, "cycle_clause");
 }
 
 /* A CTE sees those before it; under RECURSIVE it sees them all. */
@@ -211,7 +212,8 @@ static struct names_row resolve_set_operation(struct resolver *resolver, const s
     if (!str_is(json_get_str(select, "op"), "SETOP_UNION") || !tree_flag(select, "all"))
         purpose = FOR_VALUES;
 
-    struct names_row left = resolve_select(resolver, scope, json_get(select, "larg"), purpose, NULL);
+    struct names_row left =
+        resolve_select(resolver, scope, json_get(select, "larg"), purpose, NULL);
     struct names_row result = { .open = left.open };
 
     for (size_t i = 0; i < left.count; i++)

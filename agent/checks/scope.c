@@ -19,7 +19,8 @@ void resolver_use(struct resolver *resolver, const struct names_column *column,
 
     if (column->table && resolver_spend(resolver, STEPS_TO_STORE))
         *ARENA_PUSH(resolver->arena, names->uses, names->use_count) =
-            (struct names_use){ column->table, column->index, column->name, route, node, resolver->output };
+            (struct names_use){ column->table, column->index, column->name,
+                                route,         node,          resolver->output };
 }
 
 void resolver_use_row(struct resolver *resolver, const struct names_row *row,

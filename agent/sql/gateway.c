@@ -149,10 +149,11 @@ static bool may_go_on(struct sql_op *op)
 static void warn_of_cut(struct sql_result *result, const struct db_limits *limits)
 {
     struct arena *arena = &result->arena;
-    struct str limit = result->rows->cut == DB_CUT_AT_ROWS
-                           ? arena_printf(arena, "%zu rows (ASSAY_MAX_ROWS)", limits->max_rows)
-                           : arena_printf(arena, "%zu bytes (ASSAY_MAX_RESULT_BYTES), after row %zu",
-                                          limits->max_bytes, result->rows->row_count);
+    struct str limit =
+        result->rows->cut == DB_CUT_AT_ROWS
+            ? arena_printf(arena, "%zu rows (ASSAY_MAX_ROWS)", limits->max_rows)
+            : arena_printf(arena, "%zu bytes (ASSAY_MAX_RESULT_BYTES), after row %zu",
+                           limits->max_bytes, result->rows->row_count);
 
     *ARENA_PUSH(arena, result->warnings, result->warning_count) = (struct sql_warning){
         "truncated",
@@ -166,6 +167,7 @@ static void warn_of_cut(struct sql_result *result, const struct db_limits *limit
 static void on_rows(void *ctx, struct db_rows *rows, const struct err *err)
 {
     struct sql_op *op = ctx;
+    const struct sql_guard *guard = op->gateway->guard;
 
     if (op->cancelled) {
         fail(op);
@@ -176,8 +178,12 @@ static void on_rows(void *ctx, struct db_rows *rows, const struct err *err)
         if (err->position)
             op->err.position += op->job.query_offset;
         if (err->code == ERR_SQL)
-            op->gateway->guard->advise(&op->job, &op->err);
+            guard->advise(&op->job, &op->err);
         fail_unless_stale(op);
+        return;
+    }
+    if (!op->schema_verified && guard->expects && !guard->expects(&op->job, rows)) {
+        await_schema(op, op->started_at_ns);
         return;
     }
 
@@ -242,13 +248,19 @@ static void judge(struct sql_op *op)
         fail_unless_stale(op);
         return;
     }
+    if (verdict == SQL_RUN_IF_CURRENT && !op->schema_verified) {
+        await_schema(op, op->started_at_ns);
+        return;
+    }
 
     struct db_request request = { op->job.query, config->limits, config->through_function,
                                   gateway->guard->vet ? vet : NULL };
     op->stage = STAGE_QUERYING;
-    op->query = verdict == SQL_RUN ? db_query(gateway->db, &request, on_rows, op)
-                                   : sql_schema_query(gateway->db, buf_str(&op->job.look_up),
-                                                  config->limits.timeout_ms, on_looked_up, op);
+    if (verdict == SQL_LOOK_UP)
+        op->query = sql_schema_query(gateway->db, buf_str(&op->job.look_up),
+                                     config->limits.timeout_ms, on_looked_up, op);
+    else
+        op->query = db_query(gateway->db, &request, on_rows, op);
 }
 
 static void on_schema(struct schema_waiter *waiter, const struct err *err)
@@ -260,7 +272,7 @@ static void on_schema(struct schema_waiter *waiter, const struct err *err)
     if (err)
         op->err = *err;
     /* The same schema confirms the error that it has led to already. */
-    if (err || schema == op->job.schema) {
+    if (err || (op->err.code != ERR_NONE && schema == op->job.schema)) {
         fail(op);
         return;
     }

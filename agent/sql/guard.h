@@ -19,6 +19,7 @@ struct sql_job {
 
 enum sql_verdict {
     SQL_RUN,
+    SQL_RUN_IF_CURRENT, /* A change to the schema could make it unsafe. */
     SQL_FAIL,
     SQL_LOOK_UP, /* Run look_up, pass its rows through study and learn, then judge again. */
 };
@@ -35,6 +36,8 @@ struct sql_guard {
     void (*learn)(struct sql_schema *schema, void *studied);
     /* Optional: see db_request. */
     bool (*vet)(struct sql_job *job, const struct db_read *reads, size_t count, struct err *err);
+    /* Optional: false if the result's columns show that the schema was out of date. */
+    bool (*expects)(const struct sql_job *job, const struct db_rows *rows);
     /* Makes the hint of an engine's error useful, and safe to show. */
     void (*advise)(struct sql_job *job, struct err *err);
 };

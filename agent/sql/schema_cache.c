@@ -72,7 +72,7 @@ void sql_schema_adopt(struct sql_schema *schema, struct arena *arena)
 }
 
 struct db_op *sql_schema_query(struct db *db, struct str sql, unsigned timeout_ms, db_cb done,
-                           void *ctx)
+                               void *ctx)
 {
     struct db_request request = {
         .sql = sql,
@@ -207,7 +207,7 @@ static void on_checked(void *ctx, struct db_rows *rows, const struct err *failur
     cache->check = db_rows_ref(rows);
     cache->running =
         sql_schema_query(cache->db, str_of(cache->queries->load),
-                     (unsigned)max_size(cache->timeout_ms, MIN_LOAD_MS), on_loaded, cache);
+                         (unsigned)max_size(cache->timeout_ms, MIN_LOAD_MS), on_loaded, cache);
 }
 
 static void start_check(struct schema_cache *cache)
@@ -216,7 +216,8 @@ static void start_check(struct schema_cache *cache)
 
     cache->queries->write_check(&sql, buf_str(&cache->mark));
     cache->started_at_ns = uv_hrtime();
-    cache->running = sql_schema_query(cache->db, buf_str(&sql), cache->timeout_ms, on_checked, cache);
+    cache->running =
+        sql_schema_query(cache->db, buf_str(&sql), cache->timeout_ms, on_checked, cache);
     buf_free(&sql);
 }
 

@@ -40,10 +40,10 @@ struct schema_queries {
 
 /* Runs one of the gateway's own queries, which is given room for any schema. */
 struct db_op *sql_schema_query(struct db *db, struct str sql, unsigned timeout_ms, db_cb done,
-                           void *ctx);
+                               void *ctx);
 /* For that query's callback: false, with the reason, unless the rows are there and whole. */
 MUST_USE bool sql_schema_query_ok(const struct db_rows *rows, const struct err *failure,
-                              struct err *err);
+                                  struct err *err);
 
 struct schema_cache;
 

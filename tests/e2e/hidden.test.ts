@@ -72,7 +72,9 @@ function queryMaker(): Maker {
   const target = (): string =>
     pick([value, () => `${value()} AS ${column()}`, () => pick(["*", `${table()}.*`])])();
   const select = (list: Maker): string =>
-    sometimes(() => (depth < 2 ? `WITH ${alias()} AS (SELECT ${target()} FROM ${source()}) ` : "")) +
+    sometimes(() =>
+      depth < 2 ? `WITH ${alias()} AS (SELECT ${target()} FROM ${source()}) ` : "",
+    ) +
     `SELECT ${list()} FROM ${source()}${sometimes(() => `, ${source()}`)}` +
     sometimes(() => ` ${pick(["ORDER BY", "GROUP BY", "WHERE '' ="])} ${value()}`);
 

@@ -14,8 +14,8 @@ static const char harmless_pg[] =
 /* Marked stable, yet they run SQL from a string, run the checks of a type given by number, or use
  * up a transaction ID. A name that ends in * is a prefix. */
 static const char *const stable_with_effects[] = {
-    "table_to_xml*", "schema_to_xml*", "database_to_xml*", "crosstab*", "connectby",
-    "xpath_table",   "domain_in",      "record_in",        "array_in",  "range_in",
+    "table_to_xml*", "schema_to_xml*", "database_to_xml*",   "crosstab*", "connectby",
+    "xpath_table",   "domain_in",      "record_in",          "array_in",  "range_in",
     "multirange_in", "txid_*",         "pg_current_xact_id",
 };
 static const char *const revealing[] = { "pg_*", "current_setting", "inet_server_*",
@@ -190,7 +190,8 @@ static bool report_missing(const struct sql_job *job, const struct mention *ment
 
 static bool is_built_in_operator(struct str name)
 {
-    return str_in_list(" = <> < <= > >= + - * / % ^ || ~ ~* ~~ ~~* !~~ !~~* && @> <@ -> ->> ", name);
+    return str_in_list(" = <> < <= > >= + - * / % ^ || ~ ~* ~~ ~~* !~~ !~~* && @> <@ -> ->> ",
+                       name);
 }
 
 bool code_check(const struct sql_job *job, const struct mention *mention, struct err *err)
@@ -213,4 +214,18 @@ bool code_check(const struct sql_job *job, const struct mention *mention, struct
         return str_in_list(json_syntax, mention->name) ||
                report_missing(job, mention, LIVE_FUNCTION, err);
     return check_overloads(job, mention, LIVE_FUNCTION, CODE_CALLED, err);
+}
+
+bool code_is_users(const struct live *live, const struct mention *mention)
+{
+    if (mention->kind == MENTION_OPERATOR)
+        return map_get(&live->by_name[LIVE_OPERATOR], mention->name) &&
+               !is_built_in_operator(mention->name);
+
+    const struct live_object *type = live_find(live, LIVE_TYPE, mention->schema, mention->name);
+    const struct live_object *function = map_get(&live->by_name[LIVE_FUNCTION], mention->name);
+
+    while (function && !live_is(function, LIVE_USER_DEFINED))
+        function = function->namesake;
+    return function || (type && !live_is(type, LIVE_BUILT_IN));
 }

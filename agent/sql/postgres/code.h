@@ -27,3 +27,5 @@ struct code_fault code_find_fault(const struct sql_job *job, struct live_object 
 bool code_refuse(struct code_fault fault, const char *kind, struct str name, struct err *err);
 
 MUST_USE bool code_check(const struct sql_job *job, const struct mention *mention, struct err *err);
+/* Whether the name may stand for code that the database's users wrote, and so may rewrite. */
+bool code_is_users(const struct live *live, const struct mention *mention);

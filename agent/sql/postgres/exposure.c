@@ -117,7 +117,8 @@ static const struct exposure *work_out(const struct sql_job *job, struct live_ob
     if (built_in)
         exposure->sealed = holds_samples(relation) && hiding_anything(schema);
     else
-        exposure->sealed = hiding_mark(schema, relation, exposure->hidden) || depth > MAX_VIEW_DEPTH;
+        exposure->sealed =
+            hiding_mark(schema, relation, exposure->hidden) || depth > MAX_VIEW_DEPTH;
     if (is_view && !follow_view(job, relation, exposure, missing, depth))
         return NULL;
     for (size_t i = 0; i < column_count; i++)

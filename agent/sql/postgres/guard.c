@@ -100,7 +100,8 @@ static bool check_exposure(const struct live_object *relation, const struct expo
         return true;
     if (live_is(relation, LIVE_VIEW))
         return refuse_view(relation->name, err);
-    err_set(err, ERR_REFUSED, "\"%.*s\" shares its rows with a hidden table, so it cannot be queried",
+    err_set(err, ERR_REFUSED,
+            "\"%.*s\" shares its rows with a hidden table, so it cannot be queried",
             STR_ARG(relation->name));
     return err_hint(err, "Use the catalog's other tables.");
 }
@@ -251,6 +252,53 @@ static bool check_columns(const struct sql_job *job, const struct names *names, 
     return true;
 }
 
+/* What such a star took shows in the result's header, where expects() checks it for free. */
+static bool is_result_star(const struct reading *reading, const cJSON *reference)
+{
+    JSON_EACH(target, json_get(reading->statement.select, "targetList"))
+        if (json_first(json_get(json_first(target), "val")) == reference)
+            return !reading->names.result.open;
+    return false;
+}
+
+static bool expects(const struct sql_job *job, const struct db_rows *rows)
+{
+    const struct names_row *result = &((struct reading *)job->statement)->names.result;
+
+    if (result->open)
+        return true;
+    if (result->count != rows->column_count)
+        return false;
+    for (size_t i = 0; i < result->count; i++)
+        if (result->columns[i].table && !str_eq(result->columns[i].name, rows->columns[i].name))
+            return false;
+    return true;
+}
+
+/* True if it takes only known columns of tables, and runs only the server's own code. A
+ * new column, or a new body for a view or a function, cannot change what such a statement does. */
+static bool is_self_contained(const struct live *live, const struct reading *reading)
+{
+    const struct names *names = &reading->names;
+
+    for (size_t i = 0; i < names->table_count; i++)
+        if (live_of(names->tables[i])->body)
+            return false;
+    for (size_t i = 0; i < names->use_count; i++) {
+        const struct names_use *use = &names->uses[i];
+
+        if (use->route == NAMES_BY_NAME || (i && use->node == use[-1].node))
+            continue;
+        if (use->route == NAMES_BY_STAR ? !is_result_star(reading, use->node)
+                                        : !json_get(use->node, "usingClause"))
+            return false;
+    }
+    for (size_t i = 0; i < reading->statement.mention_count; i++)
+        if (code_is_users(live, &reading->statement.mentions[i]))
+            return false;
+    return names->unknown_count == 0;
+}
+
 static enum sql_verdict judge(struct sql_job *job, struct err *err)
 {
     struct reading *reading = job->statement;
@@ -266,7 +314,7 @@ static enum sql_verdict judge(struct sql_job *job, struct err *err)
             live_write_bodies_sql(&job->look_up, buf_str(&missing));
             verdict = SQL_LOOK_UP;
         } else if (check_columns(job, names, err)) {
-            verdict = SQL_RUN;
+            verdict = is_self_contained(job->schema->live, reading) ? SQL_RUN : SQL_RUN_IF_CURRENT;
         }
     }
     buf_free(&missing);
@@ -314,5 +362,6 @@ const struct sql_guard postgres_guard = {
     .judge = judge,
     .study = live_study_bodies,
     .learn = live_learn_bodies,
+    .expects = expects,
     .advise = advise,
 };

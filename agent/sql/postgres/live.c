@@ -5,10 +5,10 @@
 /* OIDs below this one are the server's own. */
 #define FIRST_USER_OID "16384"
 /* pg_depend leaves out built-in functions, so stored expressions are searched as text. */
-#define LINKS_IN(tree)                                                                      \
+#define LINKS_IN(tree)                                                                       \
     "SELECT CASE m[1] WHEN 'relid' THEN 'r' WHEN 'resulttype' THEN 't' ELSE 'f' END || m[2]" \
-    " FROM regexp_matches(" tree "::text,"                                                  \
-    " ':(funcid|opfuncid|aggfnoid|winfnoid|relid|resulttype) ([1-9][0-9]*)', 'g') m"        \
+    " FROM regexp_matches(" tree "::text,"                                                   \
+    " ':(funcid|opfuncid|aggfnoid|winfnoid|relid|resulttype) ([1-9][0-9]*)', 'g') m"         \
     " WHERE m[1] <> 'resulttype' OR m[2]::oid >= " FIRST_USER_OID
 #define STAMP(rows) "(SELECT count(*) || '+' || sum(x.xmin::text::bigint) FROM " rows ")"
 #define USER_ROWS(table) table " x WHERE x.oid >= " FIRST_USER_OID

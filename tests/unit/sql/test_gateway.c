@@ -107,28 +107,47 @@ TEST(what_is_new_or_mended_works_at_once)
 
 static void assert_change_is_seen(const char *sql, const char *change)
 {
-    struct rig_call call;
-
     rig_run(sql, ERR_NONE);
     rig_admin(change);
-    do {
-        rig_pause();
-        rig_start(&call, str_of(sql));
-    } while (rig_wait(&call) == ERR_NONE);
-    assert_int_equal(call.err.code, ERR_REFUSED);
+    rig_run(sql, ERR_REFUSED);
 }
 
-TEST(what_turns_unsafe_is_soon_refused)
+TEST(what_turns_unsafe_is_refused_at_once)
 {
     rig_admin("CREATE TABLE t (id int); CREATE TABLE u (id int); CREATE VIEW v AS SELECT 1 AS n;"
-              "CREATE DOMAIN d AS int;"
+              "CREATE TABLE w (id int); CREATE TABLE x (id int); CREATE DOMAIN d AS int;"
               "CREATE FUNCTION f() RETURNS int LANGUAGE sql STABLE AS 'SELECT 1'");
-    rig_catalog("t, u, v");
+    rig_catalog("t, u, v, w, x");
     assert_change_is_seen("SELECT f()", "ALTER FUNCTION f VOLATILE");
     assert_change_is_seen("TABLE v", "CREATE OR REPLACE VIEW v AS SELECT f() AS n");
     assert_change_is_seen("SELECT 1::d", "ALTER DOMAIN d ADD CHECK (f() > 0)");
     assert_change_is_seen("TABLE t", "ALTER TABLE t ADD password text");
     assert_change_is_seen("TABLE u", "ALTER TABLE u RENAME id TO api_key");
+    assert_change_is_seen("SELECT to_json(w) FROM w", "ALTER TABLE w ADD password text");
+    assert_change_is_seen("SELECT 1 FROM (TABLE x) s", "ALTER TABLE x ADD password text");
+}
+
+TEST(a_new_secret_column_is_refused_at_once)
+{
+    rig_admin("CREATE TABLE t (id int)");
+    rig_run("SELECT id FROM t", ERR_NONE);
+    rig_admin("ALTER TABLE t ADD password text");
+    rig_run("SELECT password FROM t", ERR_REFUSED);
+}
+
+TEST(any_other_change_is_soon_seen)
+{
+    struct rig_call call;
+
+    rig_admin("CREATE TABLE t (id int); CREATE TABLE vault (id int)");
+    rig_catalog("t, !vault");
+    rig_run("SELECT id FROM t", ERR_NONE);
+    rig_admin("ALTER TABLE vault INHERIT t");
+    do {
+        rig_pause();
+        rig_start(&call, STR("SELECT id FROM t"));
+    } while (rig_wait(&call) == ERR_NONE);
+    assert_int_equal(call.err.code, ERR_REFUSED);
 }
 
 TEST(each_statement_keeps_its_own_catalog)
@@ -221,7 +240,10 @@ int main(void)
         ON_POSTGRES(the_search_path_decides),
         ON_POSTGRES(what_is_new_or_mended_works_at_once),
         ON_SQLITE(what_is_new_or_mended_works_at_once),
-        ON_POSTGRES(what_turns_unsafe_is_soon_refused),
+        ON_POSTGRES(what_turns_unsafe_is_refused_at_once),
+        ON_POSTGRES(a_new_secret_column_is_refused_at_once),
+        ON_SQLITE(a_new_secret_column_is_refused_at_once),
+        ON_POSTGRES(any_other_change_is_soon_seen),
         ON_POSTGRES(each_statement_keeps_its_own_catalog),
         ON_SQLITE(each_statement_keeps_its_own_catalog),
         ON_POSTGRES(cancelling_works_in_every_state),
