@@ -243,7 +243,7 @@ describe("doctor", () => {
     });
 
     expect(status).toBe(1);
-    expect(stdout).toMatch(/database.URL/i);
+    expect(stdout).toMatch(/DATABASE_URL/);
     expect(stdout).toContain("ANTHROPIC_API_KEY");
     expect(stdout).not.toMatch(/db-secret|sk-wrong-0a1b2c3d4e5f/);
   });

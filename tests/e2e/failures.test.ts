@@ -240,7 +240,7 @@ describe("the database", () => {
 
     const told = await failedTurn(service, "unavailable");
 
-    expect(told).toMatch(/password[^]*database.URL/i);
+    expect(told).toMatch(/password[^]*DATABASE_URL/);
     const status = await service.server.get("/api/status");
     expect(status.body.sources).toMatchObject([{ ok: false, error: expect.anything() }]);
     expect(JSON.stringify([told, status.body, service.server.output])).not.toContain("db-secret");
@@ -261,7 +261,7 @@ describe("the database", () => {
     const { status, stderr } = await runAssay(["sql", "SELECT 1"], { env });
 
     expect(status).not.toBe(0);
-    expect(stderr).toMatch(/database.URL/i);
+    expect(stderr).toMatch(/DATABASE_URL/);
     expect(stderr).not.toMatch(/first|second/);
   });
 
@@ -273,7 +273,7 @@ describe("the database", () => {
 
     const told = await failedTurn(service, "unavailable");
 
-    expect(told).toMatch(new RegExp(`127\\.0\\.0\\.1[^]*${port}[^]*database.URL`, "i"));
+    expect(told).toMatch(new RegExp(`127\\.0\\.0\\.1[^]*${port}[^]*DATABASE_URL`));
     expect(told).not.toContain("db-secret");
     expect(await service.server.post("/api/sql", { sql: "SELECT 1" })).toMatchObject({
       status: 503,
@@ -294,7 +294,7 @@ describe("the database", () => {
 
 describe("a setting that cannot work is named with its remedy", () => {
   test.each([
-    [{ DATABASE_URL: "oracle://me:db-secret@127.0.0.1/shop" }, /database.URL[^]*postgres/i],
+    [{ DATABASE_URL: "oracle://me:db-secret@127.0.0.1/shop" }, /DATABASE_URL[^]*postgres/],
     [{ DATABASE_URL: "sqlite:missing.db" }, /missing\.db/],
     [{ ASSAY_MAX_ROWS: "lots" }, /ASSAY_MAX_ROWS[^]*number/],
     [{ ASSAY_MAX_ROW: "5" }, /ASSAY_MAX_ROW\b[^]*ASSAY_MAX_ROWS/],
