@@ -1,0 +1,357 @@
+#include "agent/checks/figures/binding.h"
+
+#define NONE SIZE_MAX
+#define MAX_TIE_ITEMS 6
+#define MAX_SENTENCES_BACK 3
+/* Farther than any name in the sentence itself. */
+#define ELSEWHERE 1000
+
+struct search {
+    const struct fig_claim *claim;
+    const struct fig_item *items;
+    size_t count;
+    struct fig_sheet *sheet;
+    struct fig_binding *binding;
+};
+
+struct fig_rows *fig_named(const struct fig_item *item, const struct fig_sheet *sheet, long facet)
+{
+    for (const struct fig_naming *naming = item->namings; naming; naming = naming->next)
+        if (naming->sheet == sheet && naming->facet == facet)
+            return naming->rows;
+    return NULL;
+}
+
+const struct fig_sentence *fig_antecedent(const struct fig_sentence *sentence,
+                                          const struct fig_sheet *sheet)
+{
+    for (int back = 0; back < MAX_SENTENCES_BACK && (sentence = sentence->previous); back++)
+        for (size_t i = 0; i < sentence->count; i++)
+            for (const struct fig_naming *n = sentence->items[i].namings; n; n = n->next)
+                if (n->sheet == sheet)
+                    return sentence;
+    return NULL;
+}
+
+static struct fig_rows *named_at(const struct search *search, size_t at)
+{
+    return fig_named(&search->items[at], search->sheet, search->binding->facet);
+}
+
+/* The next name in a direction, 1 or -1; or NONE. */
+static size_t name_from(const struct search *search, size_t at, int step)
+{
+    for (at += (size_t)step; at < search->count; at += (size_t)step)
+        if (named_at(search, at))
+            return at;
+    return NONE;
+}
+
+static bool is_figure(const struct fig_item *item)
+{
+    return item->numeral && !item->positional && !item->optional;
+}
+
+static size_t figures_between(const struct search *search, size_t a, size_t b)
+{
+    size_t count = 0;
+
+    for (size_t i = a + 1; i < min_size(b, search->count); i++)
+        count += is_figure(&search->items[i]);
+    return count;
+}
+
+static bool turns_between(const struct search *search, size_t a, size_t b)
+{
+    for (size_t i = a + 1; i < b; i++)
+        if (search->items[i].cues & CUE_BUT || search->items[i].token.mark == ';')
+            return true;
+    return false;
+}
+
+/* The word before a name, past any article. */
+static const struct fig_item *word_before(const struct search *search, size_t name)
+{
+    const struct fig_item *word = fig_item_at(search->claim->sentence, name - 1);
+
+    return word->cues & CUE_ARTICLE ? fig_item_at(search->claim->sentence, name - 2) : word;
+}
+
+/* "Lyon, Porto and Graz", "January to March". */
+static bool are_listed(const struct search *search, size_t a, size_t b)
+{
+    if (a == NONE || b == NONE || b - a > 4)
+        return false;
+    for (size_t i = a + 1; i < b; i++) {
+        const struct fig_item *item = &search->items[i];
+
+        if (!(item->cues & (CUE_AND | CUE_ARTICLE)) && !fig_item_is(item, " to through ") &&
+            !(item->token.mark < 0x80 && item->token.mark &&
+              strchr(",-/&+", (int)item->token.mark)))
+            return false;
+    }
+    return true;
+}
+
+/* "860 orders in Porto", "860 (Porto)", "120 were cancelled". */
+static bool is_tied(const struct search *search, size_t figure, size_t name)
+{
+    if (name == NONE || name - figure > MAX_TIE_ITEMS || figures_between(search, figure, name) ||
+        search->items[figure].clause != search->items[name].clause)
+        return false;
+
+    const struct fig_item *word = word_before(search, name);
+    const struct fig_item *after = fig_item_at(search->claim->sentence, name + 1);
+    for (size_t i = figure + 1; i < name; i++)
+        if (search->items[i].token.mark == ')' || search->items[i].cues & (CUE_UP | CUE_DOWN))
+            return false;
+    if (after->token.mark == '\'')
+        return false;
+    return word == &search->items[figure] || word->token.mark == '(' ||
+           (word->cues & (CUE_PLACE | CUE_LINK) && !fig_item_is(word, " to of "));
+}
+
+/* Whether the figure before a name has taken it. */
+static bool is_taken(const struct search *search, size_t name)
+{
+    for (size_t i = name; i > 0 && name - i < MAX_TIE_ITEMS; i--)
+        if (is_figure(&search->items[i - 1]))
+            return is_tied(search, i - 1, name);
+    return false;
+}
+
+/* Whether a figure follows a name in its own clause. */
+static bool has_figure(const struct search *search, size_t name)
+{
+    for (size_t i = name + 1;
+         i < search->count && search->items[i].clause == search->items[name].clause; i++)
+        if (is_figure(&search->items[i]))
+            return true;
+    return false;
+}
+
+/* "Than Porto", "ahead of Porto". */
+static bool is_compared_with(const struct search *search, size_t name)
+{
+    const struct fig_item *word = word_before(search, name);
+
+    return word->cues & (CUE_VERSUS | CUE_UP | CUE_DOWN | CUE_OVER | CUE_SINCE) ||
+           fig_item_is(word, " of to with from on as ");
+}
+
+/* "Porto (860", "Porto's 860", "Porto at about 860", unless "860 vs 415" follows. */
+static bool is_adjacent(const struct search *search, size_t name)
+{
+    const struct fig_claim *claim = search->claim;
+
+    for (size_t i = name + 1; i < claim->at; i++) {
+        const struct fig_item *item = &search->items[i];
+
+        if (item->token.mark == ',' ||
+            (item->token.key && !(item->cues & CUE_ABOUT) && !fig_item_is(item, " s ")))
+            return false;
+    }
+    return !(fig_item_at(claim->sentence, claim->to)->cues & CUE_VERSUS) ||
+           fig_beside(claim, -1)->token.mark != '(';
+}
+
+static void take(struct search *search, size_t name)
+{
+    struct fig_binding *binding = search->binding;
+    const struct fig_item *item = &search->items[name];
+    size_t at = search->claim->at;
+
+    if (binding->names.count == 0) {
+        binding->distance = name > at ? name - at : at - name;
+        binding->vague = item->vague;
+        binding->near = !item->vague && item->clause == search->claim->item->clause;
+        binding->text = item->token.text;
+    }
+    fig_sets_add(&binding->names, named_at(search, name));
+}
+
+/* Takes a name and those listed with it in a direction, and gives the last. */
+static size_t take_list(struct search *search, size_t name, int step)
+{
+    for (size_t next;; name = next) {
+        take(search, name);
+        next = name_from(search, name, step);
+        if (!are_listed(search, min_size(name, next), max_size(name, next)) ||
+            (step > 0 ? has_figure(search, next) && is_taken(search, name)
+                      : is_taken(search, next)))
+            return name;
+        if (search->binding->facet < 0 && !search->binding->run)
+            search->binding->run =
+                fig_rows_between(search->sheet, named_at(search, name), named_at(search, next));
+    }
+}
+
+/* "Lyon and Porto took 1,204 and 860", with "respectively" or with nothing between the figures. */
+static bool bind_in_order(struct search *search, size_t before, size_t after)
+{
+    size_t names[FIG_MAX_SETS], count = 0, at = search->claim->at;
+    int step = before != NONE ? -1 : 1;
+
+    for (size_t name = step < 0 ? before : after; name != NONE && count < FIG_MAX_SETS;) {
+        size_t next = name_from(search, name, step);
+
+        names[count++] = name;
+        name = are_listed(search, min_size(name, next), max_size(name, next)) ? next : NONE;
+    }
+
+    size_t rank = figures_between(search, before, at);
+    size_t figures = rank + 1 + figures_between(search, at, after);
+    if (count < 2 || figures != count)
+        return false;
+    if (!(search->claim->sentence->cues & CUE_IN_ORDER)) {
+        int side = rank ? -1 : 1;
+
+        if (count > 2 || !fig_item_is(fig_beside(search->claim, side), " and ") ||
+            !fig_beside(search->claim, 2 * side)->numeral || search->claim->cues & CUE_RANGE)
+            return false;
+    }
+    take(search, names[step < 0 ? count - 1 - rank : rank]);
+    search->binding->near = !search->binding->vague;
+    return true;
+}
+
+static bool has_pronoun(const struct fig_claim *claim)
+{
+    for (size_t i = 0; i < claim->at; i++) {
+        const struct fig_item *item = &claim->sentence->items[i];
+
+        if (item->cues & CUE_PRONOUN &&
+            (!fig_item_is(item, " that this these those both ") ||
+             (i == 0 && !(fig_item_is(item, " this ") && item[1].cues & CUE_TIME))))
+            return true;
+    }
+    return false;
+}
+
+static bool take_all(struct search *search, const struct fig_sentence *from, bool vague)
+{
+    struct fig_binding *binding = search->binding;
+    bool found = false, sure = false;
+
+    for (size_t i = 0; from && i < from->count; i++) {
+        struct fig_rows *rows = fig_named(&from->items[i], search->sheet, binding->facet);
+
+        found = found || rows;
+        sure = sure || (rows && !from->items[i].vague);
+        if (rows && binding->names.count == 0) {
+            binding->distance = ELSEWHERE;
+            binding->text = from->items[i].token.text;
+        }
+        fig_sets_add(&binding->names, rows);
+    }
+    if (found)
+        binding->vague = vague || !sure;
+    return found;
+}
+
+/* The subject that "it" stands for, or that a list item or a heading has set. */
+static bool carry(struct search *search)
+{
+    const struct fig_sentence *sentence = search->claim->sentence;
+
+    if ((has_pronoun(search->claim) || (sentence->listed && !sentence->opens)) &&
+        take_all(search, fig_antecedent(sentence, search->sheet), false))
+        return true;
+    for (const struct fig_sentence *above = sentence->parent; above; above = above->parent)
+        if (take_all(search, above, !above->titles))
+            return true;
+    return false;
+}
+
+static void bind_backwards(struct search *search, size_t before)
+{
+    size_t first = take_list(search, before, -1);
+    bool aside =
+        is_compared_with(search, first) || is_taken(search, first) || search->items[before].vague;
+
+    if (is_adjacent(search, before) && !search->items[before].vague)
+        return;
+    /* In "Lyon beat Porto with 1,204", either may be meant. */
+    for (size_t name = name_from(search, first, -1);
+         name != NONE && !turns_between(search, name, first) &&
+         (aside || (!figures_between(search, name, first) && !is_taken(search, name)));
+         name = name_from(search, name, -1))
+        take(search, name);
+    if (aside && name_from(search, first, -1) == NONE && has_pronoun(search->claim))
+        carry(search);
+}
+
+static void bind_in_prose(struct search *search, size_t before, size_t after)
+{
+    const struct fig_claim *claim = search->claim;
+    const struct fig_item *items = search->items;
+    size_t at = claim->at;
+    bool spent =
+        before != NONE && (figures_between(search, before, at) || is_taken(search, before));
+    bool waiting = before != NONE && !spent && items[before].clause == claim->item->clause;
+    /* In "up 5% from March", March is what the subject is compared with. */
+    bool compared = after != NONE && claim->is_change && is_compared_with(search, after);
+
+    if (bind_in_order(search, before, after))
+        return;
+    if (is_tied(search, at, after) && !compared) {
+        take_list(search, after, 1);
+        if (waiting)
+            take(search, before);
+    } else if (before != NONE) {
+        bool free = after != NONE && !has_figure(search, after) && !compared &&
+                    !figures_between(search, at, after) && !is_compared_with(search, after);
+
+        if (free && turns_between(search, before, at))
+            take(search, after);
+        else
+            bind_backwards(search, before);
+        if (free && !waiting && (items[after].clause == claim->item->clause || spent))
+            take(search, after);
+    } else if (!carry(search) && after != NONE) {
+        /* "With 1,204 orders, Lyon leads" is about Lyon; "Sales were €5, led by Lyon" is not. */
+        bool opens =
+            fig_item_is(items, " with at ") && items[after].clause <= claim->item->clause + 2;
+
+        take_list(search, after, 1);
+        search->binding->vague |= compared || figures_between(search, at, after) > opens ||
+                                  (!opens && items[after].clause != claim->item->clause);
+        search->binding->near &= !search->binding->vague;
+    }
+}
+
+static void bind_in_table(struct search *search, size_t before, size_t after)
+{
+    unsigned cell = search->claim->item->cell;
+
+    if (after != NONE && search->items[after].cell == cell &&
+        is_tied(search, search->claim->at, after))
+        take(search, after);
+    else if (before != NONE)
+        take_list(search, before, -1);
+    else if (take_all(search, &search->claim->heading, false))
+        search->binding->distance = 0;
+    else if (after != NONE)
+        take(search, after);
+    else if (carry(search))
+        return;
+    search->binding->near = !search->binding->vague;
+}
+
+bool fig_bind(const struct fig_claim *claim, struct fig_sheet *sheet, long facet,
+              struct fig_binding *binding)
+{
+    const struct fig_sentence *sentence = claim->sentence;
+    struct search search = { claim, sentence->items, sentence->count, sheet, binding };
+
+    *binding = (struct fig_binding){ facet };
+    size_t before = name_from(&search, claim->at, -1), after = name_from(&search, claim->at, 1);
+    if (sentence->header)
+        bind_in_table(&search, before, after);
+    else
+        bind_in_prose(&search, before, after);
+    /* A sentence that names nothing often goes on about the one before. */
+    if (binding->names.count == 0 && !(sentence->listed && sentence->opens))
+        take_all(&search, fig_antecedent(sentence, sheet), true);
+    return binding->names.count > 0;
+}

@@ -1,0 +1,189 @@
+#include "agent/checks/figures/claim.h"
+
+#define HEDGES (CUE_ABOUT | CUE_NEARLY | CUE_OVER | CUE_UNDER)
+
+static bool is_amount(const struct fig_item *item)
+{
+    return item->numeral && !item->positional && !item->optional;
+}
+
+static int direction_of(uint64_t cues)
+{
+    return !!(cues & CUE_UP) - !!(cues & CUE_DOWN);
+}
+
+/* The place of the nearest item before the figure that is no part of its hedge. */
+static int lead_of(const struct fig_claim *claim)
+{
+    int place = -1;
+
+    while (claim->numeral->hedge != FIG_EXACT && place > -4) {
+        const struct fig_item *item = fig_beside(claim, place);
+
+        if (fig_item_is(item, " than least ") || fig_beside(claim, place - 1)->cues & CUE_ABOUT)
+            place -= 2;
+        else if (item->cues & HEDGES || item->token.mark == '~' || fig_item_is(item, " just well "))
+            place--;
+        else
+            break;
+    }
+    return place;
+}
+
+static void read_window(struct fig_claim *claim)
+{
+    const struct fig_sentence *sentence = claim->sentence;
+    const struct fig_item *items = sentence->items;
+    unsigned clause = claim->item->clause;
+
+    for (claim->from = claim->at; claim->from > 0; claim->from--)
+        if (items[claim->from - 1].clause != clause || is_amount(&items[claim->from - 1]))
+            break;
+    for (claim->to = claim->at + 1; claim->to < sentence->count; claim->to++)
+        if (items[claim->to].clause != clause || is_amount(&items[claim->to]))
+            break;
+    for (size_t i = claim->from; i < claim->to; i++)
+        claim->cues |= items[i].cues;
+    claim->cues |= claim->heading.cues;
+    if (sentence->header)
+        claim->cues |= fig_cell_of(sentence, 0).cues;
+
+    claim->wider_cues = claim->cues | fig_item_at(sentence, claim->to)->cues;
+    for (size_t i = 0; i < claim->from && !sentence->header; i++)
+        claim->wider_cues |= items[i].cues;
+    if (sentence->listed && sentence->parent)
+        claim->wider_cues |= sentence->parent->cues;
+}
+
+static void read_comparison(struct fig_claim *claim)
+{
+    int lead = lead_of(claim);
+    const struct fig_item *before = fig_beside(claim, lead), *earlier = fig_beside(claim, lead - 1);
+    uint64_t after = fig_beside(claim, 1)->cues;
+    bool by = fig_item_is(before, " by of ");
+
+    if (!after && fig_beside(claim, 1)->token.key)
+        after = fig_beside(claim, 2)->cues;
+
+    int tight = direction_of(after) ? direction_of(after)
+                                    : direction_of(by ? earlier->cues : before->cues);
+    claim->direction = claim->numeral->sign ? claim->numeral->sign : tight;
+    claim->is_change = claim->direction != 0;
+    /* Words in other languages are not known, and may say anything. */
+    bool unknown = !claim->sentence->header && claim->sentence->count > 4 &&
+                   !(claim->sentence->cues & (CUE_LINK | CUE_ARTICLE | CUE_PLACE | CUE_HAD));
+    claim->compares = claim->is_change || claim->wider_cues & (CUE_ANY_CHANGE | CUE_VERSUS) ||
+                      fig_item_is(before, " by ") || claim->numeral->unit == FIG_POINTS ||
+                      claim->numeral->unit == FIG_TIMES || after & CUE_OVER || unknown;
+    claim->is_reference =
+        before->cues & CUE_VERSUS || earlier->cues & CUE_VERSUS ||
+        (fig_item_is(before, " from ") && claim->sentence->cues & (CUE_ANY_CHANGE | CUE_RANGE));
+    claim->is_whole = fig_item_is(before, " all across among these those ") ||
+                      fig_item_is(before->cues & CUE_ARTICLE ? earlier : before, " of across among ");
+}
+
+static void add_noun(struct fig_claim *claim, const struct fig_item *item)
+{
+    if (item->token.key && !item->numeral && claim->noun_count < FIG_MAX_NOUNS)
+        claim->nouns[claim->noun_count++] = item->token.key;
+}
+
+static void add_nouns(struct fig_claim *claim, struct fig_sentence words)
+{
+    for (size_t i = 0; i < words.count; i++)
+        if (!words.items[i].namings)
+            add_noun(claim, &words.items[i]);
+}
+
+/* "1,204 orders", "€98K in sales", "a margin of 31%", or its table's headings. */
+static void read_nouns(struct fig_claim *claim)
+{
+    int place = 1;
+
+    if (claim->sentence->header && !((claim->cues | claim->heading.cues) & CUE_PER)) {
+        add_nouns(claim, claim->heading);
+        add_nouns(claim, fig_cell_of(claim->sentence, 0));
+    }
+    if (claim->cues & CUE_PER)
+        return;
+
+    bool tied = fig_item_is(fig_beside(claim, 1), " in of ");
+    while (place < 4 && (fig_beside(claim, place)->cues &
+                             (CUE_UP | CUE_DOWN | CUE_TOTAL | CUE_WHOLE | CUE_ARTICLE) ||
+                         fig_item_is(fig_beside(claim, place), " in of ")))
+        place++;
+    if (tied || claim->numeral->unit == FIG_PLAIN)
+        add_noun(claim, fig_beside(claim, place));
+
+    /* With a word straight after it, the figure counts that: "revenue from 860 sales". */
+    const struct fig_item *next = fig_beside(claim, 1);
+    if (claim->numeral->unit == FIG_PLAIN && next->token.key && !next->cues && !next->namings)
+        return;
+    for (place = lead_of(claim); place > -6; place--) {
+        const struct fig_item *item = fig_beside(claim, place);
+
+        if (!(item->cues & CUE_LINK) && item->token.mark != ':')
+            break;
+    }
+    if (claim->at + (size_t)place >= claim->from)
+        add_noun(claim, fig_beside(claim, place));
+}
+
+void fig_claim_read(const struct fig_sentence *sentence, size_t at, struct fig_claim *claim)
+{
+    const struct fig_item *item = &sentence->items[at];
+
+    *claim = (struct fig_claim){ sentence, at, item, item->numeral,
+                                 fig_cell_of(sentence->header, item->cell) };
+    read_window(claim);
+    read_comparison(claim);
+    read_nouns(claim);
+}
+
+bool fig_column_is_rate(const struct fig_column *column)
+{
+    return column->cues & (CUE_PERCENT | CUE_RATE);
+}
+
+/* "120 orders" says nothing of avg_order_value, nor "revenue of $5" of revenue_share. */
+static bool singles_out(const struct fig_claim *claim, const struct fig_column *column)
+{
+    bool derived = fig_column_is_rate(column) || column->cues & (CUE_AVERAGE | CUE_PER);
+    bool money = claim->numeral->unit == FIG_MONEY;
+
+    if (column->key || (money && column->cues & CUE_COUNT) ||
+        (column->cues & CUE_PERCENT && !fig_is_percent(claim->numeral)))
+        return false;
+    for (size_t i = 0; i < claim->noun_count; i++)
+        if (fig_column_has_word(column, claim->nouns[i]) &&
+            (!derived || column->word_count == 1))
+            return true;
+    return false;
+}
+
+bool fig_claim_columns(const struct fig_claim *claim, const struct fig_sheet *sheet, bool *allowed)
+{
+    struct fig_sentence window = { claim->sentence->items + claim->from, claim->to - claim->from };
+    bool narrowed = false, rate_named = false;
+
+    for (size_t i = 0; i < sheet->column_count; i++) {
+        allowed[i] = sheet->columns[i].values && singles_out(claim, &sheet->columns[i]);
+        narrowed = narrowed || allowed[i];
+        rate_named = rate_named || (allowed[i] && fig_column_is_rate(&sheet->columns[i]));
+    }
+    for (size_t i = 0; i < sheet->column_count; i++) {
+        const struct fig_column *column = &sheet->columns[i];
+        /* "52% of sales" may be a cell of share as well as a share of sales. */
+        bool fits = fig_is_percent(claim->numeral) && !rate_named &&
+                    (fig_column_is_rate(column) || column->magnitude <= 1);
+
+        if (column->values && !allowed[i])
+            allowed[i] = !narrowed || fits || column->word_count == 0 ||
+                         fig_words_name(&window, column) || fig_words_name(&claim->heading, column) ||
+                         (column->cues & claim->cues & (CUE_AVERAGE | CUE_ANY_CHANGE)) ||
+                         (claim->is_change && column->cues & CUE_ANY_CHANGE) ||
+                         ((claim->is_reference || claim->cues & CUE_ANOTHER) &&
+                          column->cues & CUE_ANOTHER);
+    }
+    return narrowed;
+}

@@ -1,0 +1,339 @@
+/* Traces a figure to two values: a share, a difference, a ratio or a change. */
+#include <math.h>
+
+#include "agent/checks/figures/trace.h"
+
+/* With more, the columns to be combined must be named. */
+#define FEW_MEASURES 5
+#define MAX_PAIRED_COLUMNS 8
+
+static double total_of(struct fig_view *view, struct fig_rows *rows,
+                       const struct fig_column *column)
+{
+    return fig_sum_of(view->sheet, rows, column).total;
+}
+
+static double average_of(struct fig_view *view, struct fig_rows *rows,
+                         const struct fig_column *column)
+{
+    struct fig_sum sum = fig_sum_of(view->sheet, rows, column);
+
+    return sum.total / (double)sum.count;
+}
+
+static struct fig_rows *one_row(struct fig_view *view, size_t row)
+{
+    return fig_rows_run(view->sheet, row, 1);
+}
+
+static bool says(const struct fig_claim *claim, const char *words)
+{
+    for (size_t i = 0; i < claim->sentence->count; i++)
+        if (fig_item_is(&claim->sentence->items[i], words))
+            return true;
+    for (size_t i = 0; i < claim->heading.count; i++)
+        if (fig_item_is(&claim->heading.items[i], words))
+            return true;
+    return false;
+}
+
+/* The rows that words like "the leader", "the lowest" and "the latest month" stand for. */
+static void add_implied(struct fig_view *view, const struct fig_column *column,
+                        struct fig_sets *sets)
+{
+    uint64_t cues = view->trace->claim->wider_cues;
+    const struct fig_rows *body = view->sheet->body;
+
+    if (view->foreign)
+        return;
+    fig_sets_add(sets, one_row(view, body->rows[0]));
+    if (view->sheet->date_count || body->count == 2)
+        fig_sets_add(sets, one_row(view, body->rows[body->count - 1]));
+    if (cues & (CUE_EXTREME | CUE_RANGE)) {
+        fig_sets_add(sets, one_row(view, column->greatest));
+        fig_sets_add(sets, one_row(view, column->least));
+    }
+    if (cues & CUE_ANOTHER && !view->sheet->date_count)
+        fig_sets_add(sets, one_row(view, body->rows[0] + 1));
+}
+
+/* What the figure may be a share or a comparison of. */
+static struct fig_sets parts_of(struct fig_view *view, const struct fig_column *column)
+{
+    const struct fig_subject *subject = &view->subject;
+    struct fig_sets parts = subject->parts;
+
+    fig_sets_add(&parts, subject->own);
+    for (size_t i = 0; i < subject->groups.count; i++)
+        if (!subject->near || view->trace->claim->wider_cues & (CUE_WHOLE | CUE_TOTAL | CUE_REST) ||
+            subject->own->count > 1)
+            fig_sets_add(&parts, subject->groups.sets[i]);
+    if (subject->own && view->trace->claim->wider_cues & CUE_RUNNING)
+        fig_sets_add(&parts, fig_rows_between(view->sheet, subject->own, one_row(view, 0)));
+    if (subject->loose && !subject->near)
+        add_implied(view, column, &parts);
+    return parts;
+}
+
+static bool offer_share(struct fig_view *view, struct fig_candidate share, double whole)
+{
+    share.value = 100 * share.value / whole;
+    if (fig_offer(view, share))
+        return true;
+    share.value = 100 - share.value;
+    share.step = FIG_REST;
+    return view->trace->claim->cues & CUE_REST && fig_offer(view, share);
+}
+
+/* A total that another query gave, alone in its row. */
+static bool share_of_other_result(struct fig_view *view, struct fig_candidate share)
+{
+    for (const struct fig_sheet *other = view->sheets; other < view->sheets + view->sheet_count;
+         other++)
+        for (size_t i = 0; other != view->sheet && other->row_count == 1 &&
+                           i < min_size(other->column_count, MAX_PAIRED_COLUMNS);
+             i++) {
+            share.b = (struct fig_operand){ .column = &other->columns[i] };
+            if (other->columns[i].values && other->columns[i].values[0] > share.value &&
+                offer_share(view, share, other->columns[i].values[0]))
+                return true;
+        }
+    return false;
+}
+
+bool fig_trace_shares(struct fig_view *view)
+{
+    const struct fig_claim *claim = view->trace->claim;
+    struct fig_sets wholes = { 0 };
+
+    if (claim->numeral->unit != FIG_PERCENT || claim->is_change)
+        return false;
+    fig_sets_add(&wholes, view->sheet->body);
+    for (size_t i = 0; i < view->subject.groups.count; i++)
+        fig_sets_add(&wholes, view->subject.groups.sets[i]);
+    for (size_t i = 0; i < view->sheet->column_count; i++) {
+        const struct fig_column *column = fig_measure(view, i);
+
+        if (!column || column->cues & (CUE_PERCENT | CUE_AVERAGE) ||
+            (fig_column_is_rate(column) && column->magnitude <= 100))
+            continue;
+
+        struct fig_candidate everything = { 100, FIG_SHARE, { .column = column } };
+        if (claim->cues & (CUE_TOTAL | CUE_WHOLE) && !view->subject.near &&
+            fig_numeral_value(claim->numeral) == 100 && fig_offer(view, everything))
+            return true;
+
+        struct fig_sets parts = parts_of(view, column);
+        for (size_t p = 0; p < parts.count; p++) {
+            struct fig_rows *part = parts.sets[p];
+            struct fig_candidate share = {
+                total_of(view, part, column), FIG_SHARE, { part, column }, .open = part->open
+            };
+
+            if (share_of_other_result(view, share))
+                return true;
+            for (size_t w = 0; w < wholes.count; w++) {
+                struct fig_rows *whole = wholes.sets[w];
+
+                share.b = (struct fig_operand){ w ? whole : NULL, column };
+                share.open = whole->open;
+                if (whole->count > part->count &&
+                    offer_share(view, share, total_of(view, whole, column)))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+size_t fig_comparisons(const struct fig_claim *claim, double a, double b,
+                       struct fig_candidate candidates[3])
+{
+    double low = fmin(fabs(a), fabs(b)), high = fmax(fabs(a), fabs(b)), gap = fabs(a - b);
+    enum fig_unit unit = claim->numeral->unit;
+    size_t count = 0;
+
+    if (isnan(gap))
+        return 0;
+    if (unit == FIG_TIMES || fig_item_is(fig_beside(claim, 1), " times mal fois veces ") ||
+        fig_item_is(fig_beside(claim, 2), " fold ")) {
+        candidates[count++] = (struct fig_candidate){ high / low, FIG_RATIO };
+        candidates[count++] = (struct fig_candidate){ low / high, FIG_RATIO };
+        return count;
+    }
+    if (unit != FIG_PERCENT) {
+        candidates[0] = (struct fig_candidate){ gap, FIG_DIFFERENCE };
+        return claim->compares;
+    }
+    if (claim->compares && claim->direction >= 0)
+        candidates[count++] = (struct fig_candidate){ 100 * gap / low, FIG_CHANGE };
+    if (claim->compares && claim->direction <= 0)
+        candidates[count++] = (struct fig_candidate){ 100 * gap / high, FIG_CHANGE };
+    if (!claim->is_change && fig_item_is(fig_beside(claim, 1), " of as "))
+        candidates[count++] = (struct fig_candidate){ 100 * low / high, FIG_RATIO };
+    return count;
+}
+
+static bool offer_comparisons(struct fig_view *view, struct fig_candidate like, double a, double b)
+{
+    const struct fig_claim *claim = view->trace->claim;
+    const struct fig_column *column = like.a.column;
+    struct fig_candidate candidates[3];
+    size_t count = fig_comparisons(claim, a, b, candidates);
+
+    if (a < b && !(claim->direction < 0 && fig_is_percent(claim->numeral))) {
+        struct fig_operand larger = like.b;
+
+        like.b = like.a;
+        like.a = larger;
+    }
+    for (size_t i = 0; i < count; i++) {
+        like.step = candidates[i].step;
+        like.value = candidates[i].value * (like.step == FIG_DIFFERENCE ? column->factor : 1);
+        if (claim->numeral->unit != FIG_POINTS && fig_offer(view, like))
+            return true;
+    }
+    /* Rates differ by points, which people also write as "3.7%" or "3.7 points". */
+    like.step = FIG_DIFFERENCE;
+    like.value = fabs(a - b) * (column->magnitude <= 1 ? 100 : 1);
+    return claim->compares && (fig_column_is_rate(column) || column->magnitude <= 1) &&
+           fig_offer(view, like);
+}
+
+static bool compare_rows(struct fig_view *view, struct fig_rows *a, struct fig_rows *b,
+                         const struct fig_column *column)
+{
+    const struct fig_claim *claim = view->trace->claim;
+    struct fig_candidate like = { .a = { a, column },
+                                  .b = { b == view->sheet->body ? NULL : b, column },
+                                  .open = a->open || b->open };
+
+    if (a == b || (a->count == 1 && b->count == 1 && a->rows[0] == b->rows[0]))
+        return false;
+    if (b != view->sheet->body &&
+        offer_comparisons(view, like, total_of(view, a, column), total_of(view, b, column)))
+        return true;
+    like.a.averaged = a->count > 1;
+    like.b.averaged = b->count > 1;
+    return (claim->wider_cues & CUE_AVERAGE || fig_column_is_rate(column)) &&
+           a->count + b->count > 2 &&
+           offer_comparisons(view, like, average_of(view, a, column), average_of(view, b, column));
+}
+
+/* What a part is compared with: the other names, or else what the wording implies. */
+static struct fig_sets partners_of(struct fig_view *view, const struct fig_rows *part,
+                                   const struct fig_column *column)
+{
+    const struct fig_claim *claim = view->trace->claim;
+    struct fig_sets partners = view->subject.others;
+    size_t row = part->rows[0], named = 0;
+    uint64_t cues = claim->cues | fig_item_at(claim->sentence, claim->to)->cues;
+
+    for (size_t i = claim->to; i < min_size(claim->to + 6, claim->sentence->count); i++)
+        cues |= claim->sentence->items[i].cues;
+    for (size_t i = 0; i < claim->sentence->count; i++)
+        named += claim->sentence->items[i].namings && !claim->sentence->items[i].vague;
+    for (size_t i = 0; i < view->subject.groups.count && claim->sentence->cues & CUE_WHOLE; i++)
+        fig_sets_add(&partners, view->subject.groups.sets[i]);
+    if (cues & CUE_AVERAGE)
+        fig_sets_add(&partners, view->sheet->body);
+    if (part->count > 1)
+        return partners;
+    if (view->sheet->date_count && (named < 2 || cues & CUE_ANOTHER || claim->sentence->listed ||
+                                    partners.count < 2 || says(claim, " yoy mom year month "))) {
+        fig_sets_add(&partners, fig_rows_earlier(view->sheet, row, 1));
+        if (says(claim, " yoy year "))
+            fig_sets_add(&partners, fig_rows_earlier(view->sheet, row, FIG_YEAR_APART));
+    } else if (cues & CUE_ANOTHER) {
+        fig_sets_add(&partners, one_row(view, row + 1));
+    }
+    if (!view->subject.own || cues & CUE_EXTREME ||
+        says(claim, " leader start beginning period since "))
+        add_implied(view, column, &partners);
+    return partners;
+}
+
+bool fig_trace_rows_compared(struct fig_view *view)
+{
+    struct fig_candidate unused[3];
+
+    if (view->sheet->row_count < 2 || fig_comparisons(view->trace->claim, 1, 2, unused) == 0)
+        return false;
+    for (size_t i = 0; i < view->sheet->column_count; i++) {
+        const struct fig_column *column = fig_measure(view, i);
+        struct fig_sets parts = column ? parts_of(view, column) : (struct fig_sets){ 0 };
+
+        for (size_t p = 0; p < parts.count; p++) {
+            struct fig_sets partners = partners_of(view, parts.sets[p], column);
+
+            for (size_t k = 0; k < partners.count; k++)
+                if (compare_rows(view, parts.sets[p], partners.sets[k], column))
+                    return true;
+        }
+    }
+    return false;
+}
+
+static bool combine_columns(struct fig_view *view, struct fig_rows *rows,
+                            const struct fig_column *first, const struct fig_column *second)
+{
+    const struct fig_claim *claim = view->trace->claim;
+    double a = total_of(view, rows, first), b = total_of(view, rows, second);
+    const struct fig_rows *named = rows == view->sheet->body ? NULL : rows;
+    struct fig_candidate like = {
+        a / b, FIG_RATIO, { named, first }, { named, second }, rows->open
+    };
+    bool percent = claim->numeral->unit == FIG_PERCENT;
+    bool rates = (first->cues | second->cues) & (CUE_PERCENT | CUE_AVERAGE);
+
+    like.value *= percent ? 100 : first->factor;
+    if (!rates &&
+        (percent ? !claim->is_change && a <= b : claim->wider_cues & (CUE_PER | CUE_AVERAGE)) &&
+        fig_offer(view, like))
+        return true;
+    like.value = 100 * a / (a + b);
+    if (percent && !rates && !claim->is_change && view->sheet->row_count == 1 &&
+        fig_offer(view, like))
+        return true;
+    if (first > second)
+        return false;
+    like.value = a + b;
+    like.step = FIG_SUM;
+    if (!percent && claim->cues & (CUE_TOTAL | CUE_WHOLE) && view->allowed[first->index] &&
+        view->allowed[second->index] && fig_offer(view, like))
+        return true;
+    /* Where rows are compared, columns are not. */
+    return (view->subject.others.count < 2 || claim->sentence->listed || claim->heading.count ||
+            !view->narrowed) &&
+           (view->allowed[first->index] || view->allowed[second->index]) &&
+           offer_comparisons(view, like, a, b);
+}
+
+/* Two cells of one row, as in revenue per order, or this year against last. */
+bool fig_trace_columns_compared(struct fig_view *view)
+{
+    const struct fig_claim *claim = view->trace->claim;
+    const struct fig_column *columns[MAX_PAIRED_COLUMNS];
+    struct fig_sets parts = view->subject.parts;
+    size_t count = 0, measures = 0;
+
+    for (size_t i = 0; i < view->sheet->column_count; i++)
+        measures += view->sheet->columns[i].values && !view->sheet->columns[i].key;
+    for (size_t i = 0; i < view->sheet->column_count && count < MAX_PAIRED_COLUMNS; i++) {
+        const struct fig_column *column = &view->sheet->columns[i];
+
+        if (column->values && !column->key &&
+            (measures <= FEW_MEASURES || fig_words_name(claim->sentence, column) ||
+             fig_words_name(&claim->heading, column)))
+            columns[count++] = column;
+    }
+    fig_sets_add(&parts, view->subject.own);
+    if (!view->subject.near || claim->cues & CUE_WHOLE)
+        fig_sets_add(&parts, view->sheet->body);
+    for (size_t p = 0; p < parts.count; p++)
+        for (size_t a = 0; a < count; a++)
+            for (size_t b = 0; b < count; b++)
+                if (a != b && combine_columns(view, parts.sets[p], columns[a], columns[b]))
+                    return true;
+    return false;
+}

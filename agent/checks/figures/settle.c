@@ -1,0 +1,280 @@
+/* Decides what each number in a sentence is, from the words on both sides of it. */
+#include "agent/checks/figures/prose.h"
+
+#define MAX_POSITION 1e9
+
+static bool is_joined(const struct fig_sentence *sentence, size_t at)
+{
+    const struct fig_item *dash = fig_item_at(sentence, at + 1);
+    const struct fig_item *word = fig_item_at(sentence, at + 2);
+
+    return dash->token.mark == '-' && !dash->token.spaced && word->token.key &&
+           !word->token.spaced && !word->numeral;
+}
+
+bool fig_words_name(const struct fig_sentence *words, const struct fig_column *column)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (fig_column_has_word(column, words->items[i].token.key))
+            return true;
+    return false;
+}
+
+static bool heads_amounts(const struct fig_reader *reader, const struct fig_sentence *heading)
+{
+    for (size_t i = 0; i < reader->sheet_count; i++)
+        for (size_t k = 0; k < reader->sheets[i].column_count; k++) {
+            const struct fig_column *column = &reader->sheets[i].columns[k];
+
+            if (column->values && !column->key && fig_words_name(heading, column))
+                return true;
+        }
+    return heading->cues & (CUE_TOTAL | CUE_COUNT);
+}
+
+static bool settle_year(struct fig_reader *reader, struct fig_sentence *sentence, size_t at,
+                        const struct fig_sentence *heading)
+{
+    struct fig_item *item = &sentence->items[at];
+    double value = fig_numeral_value(item->numeral);
+    const struct fig_item *after = fig_item_at(sentence, at + 1);
+
+    if (!fig_is_year(value) || heads_amounts(reader, heading) ||
+        (fig_item_at(sentence, at - 1)->cues & CUE_HAD && after->token.key && !after->cues &&
+         str_ends(after->token.text, STR("s"))))
+        return false;
+    item->vague = true;
+    for (size_t i = 0; i < reader->sheet_count; i++) {
+        struct fig_sheet *sheet = &reader->sheets[i];
+        struct fig_rows *rows =
+            fig_rows_dated(sheet, (struct fig_date){ (short)value }, item->token.text);
+
+        fig_naming_add(&item->namings, sheet, FIG_BY_YEAR, rows);
+        /* Beside other dates, a year is often just the period that the question covers. */
+        if (rows && (rows->count == 1 || !sheet->dates[0][0].first_month))
+            item->vague = false;
+    }
+    item->dated = true;
+    return true;
+}
+
+/* "Order 1042", "#7", "5 stars", or a cell under "Store". */
+static bool settle_identifier(struct fig_reader *reader, struct fig_sentence *sentence, size_t at,
+                              const struct fig_sentence *heading)
+{
+    struct fig_item *item = &sentence->items[at];
+    const struct fig_item *before = fig_item_at(sentence, at - 1);
+    const struct fig_item *after = fig_item_at(sentence, at + 1 + is_joined(sentence, at));
+    const struct fig_item *noun =
+        before->token.mark == '#' || before->token.mark == '.' ? fig_item_at(sentence, at - 2) : before;
+    bool alone = sentence->header && fig_cell_of(sentence, item->cell).count == 1;
+    /* In "per order 82" and "the customer 12 times", the number is an amount. */
+    bool counted = fig_item_at(sentence, at - 2)->cues & (CUE_PER | CUE_AVERAGE) ||
+                   fig_item_is(after, " times ");
+    bool numbered = before->token.mark == '#' || (noun->cues & CUE_NUMBERED && !counted) ||
+                    (alone && heading->count == 1 &&
+                     (heading->items->token.mark == '#' ||
+                      fig_item_is(heading->items, " rank no position "))) ||
+                    (alone && fig_item_is(fig_item_at(heading, heading->count - 1), " id "));
+    const struct fig_column *best = NULL;
+
+    for (struct fig_sheet *sheet = reader->sheets; sheet < reader->sheets + reader->sheet_count;
+         sheet++, best = NULL) {
+        for (size_t k = 0; k < sheet->column_count; k++) {
+            const struct fig_column *column = &sheet->columns[k];
+
+            if (!column->key)
+                continue;
+            if ((fig_column_has_word(column, noun->token.key) && !counted) ||
+                (alone && fig_words_name(heading, column)) ||
+                (k == 0 && fig_item_is(after, " star stars "))) {
+                best = column;
+                break;
+            }
+            if (!best && k == 0 && numbered && !alone && column->word_count == 1 &&
+                !fig_item_is(noun, " rank no step row "))
+                best = column;
+        }
+        if (best)
+            fig_naming_add(&item->namings, sheet, (long)best->index,
+                           fig_rows_keyed(sheet, &sheet->columns[best->index],
+                                          fig_numeral_value(item->numeral), item->token.text));
+    }
+    return numbered || item->namings;
+}
+
+/* "The top 5", "the last three months", "the two largest". */
+static void settle_position(struct fig_reader *reader, struct fig_sentence *sentence, size_t at)
+{
+    struct fig_item *item = &sentence->items[at];
+    size_t lead = at - 1 - (fig_item_at(sentence, at - 1)->token.mark == '-');
+    uint64_t before = fig_item_at(sentence, lead)->cues;
+    const struct fig_item *after = fig_item_at(sentence, at + 1);
+    bool ranked = before & CUE_ARTICLE && (after->cues & CUE_EXTREME || fig_item_is(after, " most "));
+
+    if (!(before & (CUE_FIRST | CUE_LAST)) && !ranked)
+        return;
+
+    double value = item->numeral ? fig_numeral_value(item->numeral)
+                                 : fig_meaning_of(&item->token).number;
+    if (value < 1 || value > MAX_POSITION ||
+        (item->numeral && (item->numeral->unit != FIG_PLAIN || item->numeral->decimals)))
+        return;
+
+    size_t count = (size_t)value;
+    bool timed = (after->cues | fig_item_at(sentence, at + 2)->cues) & CUE_TIME;
+    item->positional = item->vague = true;
+    for (size_t i = 0; i < reader->sheet_count; i++) {
+        struct fig_sheet *sheet = &reader->sheets[i];
+        bool last = before & CUE_LAST || fig_item_is(after, " smallest lowest weakest worst ");
+
+        if (count > sheet->row_count || (timed && !sheet->date_count))
+            continue;
+        if (timed && fig_date_order(sheet->dates[0][0]) >
+                         fig_date_order(sheet->dates[0][sheet->row_count - 1]))
+            last = !last;
+        fig_naming_add(&item->namings, sheet, FIG_BY_POSITION,
+                       fig_rows_run(sheet, last ? sheet->row_count - count : 0, count));
+    }
+}
+
+static enum fig_hedge hedge_of(const struct fig_sentence *sentence, size_t at)
+{
+    size_t lead = at - 1;
+
+    /* Passes the "US" of US$5, or "EUR". */
+    if (!sentence->items[at].token.spaced && fig_item_at(sentence, lead)->token.key)
+        lead--;
+    lead -= fig_item_is(fig_item_at(sentence, lead), " a an the usd eur gbp chf ");
+
+    const struct fig_item *word = fig_item_at(sentence, lead);
+    const struct fig_item *first = fig_item_at(sentence, lead - 1);
+    const struct fig_item *after = fig_item_at(sentence, at + 1);
+    const struct fig_item *tail = fig_item_at(sentence, at + 2);
+    uint32_t mark = word->token.mark;
+    bool than = fig_item_is(word, " than ");
+
+    if (word->cues & CUE_ABOUT || mark == '~' || mark == U'≈' ||
+        (first->cues & CUE_ABOUT && fig_item_is(word, " to ")))
+        return FIG_ABOUT;
+    if (word->cues & CUE_NEARLY || (first->cues & CUE_NEARLY && fig_item_is(word, " of ")))
+        return FIG_NEARLY;
+    if (word->cues & CUE_OVER || mark == '>' || mark == U'≥' || (than && first->cues & CUE_UP) ||
+        fig_item_is(word, " least ") || (after->token.mark == '+' && !after->token.spaced) ||
+        (after->cues & CUE_AND && fig_item_is(tail, " more above over higher up ")))
+        return FIG_OVER;
+    if (word->cues & CUE_UNDER || mark == '<' || mark == U'≤' || (than && first->cues & CUE_DOWN) ||
+        (fig_item_is(word, " most ") && first->cues & CUE_PLACE) ||
+        (after->cues & CUE_AND && fig_item_is(tail, " less fewer below under lower ")))
+        return FIG_UNDER;
+    return FIG_EXACT;
+}
+
+/* In "$1.2–1.5M" and "10 to 15%", each end lends the other its unit. */
+static void settle_range(struct fig_sentence *sentence, size_t at)
+{
+    const struct fig_item *joint = fig_item_at(sentence, at + 1);
+    struct fig_numeral *from = sentence->items[at].numeral;
+    struct fig_numeral *to = fig_item_at(sentence, at + 2)->numeral;
+    bool between = fig_item_is(fig_item_at(sentence, at - 1), " between ");
+
+    if (!to || !(joint->token.mark == '-' || fig_item_is(joint, between ? " and " : " to ")))
+        return;
+    if (from->scale == 1 && to->scale > 1 &&
+        fig_numeral_value(from) * to->scale <= fig_numeral_value(to))
+        fig_numeral_rescale(from, to->scale);
+    if (from->unit == FIG_PLAIN)
+        from->unit = to->unit;
+    if (to->unit == FIG_PLAIN && from->unit == FIG_MONEY)
+        to->unit = FIG_MONEY;
+    if (between || joint->token.mark == '-' || from->hedge == FIG_ABOUT) {
+        from->hedge = to->hedge = FIG_ABOUT;
+        sentence->items[at].cues = sentence->items[at + 2].cues = CUE_RANGE;
+    }
+}
+
+/* A header like "Sales ($K)" or "Margin %" gives its cells their unit. */
+static void take_unit_from(const struct fig_sentence *heading, struct fig_numeral *numeral)
+{
+    for (size_t i = 0; i < heading->count; i++) {
+        const struct fig_item *item = &heading->items[i];
+        double scale = fig_scale_of(item->token.text);
+
+        if (item->token.mark == '%' && numeral->unit == FIG_PLAIN)
+            numeral->unit = FIG_PERCENT;
+        if (i > 0 && scale != 0 && numeral->scale == 1 && !item->namings)
+            fig_numeral_rescale(numeral, scale);
+    }
+}
+
+/* Numbers that claim nothing about the data: "out of 5", "per 1,000", "a 2-person tent", and those
+ * of a next step that is offered. */
+static bool is_aside(const struct fig_sentence *sentence, size_t at)
+{
+    const struct fig_item *item = &sentence->items[at], *before = fig_item_at(sentence, at - 1);
+    const struct fig_item *after = fig_item_at(sentence, at + 1);
+    double value = fig_numeral_value(item->numeral);
+    bool whole = item->numeral->unit == FIG_PLAIN && !item->numeral->decimals;
+    bool period = (after->cues | fig_item_at(sentence, at + 2)->cues) & CUE_TIME;
+    bool scale = whole && (value == 5 || value == 10 || value == 100);
+
+    if (sentence->items[sentence->count - 1].token.mark == '?' ||
+        (sentence->cues & CUE_OFFER && (period || item->positional)))
+        return true;
+    if (scale && (before->token.mark == '/' || before->token.mark == '-' ||
+                  fig_item_is(fig_item_at(sentence, at - 2), " out ")))
+        return true;
+    if (!whole)
+        return value == 1 && fig_item_is(before, " per every each ");
+    if (fig_item_is(before, " per every ") || (is_joined(sentence, at) && !period) ||
+        fig_item_is(after, " star stars consecutive straight 年 月 日 "))
+        return true;
+    /* "1 in 5", "a 1–5 scale", "3:1". */
+    if (value == 1 && (fig_item_is(after, " in to ") || after->token.mark == '-' ||
+                       (before->token.mark == ':' && !item->token.spaced)))
+        return true;
+    if (fig_item_is(before, " in ") && str_is(fig_item_at(sentence, at - 2)->token.text, "1"))
+        return true;
+    /* The end of a name: "Windows 11". */
+    return item->numeral->bare && at > 1 && before->token.key && !before->namings &&
+           !before->cues && !before->dated && fig_is_capital(before->token.text.ptr[0]) &&
+           !fig_item_is(before, " usd eur gbp chf ");
+}
+
+static void settle_numeral(struct fig_reader *reader, struct fig_sentence *sentence, size_t at)
+{
+    struct fig_item *item = &sentence->items[at];
+    struct fig_sentence heading = fig_cell_of(sentence->header, item->cell);
+
+    if (item->numeral->bare && (settle_identifier(reader, sentence, at, &heading) ||
+                                settle_year(reader, sentence, at, &heading))) {
+        item->numeral = NULL;
+        return;
+    }
+    /* The end of 2025/26. */
+    if (item->numeral->bare && !item->token.spaced && fig_item_at(sentence, at - 2)->dated &&
+        !fig_item_at(sentence, at - 1)->token.spaced) {
+        item->numeral = NULL;
+        return;
+    }
+    take_unit_from(&heading, item->numeral);
+    if (item->numeral->hedge == FIG_EXACT)
+        item->numeral->hedge = hedge_of(sentence, at);
+    settle_range(sentence, at);
+    settle_position(reader, sentence, at);
+    item->optional = is_aside(sentence, at);
+}
+
+void fig_sentence_settle(struct fig_reader *reader, struct fig_sentence *sentence)
+{
+    for (size_t at = 0; at < sentence->count; at++) {
+        struct fig_item *item = &sentence->items[at];
+
+        if (item->numeral)
+            settle_numeral(reader, sentence, at);
+        else if (!item->namings && fig_meaning_of(&item->token).number)
+            settle_position(reader, sentence, at);
+        if (item->namings && fig_item_at(sentence, at - 1)->cues & CUE_SINCE)
+            item->vague = true;
+    }
+}

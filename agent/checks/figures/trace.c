@@ -1,0 +1,294 @@
+/* Traces a figure to a cell, or to what a column's cells come to. */
+#include "agent/checks/figures/trace.h"
+
+#include <math.h>
+
+/* Among more rows than this, some cell is close to almost any number. */
+#define FEW_ROWS 60
+/* Of a longer result, the model is shown the first rows and each column's extremes. */
+#define SHOWN_ROWS 20
+#define MAX_RANKING_COLUMNS 8
+
+void fig_trace_start(const struct fig_claim *claim, struct fig_trace *trace)
+{
+    *trace = (struct fig_trace){ claim, .span_count = claim->numeral->reading_count };
+    for (size_t i = 0; i < trace->span_count; i++)
+        trace->spans[i] = fig_numeral_span(claim->numeral, i);
+}
+
+bool fig_trace_fits(const struct fig_trace *trace, double value)
+{
+    for (size_t i = 0; i < trace->span_count; i++)
+        if (fabs(value) >= trace->spans[i].low && fabs(value) <= trace->spans[i].high)
+            return true;
+    return false;
+}
+
+/* A value is probably the one meant if it is close, or has the right digits at the wrong scale,
+ * or is the one cell that the wording points to. */
+static double likeness(const struct fig_view *view, const struct fig_candidate *candidate)
+{
+    double written = fig_numeral_value(view->trace->claim->numeral);
+    double apart = fabs(log10(fabs(candidate->value) / written));
+    bool pointed = candidate->step == FIG_CELL && view->narrowed &&
+                   !view->trace->claim->is_change && !fig_is_percent(view->trace->claim->numeral);
+
+    if (apart < 0.07)
+        return 2 - apart;
+    if (fabs(apart - round(apart)) < 0.003)
+        return 1.5;
+    if (pointed || (candidate->step >= FIG_SHARE && view->narrowed))
+        return isfinite(apart) ? 1 / (2 + apart) : 0.01;
+    return 0;
+}
+
+bool fig_offer(struct fig_view *view, struct fig_candidate candidate)
+{
+    struct fig_trace *trace = view->trace;
+    int sign = trace->claim->numeral->sign;
+    bool signed_value = candidate.step <= FIG_MEDIAN;
+    bool fits = fig_trace_fits(trace, candidate.value) &&
+                !(signed_value && sign * candidate.value < 0);
+
+    if (!isfinite(candidate.value))
+        return false;
+    candidate.sheet = view->sheet;
+    trace->found = fits && !candidate.open;
+
+    double score = fits ? 3 : candidate.open ? 0 : likeness(view, &candidate);
+    if (trace->found || score > trace->likeness) {
+        trace->best = candidate;
+        trace->likeness = score;
+    }
+    return trace->found;
+}
+
+size_t fig_factors(const struct fig_view *view, const struct fig_column *column, double factors[3])
+{
+    bool rate = fig_column_is_rate(column), scaled = view->sheet->hundredfold;
+    bool percent = column->cues & CUE_PERCENT;
+    size_t count = 0;
+
+    if (!fig_is_percent(view->trace->claim->numeral)) {
+        factors[count++] = 1;
+        if (column->factor != 1)
+            factors[count++] = column->factor;
+        if (str_is(view->sheet->evidence->rows->columns[column->index].type, "interval")) {
+            factors[1] = 24;
+            factors[2] = 24 * 60;
+            return 3;
+        }
+        return count;
+    }
+    if (column->key)
+        return 0;
+    if (percent || (rate && (scaled || column->magnitude > 1)) ||
+        (column->magnitude <= 100 && (scaled || (column->fractional && column->magnitude > 1))))
+        factors[count++] = 1;
+    if (!(percent && scaled) && (column->magnitude <= 1 || (rate && !scaled && column->fractional &&
+                                                            column->magnitude < 10)))
+        factors[count++] = 100;
+    return count;
+}
+
+struct fig_column *fig_measure(const struct fig_view *view, size_t column)
+{
+    struct fig_column *found = &view->sheet->columns[column];
+
+    return view->allowed[column] && !found->key ? found : NULL;
+}
+
+static bool offer_cell(struct fig_view *view, const struct fig_column *column, size_t row,
+                       double factor)
+{
+    return fig_offer(view, (struct fig_candidate){ column->values[row] * factor, FIG_CELL,
+                                                   { .column = column }, .row = (long)row });
+}
+
+static bool find_among(struct fig_view *view, const struct fig_rows *rows,
+                       struct fig_column *column, double factor, bool exactly)
+{
+    const struct fig_numeral *numeral = view->trace->claim->numeral;
+
+    if (rows->count == 1)
+        return offer_cell(view, column, rows->rows[0], factor);
+    for (size_t i = 0; i < view->trace->span_count; i++) {
+        struct fig_span span = view->trace->spans[i];
+        struct fig_reading reading = numeral->readings[i];
+        /* Four digits or more are seldom matched by chance. */
+        double half = reading.step * (reading.digits >= 1000 ? 0.50001 : 1e-6);
+
+        if (exactly)
+            span = (struct fig_span){ reading.digits * reading.step - half,
+                                      reading.digits * reading.step + half };
+        for (int sign = 1; sign >= -1; sign -= 2) {
+            double low = sign * span.low / factor, high = sign * span.high / factor;
+            long row = fig_find_value(view->sheet, rows, column,
+                                      (struct fig_span){ fmin(low, high), fmax(low, high) });
+
+            if (row >= 0 && offer_cell(view, column, (size_t)row, factor))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The rows that "the highest" or "the worst" could mean, by any column. */
+static bool find_in_extremes(struct fig_view *view, const struct fig_column *column, double factor)
+{
+    const struct fig_sheet *sheet = view->sheet;
+
+    for (size_t i = 0; i < sheet->column_count; i++) {
+        const struct fig_column *by = &sheet->columns[i];
+
+        if (by->values && !by->key && (by == column || i < MAX_RANKING_COLUMNS) &&
+            (offer_cell(view, column, by->greatest, factor) ||
+             offer_cell(view, column, by->least, factor)))
+            return true;
+    }
+    return offer_cell(view, column, sheet->body->rows[0], factor);
+}
+
+static bool find_unnamed(struct fig_view *view, struct fig_column *column, double factor)
+{
+    const struct fig_claim *claim = view->trace->claim;
+    struct fig_sheet *sheet = view->sheet;
+    bool one_of_many = claim->cues & (CUE_ANOTHER | CUE_REST | CUE_EVERY | CUE_PER) &&
+                       !(claim->cues & CUE_WHOLE);
+    bool whole = claim->cues & CUE_WHOLE || (claim->sentence->items->cues & CUE_TOTAL &&
+                                             claim->item->clause == 0 && !claim->sentence->listed);
+    bool average = claim->cues & CUE_AVERAGE && !(column->cues & (CUE_AVERAGE | CUE_PER)) &&
+                   view->narrowed;
+
+    if (column->values[column->least] == column->values[column->greatest])
+        return offer_cell(view, column, column->least, factor);
+    if (sheet->summary && offer_cell(view, column, sheet->summary->rows[0], factor))
+        return true;
+    if (view->foreign || column->key)
+        return false;
+    if (claim->cues & (CUE_EXTREME | CUE_RANGE) || sheet->row_count > FEW_ROWS) {
+        if (find_in_extremes(view, column, factor))
+            return true;
+        /* Under "the top 5" or "the highest are", each of several may be meant. */
+        if (claim->cues & CUE_EXTREME && !one_of_many && !view->subject.own &&
+            !claim->sentence->listed)
+            return false;
+    }
+    if ((whole || average) && !one_of_many && !(claim->cues & CUE_RANGE))
+        return false;
+    if (sheet->row_count <= FEW_ROWS)
+        return find_among(view, sheet->all, column, factor, false);
+    return find_among(view, fig_rows_run(sheet, 0, SHOWN_ROWS), column, factor, false) ||
+           find_among(view, sheet->all, column, factor, true);
+}
+
+/* A number inside a named row's text, as in "Spring sale, 20% off". */
+static bool find_in_text(struct fig_view *view, const struct fig_column *column)
+{
+    const struct fig_rows *rows = view->sheet->row_count == 1 ? view->sheet->all : view->subject.own;
+    struct str written = view->trace->claim->numeral->text;
+
+    if (!rows || rows->count > 1 || column->values || column->dated)
+        return false;
+
+    struct str cell = db_cell(view->sheet->evidence->rows, rows->rows[0], column->index);
+    const char *at = cell.ptr ? memmem(cell.ptr, cell.len, written.ptr, written.len) : NULL;
+    if (!at || (at > cell.ptr && !strchr(" ([{:,\"", at[-1])) || !strchr(" )]},;\"", at[written.len]))
+        return false;
+
+    const struct fig_numeral *numeral = view->trace->claim->numeral;
+    return fig_offer(view, (struct fig_candidate){
+                               fig_numeral_value(numeral) * (numeral->sign < 0 ? -1 : 1), FIG_CELL,
+                               { .column = column }, .row = rows->rows[0] });
+}
+
+bool fig_trace_cells(struct fig_view *view)
+{
+    const struct fig_subject *subject = &view->subject;
+    double factors[3];
+
+    for (int unnamed = !subject->own; unnamed <= subject->loose; unnamed++)
+        for (size_t i = 0; i < view->sheet->column_count; i++) {
+            struct fig_column *column = &view->sheet->columns[i];
+            size_t count = view->allowed[i] ? fig_factors(view, column, factors) : 0;
+
+            for (size_t k = 0; k < count; k++)
+                if (unnamed ? find_unnamed(view, column, factors[k])
+                            : find_among(view, subject->own, column, factors[k],
+                                         subject->own->count > FEW_ROWS))
+                    return true;
+            if (find_in_text(view, column))
+                return true;
+        }
+    return false;
+}
+
+static bool offer_totals(struct fig_view *view, struct fig_rows *rows, struct fig_column *column,
+                         double factor)
+{
+    const struct fig_claim *claim = view->trace->claim;
+    struct fig_sheet *sheet = view->sheet;
+    struct fig_sum sum = fig_sum_of(sheet, rows, column);
+    struct fig_candidate base = { .a = { rows == sheet->body ? NULL : rows, column },
+                                  .open = rows->open };
+    bool averaged = claim->wider_cues & (CUE_AVERAGE | CUE_PER) || claim->cues & CUE_TIME ||
+                    !(claim->cues & (CUE_TOTAL | CUE_LINK | CUE_HAD | CUE_PLACE));
+    struct fig_sum all = claim->wider_cues & CUE_REST && rows != sheet->body
+                             ? fig_sum_of(sheet, sheet->body, column)
+                             : sum;
+    const struct {
+        bool wanted;
+        enum fig_step step;
+        double value;
+    } ways[] = {
+        { rows->count > 1, FIG_TOTAL, sum.total },
+        { rows->count > 1 && averaged, FIG_AVERAGE, sum.total / (double)sum.count },
+        { all.count > sum.count, FIG_REST, all.total - sum.total },
+        { all.count > sum.count && averaged, FIG_REST,
+          (all.total - sum.total) / (double)(all.count - sum.count) },
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(ways); i++) {
+        base.step = ways[i].step;
+        base.value = ways[i].value * factor;
+        base.open = base.step == FIG_REST ? sheet->body->open : rows->open;
+        if (ways[i].wanted && fig_offer(view, base))
+            return true;
+    }
+    if (rows != sheet->body || !(claim->wider_cues & (CUE_MEDIAN | CUE_AVERAGE)))
+        return false;
+    base.step = FIG_MEDIAN;
+    base.value = fig_median_of(sheet, column) * factor;
+    return (claim->wider_cues & CUE_MEDIAN || claim->numeral->hedge == FIG_ABOUT) &&
+           fig_offer(view, base);
+}
+
+bool fig_trace_totals(struct fig_view *view)
+{
+    const struct fig_claim *claim = view->trace->claim;
+    const struct fig_subject *subject = &view->subject;
+    struct fig_sets sets = { 0 };
+    double factors[3];
+
+    if (!subject->near || subject->loose || claim->is_whole || claim->is_reference ||
+        claim->cues & (CUE_WHOLE | CUE_AVERAGE | CUE_MEDIAN) ||
+        (claim->cues & CUE_TOTAL && claim->from > 0 && !claim->sentence->header))
+        fig_sets_add(&sets, view->sheet->body);
+    for (size_t i = 0; i < subject->groups.count; i++)
+        fig_sets_add(&sets, subject->groups.sets[i]);
+    for (size_t i = 0; i < subject->parts.count; i++)
+        fig_sets_add(&sets, subject->parts.sets[i]);
+    if (subject->own && claim->wider_cues & CUE_RUNNING)
+        fig_sets_add(&sets, fig_rows_between(view->sheet, subject->own,
+                                             fig_rows_run(view->sheet, 0, 1)));
+    for (size_t i = 0; i < view->sheet->column_count; i++) {
+        struct fig_column *column = fig_measure(view, i);
+        size_t count = column ? fig_factors(view, column, factors) : 0;
+
+        for (size_t k = 0; k < count; k++)
+            for (size_t set = 0; set < sets.count; set++)
+                if (offer_totals(view, sets.sets[set], column, factors[k]))
+                    return true;
+    }
+    return false;
+}

@@ -1,0 +1,2 @@
+add_executable(check-figures check.c)
+target_link_libraries(check-figures checks)
