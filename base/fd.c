@@ -14,3 +14,10 @@ bool fd_write_all(int fd, struct str bytes)
     }
     return true;
 }
+
+bool fd_take_over(int fd, const struct stat *old)
+{
+    /* Only root may give a file away. */
+    return (fchown(fd, old->st_uid, old->st_gid) == 0 || errno == EPERM) &&
+           fchmod(fd, old->st_mode & ALLPERMS) == 0;
+}

@@ -104,6 +104,7 @@ static int run(struct invocation *invocation)
     service.config = (struct api_config){ settings->host, settings->port, settings->resume_grace_ms,
                                           auth, &service.agent };
     if (auth && wire_agent(invocation, &service.agent, &err) &&
+        source_watch(service.agent.source, settings->catalog_refresh_ms, &err) &&
         wire_probe_jail(invocation->loop, service.agent.jail, &service.config.jail, &err))
         service.api = api_start(&service.config, &err);
     if (service.api) {

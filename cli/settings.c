@@ -31,6 +31,8 @@ static const struct setting table[] = {
       "postgres://… or sqlite:PATH; unset, the demo shop" },
     { "catalog", "ASSAY_CATALOG", TEXT, AT(catalog), NULL,
       "The catalog folder; unset, semantic-catalog if it exists, else one generated in memory" },
+    { "catalog_refresh_ms", "ASSAY_CATALOG_REFRESH_MS", NUMBER, AT(catalog_refresh_ms), "120000",
+      "The age at which using a generated catalog renews it; 0 for never", 0, 24 * HOUR_MS },
     { "store", "ASSAY_STORE", TEXT, AT(store), NULL,
       "Where chats are kept, as sqlite:PATH; unset, a file under the XDG state folder" },
     { "host", "ASSAY_HOST", TEXT, AT(host), "127.0.0.1", "The address to listen on" },
@@ -153,8 +155,8 @@ static struct str text_of(struct arena *arena, const struct yaml_node *node)
     struct str text = yaml_str(node);
 
     YAML_EACH(item, node)
-    text = arena_printf(arena, "%.*s%s%.*s", STR_ARG(text), text.len ? "," : "",
-                        STR_ARG(yaml_str(item)));
+        text = arena_printf(arena, "%.*s%s%.*s", STR_ARG(text), text.len ? "," : "",
+                            STR_ARG(yaml_str(item)));
     return text;
 }
 
@@ -189,8 +191,7 @@ static bool apply_file(struct settings *settings, const char *path, struct err *
         return false;
     if (!yaml_is(root, YAML_MAP) && !yaml_is(root, YAML_NOTHING))
         return yaml_fail(err, str_of(path), root, "expected lines of `setting: value`");
-    YAML_EACH(item, root)
-    {
+    YAML_EACH(item, root) {
         if (!apply_item(settings, str_of(path), item, err))
             return false;
     }

@@ -8,6 +8,7 @@
 struct settings {
     const char *database_url;
     const char *catalog;
+    unsigned catalog_refresh_ms;
     const char *store;
     const char *host;
     unsigned port;

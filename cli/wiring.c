@@ -95,6 +95,7 @@ struct source *wire_source(struct invocation *invocation, struct err *err)
         folder = DEFAULT_CATALOG;
     if (folder) {
         config.origin = SOURCE_FOLDER;
+        config.folder = folder;
         config.catalog = catalog_load(folder, err);
         if (!config.catalog)
             return NULL;

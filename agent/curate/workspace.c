@@ -31,7 +31,7 @@ bool workspace_has(const struct workspace *folder, struct str path)
 }
 
 bool workspace_read(const struct workspace *folder, struct arena *arena, struct str path,
-                 struct str *text, struct err *err)
+                    struct str *text, struct err *err)
 {
     struct buf bytes = { 0 };
     struct err cause;
@@ -46,11 +46,12 @@ bool workspace_read(const struct workspace *folder, struct arena *arena, struct 
 }
 
 struct edit *workspace_edit(const struct workspace *folder, struct arena *arena, struct str path,
-                         struct err *err)
+                            struct err *err)
 {
     struct str text;
 
-    return workspace_read(folder, arena, path, &text, err) ? edit_open(arena, path, text, err) : NULL;
+    return workspace_read(folder, arena, path, &text, err) ? edit_open(arena, path, text, err)
+                                                           : NULL;
 }
 
 void workspace_put(struct workspace *folder, struct str path, struct str text)
@@ -59,7 +60,8 @@ void workspace_put(struct workspace *folder, struct str path, struct str text)
         (struct catalog_file){ arena_copy(&folder->arena, path), arena_copy(&folder->arena, text) };
 }
 
-bool workspace_put_edit(struct workspace *folder, struct str path, struct edit *edit, struct err *err)
+bool workspace_put_edit(struct workspace *folder, struct str path, struct edit *edit,
+                        struct err *err)
 {
     struct buf text = { 0 };
 
@@ -86,9 +88,7 @@ static bool write_new(const char *path, struct str text, const struct stat *like
     if (fd < 0)
         return err_sys(err, "create %s", path);
 
-    /* Only root may give a file away. */
-    bool ok = !like || ((fchown(fd, like->st_uid, like->st_gid) == 0 || errno == EPERM) &&
-                        fchmod(fd, like->st_mode & ALLPERMS) == 0);
+    bool ok = !like || fd_take_over(fd, like);
     /* What replaces a person's work must be on the disk before it does. */
     ok = ok && fd_write_all(fd, text) && (!like || fsync(fd) == 0);
     if (!ok) {
@@ -106,8 +106,9 @@ static bool save_file(struct workspace *folder, const struct catalog_file *file,
     const char *target = resolved ? resolved : path;
     const char *name = strrchr(target, '/') + 1;
     /* A dot file, which a server that watches the folder passes over. */
-    const char *temporary = arena_printf(&folder->arena, "%.*s.assay-%d.tmp", (int)(name - target),
-                                         target, getpid()).ptr;
+    const char *temporary =
+        arena_printf(&folder->arena, "%.*s.assay-%d.tmp", (int)(name - target), target, getpid())
+            .ptr;
     struct stat old;
     bool ok = write_new(temporary, file->text, stat(target, &old) == 0 ? &old : NULL, err);
 
@@ -140,19 +141,20 @@ bool workspace_check_unused(const char *path, struct err *err)
     closedir(listing);
     if (!entry)
         return true;
-    err_set(err, ERR_CONFLICT, "%s already exists and is not empty, and init never overwrites", path);
+    err_set(err, ERR_CONFLICT, "%s already exists and is not empty, and init never overwrites",
+            path);
     return err_hint(err, "Run `assay catalog sync` to update it, or set ASSAY_CATALOG to another "
                          "folder.");
 }
 
 bool workspace_create(const char *path, const struct catalog_file *files, size_t count,
-                   struct err *err)
+                      struct err *err)
 {
     struct arena scratch = { 0 };
     size_t written = 0;
 
-    while (written < count &&
-           write_new(full_path(&scratch, path, files[written].path), files[written].text, NULL, err))
+    while (written < count && write_new(full_path(&scratch, path, files[written].path),
+                                        files[written].text, NULL, err))
         written++;
     for (size_t i = 0; written < count && i <= written; i++) {
         struct str subfolder, name;

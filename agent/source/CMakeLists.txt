@@ -1,1 +1,1 @@
-assay_module(source curate)
+assay_module(source curate PkgConfig::libsodium)

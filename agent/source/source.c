@@ -3,6 +3,10 @@
 #include <sys/queue.h>
 
 #include "agent/curate/generate.h"
+#include "agent/source/keeper.h"
+#include "agent/source/retired.h"
+#include "agent/source/structure.h"
+#include "base/log.h"
 
 #define FACTS_FRESH_MS 10000
 
@@ -26,6 +30,16 @@ struct source {
     struct sql_gateway *gateway;
     struct db_limits limits;
     struct catalog *catalog;
+    unsigned revision;
+    struct retired *retired;
+
+    char *folder;
+    struct keeper *keeper;
+    struct problems problems;
+
+    unsigned refresh_ms; /* 0 if a generated catalog is kept as it is. */
+    uint64_t generated_at;
+    struct generate_op *refreshing;
 
     struct db_rows *described; /* Holds the facts' text. */
     struct source_facts facts;
@@ -53,6 +67,9 @@ struct source *source_open(uv_loop_t *loop, const struct source_config *config, 
     source->gateway = sql_gateway_new(loop, db, &config->sql);
     source->limits = config->sql.limits;
     source->catalog = config->catalog ? catalog_ref(config->catalog) : NULL;
+    source->revision = config->catalog != NULL;
+    source->retired = retired_new(loop);
+    source->folder = mem_strdup(config->folder);
     TAILQ_INIT(&source->waiters);
     return source;
 }
@@ -63,9 +80,18 @@ static void on_gateway_closed(void *ctx)
 
     db_close(source->db);
     catalog_unref(source->catalog);
+    retired_free(source->retired);
+    problems_free(&source->problems);
+    free(source->folder);
     db_rows_unref(source->described);
     free(source->name);
     free(source);
+}
+
+static void close_if_idle(struct source *source)
+{
+    if (!source->describing && !source->generating && !source->refreshing)
+        sql_gateway_close(source->gateway, on_gateway_closed, source);
 }
 
 void source_close(struct source *source)
@@ -73,12 +99,70 @@ void source_close(struct source *source)
     if (!source)
         return;
     source->closing = true;
+    keeper_close(source->keeper);
     if (source->describing)
         db_cancel(source->describing);
-    else if (source->generating)
+    if (source->generating)
         generate_cancel(source->generating);
+    if (source->refreshing)
+        generate_cancel(source->refreshing);
+    close_if_idle(source);
+}
+
+static void put_in_force(struct source *source, struct catalog *catalog)
+{
+    if (source->catalog) {
+        retired_add(source->retired, source->catalog);
+        log_line("catalog revision %u is in force", source->revision + 1);
+    }
+    source->catalog = catalog_ref(catalog);
+    source->revision++;
+}
+
+static void on_folder_updated(void *ctx, struct catalog *catalog, struct problems problems)
+{
+    struct source *source = ctx;
+
+    problems_log_new(&problems, &source->problems);
+    problems_free(&source->problems);
+    source->problems = problems;
+    if (catalog != source->catalog)
+        put_in_force(source, catalog);
+}
+
+static void on_refreshed(void *ctx, struct catalog *catalog, const struct err *err)
+{
+    struct source *source = ctx;
+
+    source->refreshing = NULL;
+    source->generated_at = uv_now(source->loop);
+    if (source->closing)
+        close_if_idle(source);
+    else if (err)
+        log_line("the generated catalog stays as it was: %s", err->message);
+    /* New samples alone are not worth the loss of the model provider's cached prompt. */
+    else if (structure_is_same(catalog, source->catalog))
+        retired_add(source->retired, catalog_ref(catalog));
     else
-        sql_gateway_close(source->gateway, on_gateway_closed, source);
+        put_in_force(source, catalog);
+}
+
+static void refresh_if_old(struct source *source)
+{
+    if (source->refresh_ms && source->catalog && !source->refreshing &&
+        uv_now(source->loop) - source->generated_at >= source->refresh_ms)
+        source->refreshing = generate_catalog(source->loop, source->db, on_refreshed, source);
+}
+
+bool source_watch(struct source *source, unsigned refresh_ms, struct err *err)
+{
+    if (source->origin == SOURCE_GENERATED)
+        source->refresh_ms = refresh_ms;
+    if (source->origin != SOURCE_FOLDER)
+        return true;
+    source->keeper =
+        keeper_start(source->loop, source->folder, source->catalog, on_folder_updated, source, err);
+    return source->keeper != NULL;
 }
 
 const char *source_name(const struct source *source)
@@ -123,6 +207,16 @@ struct str source_default_schema(const struct source *source)
     return db_engine(source->db) == DB_SQLITE ? STR("main") : STR("public");
 }
 
+unsigned source_revision(const struct source *source)
+{
+    return source->revision;
+}
+
+const struct problems *source_problems(const struct source *source)
+{
+    return &source->problems;
+}
+
 static void on_answered(void *ctx, struct sql_result *result, const struct err *err)
 {
     struct source_op *op = ctx;
@@ -162,7 +256,7 @@ static void release_waiters(struct source *source, const struct err *err)
     struct source_op *op;
 
     if (source->closing) {
-        source_close(source);
+        close_if_idle(source);
         return;
     }
     /* A callback may wait anew, or cancel another waiter. */
@@ -180,8 +274,9 @@ static void on_generated(void *ctx, struct catalog *catalog, const struct err *e
     struct source *source = ctx;
 
     source->generating = NULL;
+    source->generated_at = uv_now(source->loop);
     if (catalog)
-        source->catalog = catalog_ref(catalog);
+        put_in_force(source, catalog);
     release_waiters(source, err);
 }
 
@@ -225,6 +320,9 @@ static struct source_op *start(struct source *source, enum source_need need, voi
 
     op->source = source;
     op->ctx = ctx;
+    /* A monitor that polls the status is no reason to keep sampling the database. */
+    if (need != SOURCE_NEEDS_PROOF)
+        refresh_if_old(source);
     if (has(source, need)) {
         loop_defer(source->loop, proceed_deferred, op);
         return op;
@@ -269,4 +367,59 @@ void source_cancel(struct source_op *op)
 void source_cancel_cb(void *op)
 {
     source_cancel(op);
+}
+
+struct file_lookup {
+    const struct source *source;
+    struct file_job *job;
+};
+
+static void answer_from_memory(void *ctx, const struct err *err)
+{
+    struct file_lookup *lookup = ctx;
+    size_t count;
+
+    if (err) {
+        lookup->job->err = *err;
+    } else {
+        const struct catalog_file *files = catalog_files(lookup->source->catalog, &count);
+
+        file_job_answer(lookup->job, files, count);
+    }
+    file_job_finish(lookup->job);
+}
+
+static void refuse_change(const struct source *source, struct err *err)
+{
+    static const char *const causes[] = {
+        [SOURCE_FOLDER] = "only `assay serve` changes the catalog's files",
+        [SOURCE_GENERATED] = "this catalog was generated in memory, so it cannot be edited",
+        [SOURCE_DEMO] = "the demo's catalog is compiled in, so it cannot be edited",
+    };
+    static const char *const remedies[] = {
+        [SOURCE_FOLDER] = "Edit them in the folder.",
+        [SOURCE_GENERATED] = "Write it to a folder with `assay catalog init`, and restart.",
+        [SOURCE_DEMO] = "Copy catalog/example, set ASSAY_CATALOG to the copy, and restart.",
+    };
+
+    err_set(err, ERR_FORBIDDEN, "%s", causes[source->origin]);
+    err_hint(err, "%s", remedies[source->origin]);
+}
+
+void source_file(struct source *source, const struct file_request *request, file_cb done, void *ctx)
+{
+    struct file_job *job = file_job_new(request, done, ctx);
+
+    if (!source->keeper && (request->action == FILE_WRITE || request->action == FILE_DELETE))
+        refuse_change(source, &job->err);
+    if (job->err.code != ERR_NONE) {
+        loop_defer(source->loop, file_job_finish, job);
+    } else if (source->keeper) {
+        keeper_submit(source->keeper, job);
+    } else {
+        struct file_lookup *lookup = ARENA_NEW(&job->arena, struct file_lookup, 1);
+
+        *lookup = (struct file_lookup){ source, job };
+        source_prepare(source, SOURCE_NEEDS_CATALOG, answer_from_memory, lookup);
+    }
 }

@@ -2,6 +2,7 @@
  * start-up included, so what depends on it is fetched when first needed. */
 #pragma once
 
+#include "agent/source/files.h"
 #include "agent/sql/gateway.h"
 
 struct source;
@@ -19,6 +20,7 @@ struct source_config {
     struct sql_config sql;
     enum source_origin origin;
     struct catalog *catalog; /* NULL if it is to be generated. */
+    const char *folder;      /* Where a SOURCE_FOLDER's catalog was loaded from. */
 };
 
 /* What the database said of itself; see db_describe. */
@@ -35,6 +37,10 @@ MUST_USE struct source *source_open(uv_loop_t *loop, const struct source_config 
 /* Call once every operation has called back. */
 void source_close(struct source *source);
 
+/* Keeps the catalog current from now on: a folder is watched, and a generated catalog that is used
+ * when older than refresh_ms is generated again in the background. */
+MUST_USE bool source_watch(struct source *source, unsigned refresh_ms, struct err *err);
+
 const char *source_name(const struct source *source);
 enum source_origin source_origin(const struct source *source);
 struct db *source_db(const struct source *source);
@@ -46,6 +52,10 @@ const struct source_facts *source_facts(const struct source *source);
 
 /* Where a name with no schema is looked for; the engine's usual one until the database has said. */
 struct str source_default_schema(const struct source *source);
+/* Counts the catalog's revisions, from 1. */
+unsigned source_revision(const struct source *source);
+/* The changes to a watched folder that are not in force. They last until the loop next runs. */
+const struct problems *source_problems(const struct source *source);
 
 enum source_need {
     SOURCE_NEEDS_CATALOG,
@@ -63,3 +73,9 @@ struct source_op *source_query(struct source *source, struct str sql, sql_cb don
 void source_cancel(struct source_op *op);
 /* The same, as a loop_cb. */
 void source_cancel_cb(void *op);
+
+/* Lists, reads, writes or deletes a catalog file. A watched folder is read from the disk, so a
+ * broken file comes as it stands. Only such a folder can be changed: the whole catalog is validated
+ * first, and the callback follows once the change is in force. It cannot be cancelled. */
+void source_file(struct source *source, const struct file_request *request, file_cb done,
+                 void *ctx);

@@ -19,7 +19,8 @@ struct route {
     const char *pattern;
     void (*handle)(struct api_call *call);
     enum access access;
-    size_t max_json; /* 0 if it takes no JSON. */
+    size_t max_json;  /* 0 if it takes no JSON. */
+    size_t max_bytes; /* Of a body that is not JSON. */
 };
 
 static const struct route routes[] = {
@@ -38,6 +39,10 @@ static const struct route routes[] = {
     { "POST", "/api/ask", route_ask, SIGNED_IN, USUAL_BODY },
     { "GET", "/api/catalog/search", route_search, SIGNED_IN },
     { "POST", "/api/sql", route_sql, SIGNED_IN, USUAL_BODY },
+    { "GET", "/api/catalog/files", route_list_files, SIGNED_IN },
+    { "GET", "/api/catalog/files/**", route_read_file, SIGNED_IN },
+    { "PUT", "/api/catalog/files/**", route_write_file, SIGNED_IN, 0, SOURCE_MAX_FILE_BYTES },
+    { "DELETE", "/api/catalog/files/**", route_delete_file, SIGNED_IN },
 };
 
 static const struct route page_route = { "GET", NULL, route_page, ANYONE };
@@ -161,7 +166,7 @@ static bool on_head(void *api, struct http_exchange *http)
         return false;
     }
     http->data = call;
-    http->max_body = max_size(call->route->max_json, SMALL_BODY);
+    http->max_body = max_size(call->route->max_json + call->route->max_bytes, SMALL_BODY);
     return true;
 }
 

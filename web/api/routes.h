@@ -49,6 +49,9 @@ void api_cancel_on_abort(struct api_call *call, struct source_op *op);
 /* Calls reply, with the call as its ctx, once the source has what is needed or cannot get it. */
 void api_with_source(struct api_call *call, enum source_need need, source_cb reply);
 
+/* Appends the members path, line and column. */
+void api_put_place(struct buf *out, const struct problem *problem);
+
 /* Fills in call->user. */
 MUST_USE bool api_authenticate(struct api_call *call, struct err *err);
 /* Goes on closing, once no turn is left. */
@@ -70,4 +73,8 @@ void route_read_chat(struct api_call *call);
 void route_delete_chat(struct api_call *call);
 void route_search(struct api_call *call);
 void route_sql(struct api_call *call);
+void route_list_files(struct api_call *call);
+void route_read_file(struct api_call *call);
+void route_write_file(struct api_call *call);
+void route_delete_file(struct api_call *call);
 void route_page(struct api_call *call);

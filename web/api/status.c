@@ -19,6 +19,19 @@ static void put_model(struct buf *out, const struct llm *llm)
     buf_putc(out, '}');
 }
 
+static void put_problems(struct buf *out, const struct problems *problems)
+{
+    json_put_raw(out, "problems", STR("["));
+    for (size_t i = 0; i < problems->count; i++) {
+        json_comma(out);
+        buf_putc(out, '{');
+        api_put_place(out, &problems->items[i]);
+        json_put_str(out, "message", problems->items[i].message);
+        buf_putc(out, '}');
+    }
+    buf_putc(out, ']');
+}
+
 static void write_source(struct buf *out, const struct source *source, const struct err *err)
 {
     static const char *const origins[] = {
@@ -44,6 +57,8 @@ static void write_source(struct buf *out, const struct source *source, const str
         json_put_raw(out, "catalog", STR("{"));
         json_put_text(out, "origin", origins[source_origin(source)]);
         json_put_int(out, "tables", (int64_t)catalog_visible_table_count(catalog));
+        json_put_int(out, "revision", source_revision(source));
+        put_problems(out, source_problems(source));
         buf_putc(out, '}');
     }
     buf_putc(out, '}');

@@ -1,0 +1,286 @@
+#include "agent/source/watch.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "base/log.h"
+#include "base/map.h"
+
+#define MS ((uint64_t)1000000)
+#define TICK_MS 250
+/* A save is several steps, and a checkout many saves: wait for a pause, but not for long. */
+#define QUIET_MS 25
+#define MAX_SETTLING_MS 250
+#define MAX_READS 3
+/* A look at every file's times waits this many times as long as the last one took. */
+#define REST_PER_LOOK 1000
+#define MAX_REST_MS 30000
+
+#define EVENTS (IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE)
+#define KEY_SIZE (NAME_MAX + 16)
+
+struct activity {
+    struct str key;
+    enum watch_state state;
+    struct activity *next;
+};
+
+struct activities {
+    struct map by_key;
+    struct activity *first;
+    struct arena arena;
+};
+
+struct subfolder {
+    int descriptor;
+    struct subfolder *next;
+};
+
+struct subfolders {
+    struct map by_path, by_descriptor;
+    struct subfolder *first;
+    struct arena arena;
+};
+
+struct watch {
+    const char *folder;
+    int inotify;
+    bool warned;
+    bool changed; /* Since the last read began. */
+    struct subfolders subfolders;
+    struct activities activities;
+    uint64_t identity, stamp; /* At the last read. */
+    uint64_t next_look_at;
+};
+
+static void warn_once(struct watch *watch)
+{
+    if (!watch->warned)
+        log_line("cannot watch the catalog folder (%s), so edits may take some seconds to apply. "
+                 "Raise the fs.inotify limits.",
+                 strerror(errno));
+    watch->warned = true;
+}
+
+struct watch *watch_new(const char *folder)
+{
+    struct watch *watch = NEW(struct watch);
+
+    watch->folder = folder;
+    watch->changed = true;
+    watch->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    if (watch->inotify < 0)
+        warn_once(watch);
+    return watch;
+}
+
+void watch_free(struct watch *watch)
+{
+    if (watch->inotify >= 0)
+        close(watch->inotify);
+    arena_free(&watch->subfolders.arena);
+    arena_free(&watch->activities.arena);
+    free(watch);
+}
+
+static struct str key_of(char key[KEY_SIZE], int descriptor, struct str name)
+{
+    snprintf(key, KEY_SIZE, "%d/%.*s", descriptor, STR_ARG(name));
+    return str_of(key);
+}
+
+static struct activity *activity_at(struct activities *all, struct str key)
+{
+    struct activity *activity = map_get(&all->by_key, key);
+
+    if (!activity) {
+        activity = ARENA_NEW(&all->arena, struct activity, 1);
+        *activity = (struct activity){ arena_copy(&all->arena, key), WATCH_SETTLED, all->first };
+        *map_at(&all->arena, &all->by_key, activity->key) = all->first = activity;
+    }
+    return activity;
+}
+
+static void forget_activities(struct watch *watch, bool keep_open)
+{
+    struct activities kept = { 0 };
+
+    for (const struct activity *old = watch->activities.first; old; old = old->next) {
+        if (keep_open && old->state == WATCH_OPEN)
+            activity_at(&kept, old->key)->state = WATCH_OPEN;
+    }
+    arena_free(&watch->activities.arena);
+    watch->activities = kept;
+}
+
+/* False if the event is about a file that is no part of the catalog. */
+static bool note_event(struct watch *watch, const struct inotify_event *event)
+{
+    char key[KEY_SIZE];
+
+    /* The event that closed a file may be among those lost. */
+    if (event->mask & IN_Q_OVERFLOW)
+        forget_activities(watch, false);
+    if (!event->len)
+        return true;
+    /* Kubernetes updates a ConfigMap by renaming a link to `..data`. */
+    if (folder_ignores(event->name))
+        return (event->mask & IN_MOVED_TO) != 0;
+
+    struct activity *activity =
+        activity_at(&watch->activities, key_of(key, event->wd, str_of(event->name)));
+    if (event->mask & IN_MODIFY)
+        activity->state = WATCH_OPEN;
+    else if (!(event->mask & IN_ATTRIB))
+        activity->state = WATCH_JUST_CHANGED;
+    return true;
+}
+
+static void take_events(struct watch *watch)
+{
+    _Alignas(struct inotify_event) char events[16 * KIB];
+    ssize_t length;
+
+    while ((length = read(watch->inotify, events, sizeof(events))) > 0) {
+        for (const char *at = events; at < events + length;) {
+            const struct inotify_event *event = (const void *)at;
+
+            watch->changed |= note_event(watch, event);
+            at += sizeof(*event) + event->len;
+        }
+    }
+}
+
+/* Changes when the path comes to mean another folder. */
+static uint64_t identity_of(const char *folder)
+{
+    struct stat status;
+
+    return stat(folder, &status) < 0 ? 0 : status.st_ino ^ (status.st_dev << 32);
+}
+
+static bool looks_changed(struct watch *watch)
+{
+    static const struct folder_options options = { .list_faults = true, .names_only = true };
+    struct arena arena = { 0 };
+    struct folder_files files = { 0 };
+    struct timespec began, ended;
+    struct err err;
+
+    if (identity_of(watch->folder) != watch->identity)
+        return true;
+    if (uv_hrtime() < watch->next_look_at)
+        return false;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &began);
+    bool ok = folder_read(&arena, watch->folder, &options, &files, &err);
+    arena_free(&arena);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ended);
+
+    uint64_t cost =
+        (uint64_t)((ended.tv_sec - began.tv_sec) * 1000000000 + ended.tv_nsec - began.tv_nsec);
+    watch->next_look_at = uv_hrtime() + min_size(cost * REST_PER_LOOK, MAX_REST_MS * MS);
+    return (ok ? files.stamp : 0) != watch->stamp;
+}
+
+bool watch_wait(struct watch *watch, int wake_fd)
+{
+    struct pollfd fds[] = { { watch->inotify, POLLIN }, { wake_fd, POLLIN } };
+
+    if (!watch->changed && poll(fds, ARRAY_LEN(fds), TICK_MS) > 0)
+        take_events(watch);
+    if (!watch->changed && !looks_changed(watch))
+        return false;
+
+    uint64_t deadline = uv_hrtime() + MAX_SETTLING_MS * MS;
+    while (uv_hrtime() < deadline && poll(fds, 1, QUIET_MS) > 0)
+        take_events(watch);
+    return true;
+}
+
+static struct str descriptor_key(const struct subfolder *subfolder)
+{
+    return (struct str){ (const char *)&subfolder->descriptor, sizeof(subfolder->descriptor) };
+}
+
+static void watch_subfolder(void *ctx, const char *absolute, struct str path)
+{
+    struct watch *watch = ctx;
+    struct subfolders *all = &watch->subfolders;
+    struct subfolder *subfolder = ARENA_NEW(&all->arena, struct subfolder, 1);
+
+    subfolder->descriptor = inotify_add_watch(watch->inotify, absolute, EVENTS | IN_EXCL_UNLINK);
+    if (subfolder->descriptor < 0) {
+        if (errno == ENOSPC)
+            warn_once(watch);
+        return;
+    }
+    subfolder->next = all->first;
+    all->first = subfolder;
+    *map_at(&all->arena, &all->by_path, arena_copy(&all->arena, path)) = subfolder;
+    *map_at(&all->arena, &all->by_descriptor, descriptor_key(subfolder)) = subfolder;
+}
+
+static bool read_once(struct watch *watch, struct arena *arena, struct folder_files *files,
+                      struct err *err)
+{
+    struct folder_options options = { .list_faults = true,
+                                      .on_folder = watch_subfolder,
+                                      .ctx = watch };
+    struct subfolders old = watch->subfolders;
+
+    take_events(watch);
+    forget_activities(watch, true);
+    watch->changed = false;
+    watch->subfolders = (struct subfolders){ 0 };
+    watch->identity = identity_of(watch->folder);
+    *files = (struct folder_files){ 0 };
+    bool ok = folder_read(arena, watch->folder, &options, files, err);
+    watch->stamp = ok ? files->stamp : 0;
+
+    for (const struct subfolder *subfolder = old.first; subfolder; subfolder = subfolder->next) {
+        if (!map_get(&watch->subfolders.by_descriptor, descriptor_key(subfolder)))
+            inotify_rm_watch(watch->inotify, subfolder->descriptor);
+    }
+    arena_free(&old.arena);
+    take_events(watch);
+    return ok;
+}
+
+bool watch_read(struct watch *watch, struct arena *arena, struct folder_files *files,
+                struct err *err)
+{
+    /* A read during which nothing changed shows the folder at one moment. */
+    for (unsigned reads = 1;; reads++) {
+        bool ok = read_once(watch, arena, files, err);
+
+        if (!watch->changed || reads == MAX_READS)
+            return ok;
+        arena_free(arena);
+    }
+}
+
+void watch_mark_changed(struct watch *watch)
+{
+    watch->changed = true;
+}
+
+enum watch_state watch_state(const struct watch *watch, struct str path)
+{
+    const char *slash = memrchr(path.ptr, '/', path.len);
+    size_t name_at = slash ? (size_t)(slash + 1 - path.ptr) : 0;
+    const struct subfolder *subfolder =
+        map_get(&watch->subfolders.by_path, str_slice(path, 0, name_at));
+    char key[KEY_SIZE];
+
+    if (!subfolder)
+        return WATCH_SETTLED;
+
+    const struct activity *activity = map_get(
+        &watch->activities.by_key, key_of(key, subfolder->descriptor, str_from(path, name_at)));
+    return activity ? activity->state : WATCH_SETTLED;
+}
