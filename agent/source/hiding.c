@@ -46,7 +46,8 @@ struct hidings hidings_of(struct arena *arena, const struct catalog *catalog,
                                  .whole_table = table->hidden };
 
         for (size_t i = 0; i < table->column_count; i++) {
-            if (table->columns[i].hidden == CATALOG_HIDDEN_YES)
+            hiding.ends_hidden = table->columns[i].hidden == CATALOG_HIDDEN_YES;
+            if (hiding.ends_hidden)
                 *ARENA_PUSH(arena, hiding.columns.items, hiding.columns.count) =
                     table->columns[i].name;
         }
@@ -69,6 +70,18 @@ static bool is_cut_short(struct str old, struct str text)
 
     return str_starts(old, text) &&
            (!str_starts(lost, STR("hidden")) || str_contains(lost, STR("\n")));
+}
+
+/* An edited file that was cut is no prefix, but it stops at a column that others used to follow. */
+static bool stops_early(const struct hiding *hiding, const struct catalog_table *table)
+{
+    size_t followed = hiding->columns.count - hiding->ends_hidden;
+
+    for (size_t i = 0; table->column_count && i < followed; i++) {
+        if (str_eq(hiding->columns.items[i], table->columns[table->column_count - 1].name))
+            return true;
+    }
+    return false;
 }
 
 /* The first hidden column that the table exposes without saying so; ptr is NULL if there is none.
@@ -97,8 +110,8 @@ const struct catalog_table *hiding_lost(const struct hiding *hiding, const struc
         return NULL;
 
     const struct catalog_file *file = catalog_find_file(catalog, table->path);
-    bool cut_short =
-        file && !str_eq(file->path, whole) && is_cut_short(hiding->file.text, file->text);
+    bool cut_short = file && !str_eq(file->path, whole) &&
+                     (is_cut_short(hiding->file.text, file->text) || stops_early(hiding, table));
     struct str column = lost_column(hiding, table, cut_short);
 
     if (!column.ptr && !(hiding->whole_table && (!file || cut_short)))

@@ -12,6 +12,7 @@ struct hiding {
     struct str schema, table;
     bool whole_table;
     struct catalog_texts columns;
+    bool ends_hidden; /* The last of those is the last column that the file lists. */
 };
 
 struct hidings {

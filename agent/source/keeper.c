@@ -209,7 +209,6 @@ static void run(void *ctx)
     struct keeper *keeper = ctx;
     eventfd_t wakes;
 
-    keeper->watch = watch_new(keeper->folder);
     while (!keeper->stopping) {
         if (watch_wait(keeper->watch, keeper->wake_fd) && !keeper->stopping)
             reload(keeper);
@@ -275,6 +274,7 @@ struct keeper *keeper_start(uv_loop_t *loop, const char *folder, struct catalog 
     keeper->wake_fd = wake_fd;
     keeper->updated = updated;
     keeper->ctx = ctx;
+    keeper->watch = watch_new(keeper->folder);
     keeper->edition = edition_first(catalog);
     uv_mutex_init(&keeper->lock);
     uv_async_init(loop, &keeper->async, on_outbox);
@@ -284,6 +284,7 @@ struct keeper *keeper_start(uv_loop_t *loop, const char *folder, struct catalog 
     if (status == 0)
         return keeper;
     err_set(err, ERR_INTERNAL, "cannot watch the catalog folder: %s", uv_strerror(status));
+    watch_free(keeper->watch);
     edition_free(keeper->edition);
     uv_close((uv_handle_t *)&keeper->async, on_closed);
     return NULL;

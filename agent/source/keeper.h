@@ -12,7 +12,7 @@ struct keeper;
  * be the same as before; the problems are the callee's to free. */
 typedef void (*keeper_cb)(void *ctx, struct catalog *catalog, struct problems problems);
 
-/* The catalog is the folder's as it was last loaded. */
+/* Blocks, so it belongs to start-up. The catalog is the folder's as it was last loaded. */
 MUST_USE struct keeper *keeper_start(uv_loop_t *loop, const char *folder, struct catalog *catalog,
                                      keeper_cb updated, void *ctx, struct err *err);
 /* Takes over the job. */

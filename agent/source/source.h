@@ -38,7 +38,7 @@ MUST_USE struct source *source_open(uv_loop_t *loop, const struct source_config 
 void source_close(struct source *source);
 
 /* Keeps the catalog current from now on: a folder is watched, and a generated catalog that is used
- * when older than refresh_ms is generated again in the background. */
+ * when older than refresh_ms is generated again in the background. Call at start-up. */
 MUST_USE bool source_watch(struct source *source, unsigned refresh_ms, struct err *err);
 
 const char *source_name(const struct source *source);

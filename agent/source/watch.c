@@ -67,27 +67,6 @@ static void warn_once(struct watch *watch)
     watch->warned = true;
 }
 
-struct watch *watch_new(const char *folder)
-{
-    struct watch *watch = NEW(struct watch);
-
-    watch->folder = folder;
-    watch->changed = true;
-    watch->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    if (watch->inotify < 0)
-        warn_once(watch);
-    return watch;
-}
-
-void watch_free(struct watch *watch)
-{
-    if (watch->inotify >= 0)
-        close(watch->inotify);
-    arena_free(&watch->subfolders.arena);
-    arena_free(&watch->activities.arena);
-    free(watch);
-}
-
 static struct str key_of(char key[KEY_SIZE], int descriptor, struct str name)
 {
     snprintf(key, KEY_SIZE, "%d/%.*s", descriptor, STR_ARG(name));
@@ -249,6 +228,33 @@ static bool read_once(struct watch *watch, struct arena *arena, struct folder_fi
     arena_free(&old.arena);
     take_events(watch);
     return ok;
+}
+
+struct watch *watch_new(const char *folder)
+{
+    struct watch *watch = NEW(struct watch);
+    struct arena arena = { 0 };
+    struct folder_files files;
+    struct err err;
+
+    watch->folder = folder;
+    watch->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    if (watch->inotify < 0)
+        warn_once(watch);
+    /* Only to place the watches. The folder may have changed since it was loaded. */
+    read_once(watch, &arena, &files, &err);
+    arena_free(&arena);
+    watch->changed = true;
+    return watch;
+}
+
+void watch_free(struct watch *watch)
+{
+    if (watch->inotify >= 0)
+        close(watch->inotify);
+    arena_free(&watch->subfolders.arena);
+    arena_free(&watch->activities.arena);
+    free(watch);
 }
 
 bool watch_read(struct watch *watch, struct arena *arena, struct folder_files *files,

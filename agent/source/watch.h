@@ -1,6 +1,6 @@
 /* Tells when a catalog's folder may have changed, and which files are still being written. The
  * kernel reports most changes. Looking now and then finds the rest: a folder replaced from above,
- * or one on a network or virtual machine's mount. All of it blocks, on one thread. */
+ * or one on a network or virtual machine's mount. All of it blocks. */
 #pragma once
 
 #include "catalog/read/folder.h"

@@ -17,6 +17,8 @@ export interface AssayOptions {
   /** The home by default. */
   cwd?: string;
   input?: string | Uint8Array;
+  /** Has file modes bind it even where the tests run as root. */
+  obeyModes?: boolean;
 }
 
 /** Starts `assay ARGS`. `ended` rejects if a sanitizer reported a fault. */
@@ -35,7 +37,11 @@ export function startAssay(args: string[], options: AssayOptions = {}): RunningP
     PORT: "0",
     ...options.env,
   };
-  const running = startProcess(binary, args, {
+  const [program, ...before] =
+    options.obeyModes && process.getuid?.() === 0
+      ? (["setpriv", "--bounding-set=-dac_override", "--", binary] as const)
+      : ([binary] as const);
+  const running = startProcess(program, [...before, ...args], {
     env,
     cwd: options.cwd ?? home,
     input: options.input,
