@@ -16,6 +16,7 @@ struct phrase {
 enum relation {
     TABLE_HIDES_COLUMN,
     SCHEMA_HIDES_COLUMN,
+    SCHEMA_HIDES_TABLE,
     SCHEMA_SHOWS_TABLE,
 };
 
@@ -53,7 +54,7 @@ static struct phrase *add_phrase(struct hidden_names *names, struct str name)
     struct str words = arena_copy(&names->arena, to_words(names, &names->text, name));
     struct phrase *phrase = NULL;
 
-    for (size_t end = 0; end < words.len || !phrase || phrase->text.len < words.len; end++) {
+    for (size_t end = 0; !phrase || phrase->text.len < words.len; end++) {
         if (end < words.len && words.ptr[end] != ' ')
             continue;
 
@@ -115,8 +116,10 @@ static void add_hidden(struct hidden_names *names, const struct catalog_table *t
     if (table->hidden) {
         struct str qualified =
             arena_printf(&names->arena, "%s.%s", schema_of(table).ptr, table->name.ptr);
+        struct phrase *bare = add_phrase(names, table->name);
 
-        add_phrase(names, table->name)->hidden_table = true;
+        bare->hidden_table = true;
+        add_fact(names, schema_of(table), SCHEMA_HIDES_TABLE, bare);
         add_phrase(names, qualified)->hidden_table = true;
     }
     for (size_t i = 0; i < table->column_count; i++) {
@@ -231,11 +234,22 @@ bool hidden_names_maybe_in(struct hidden_names *names, struct str text)
     return str_contains(text, STR("\\"));
 }
 
+/* Where a visible table has the same name, the schema decides. */
 static bool means_hidden_table(struct hidden_names *names, const struct catalog_table *owner,
-                               struct str word_before, const struct phrase *table)
+                               struct str context, struct str word_before,
+                               const struct phrase *table)
 {
-    return !is_fact(names, word_before, SCHEMA_SHOWS_TABLE, table) &&
-           !(owner && is_fact(names, schema_of(owner), SCHEMA_SHOWS_TABLE, table));
+    if (is_fact(names, word_before, SCHEMA_SHOWS_TABLE, table))
+        return false;
+    if (!is_fact(names, owner ? schema_of(owner) : STR("public"), SCHEMA_SHOWS_TABLE, table))
+        return true;
+
+    struct str rest = to_words(names, &names->context, context), word;
+    while (str_next(&rest, ' ', &word)) {
+        if (is_fact(names, word, SCHEMA_HIDES_TABLE, table))
+            return true;
+    }
+    return false;
 }
 
 static bool names_table_hiding(struct hidden_names *names, struct str words,
@@ -271,7 +285,7 @@ bool hidden_names_in(struct hidden_names *names, const struct catalog_table *own
     bool found = false;
 
     for (const struct phrase *phrase; !found && (phrase = next_phrase(names, &scan));) {
-        found = phrase->hidden_table && means_hidden_table(names, owner, scan.word_before, phrase);
+        found = phrase->hidden_table && means_hidden_table(names, owner, context, scan.word_before, phrase);
         if (!found && phrase->hidden_column && !map_get(&cleared, phrase->text)) {
             found = means_hidden_column(names, owner, context, phrase);
             *map_at(&arena, &cleared, phrase->text) = names;

@@ -194,9 +194,8 @@ static void visit_item(struct cutter *c, const struct yaml_node *parent,
         add_to_context(c, item);
 
     bool key_is_hidden = item->key && !has_key(item, format_keys) && names_hidden(c, item->key->text);
-    if (key_is_hidden || names_hidden(c, item->text)) {
-        withhold(c, parent, item);
-    } else if (item->kind == YAML_MAP && is_about_hidden(c, item)) {
+    if (key_is_hidden || names_hidden(c, item->text) ||
+        (item->kind == YAML_MAP && is_about_hidden(c, item))) {
         withhold(c, parent, item);
     } else {
         if (item->key && item->count)

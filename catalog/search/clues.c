@@ -3,29 +3,32 @@
 #include <ctype.h>
 #include <math.h>
 
-/* How far a name that is not the question's own word is trusted. */
-#define AS_PART 0.7
-#define AS_SHORTENED 0.5
-#define AS_CONTRACTED 0.5
-#define AS_INITIALS 0.5
-#define PAIR_WEIGHT 0.5
-#define REQUEST_WEIGHT 0.3
-#define MAX_WORDS 256
-#define MOST_INITIALS 5
+#include "base/utf8.h"
+#include "catalog/search/english.h"
 
-/* Words that say what to do with the data more often than which data. */
-static const char request_words[] =
-    " list find return display provide identify determine calculate compute retrieve get output"
-    " include includes exclude excluding consider considering using use based corresponding"
-    " respective respectively number numbers count counts total sum average mean maximum minimum"
-    " max min highest lowest largest smallest greatest least top first last distinct different"
-    " unique sort sorted ordered ascending descending alphabetical group grouped grouping"
-    " percentage percent ratio difference one two three four five ten less greater same result"
-    " results data dataset table row rows column columns value values information details ";
+/* How far a name that is not the question's own word is trusted. */
+#define AS_SYNONYM 0.85
+#define AS_SHORTENED 0.8
+#define AS_PART 0.7
+#define AS_INITIALS 0.5
+#define AS_CONTRACTED 0.25
+
+/* What a clue weighs, against an ordinary word. */
+#define RUN_TOGETHER_WEIGHT 1.5
+#define PROPER_NAME_WEIGHT 0.7
+#define PAIR_WEIGHT 0.3
+#define REQUEST_WEIGHT 0.3
+#define YEAR_WEIGHT 0.3
+#define SLIGHT_WEIGHT 0.1
+
+#define MAX_WORDS 512
+#define SHORTEST_NAME 3
+#define MOST_INITIALS 5
 
 struct finder {
     struct arena *arena;
     const struct search_index *index;
+    struct lexicon lexicon;
     struct clues clues;
     struct map seen;
     struct buf text;
@@ -91,79 +94,117 @@ static bool is_contraction(struct str name, struct str word)
     return found == name.len;
 }
 
-/* Names run words together (laptimes), cut them short (dept) and drop their vowels (qty). */
-static double trust_in(struct str name, uint32_t name_letters, const struct word *word,
-                       uint32_t word_letters, uint32_t stem_letters)
+static bool is_part(const struct word *word, struct str name)
 {
-    if (name.len >= word->stem.len + 2 && !(stem_letters & ~name_letters) && word->stem.len >= 3) {
-        struct str singular = str_slice(name, 0, name.len - str_ends(name, STR("s")));
+    struct str singular = str_slice(name, 0, name.len - str_ends(name, STR("s")));
 
-        if (str_starts(name, word->stem) || str_ends(name, word->text) ||
-            str_ends(singular, word->stem))
-            return word->stem.len > 3 ? AS_PART : AS_PART * 0.5;
-        if (word->stem.len > 4 && str_contains(name, word->stem))
-            return AS_PART;
-    }
-    if (name.len < 3 || name.len >= word->text.len || (name_letters & ~word_letters))
-        return 0;
-    if (str_starts(word->text, name))
-        return AS_SHORTENED;
-    if (name.len > 3 && word->text.len > name.len + 2 && str_ends(word->text, name))
-        return 0.4;
-    return is_contraction(name, word->text) ? AS_CONTRACTED : 0;
+    return str_starts(name, word->stem) || str_ends(name, word->text) ||
+           str_ends(singular, word->stem) ||
+           (word->stem.len > SHORTEST_NAME + 1 && str_contains(name, word->stem));
 }
 
-static void add_word(struct finder *f, const struct word *word)
+/* Names run words together (laptimes), cut them short (cust) and drop their vowels (qty). */
+static void gather_lookalikes(struct finder *f, const struct word *word)
 {
-    const struct search_index *index = f->index;
-    uint32_t word_letters = index_letters(word->text), stem_letters = index_letters(word->stem);
-    bool is_number = isdigit((unsigned char)word->text.ptr[0]);
-    bool is_request = str_in_list(request_words, word->text);
-    const struct term *own = map_get(&index->terms, word->stem);
+    uint32_t letters = index_letters(word->text), stem_letters = index_letters(word->stem);
 
+    if (letters & INDEX_OTHER_BYTE || word->stem.len < SHORTEST_NAME)
+        return;
+    for (size_t i = 0; i < f->index->spelt_count; i++) {
+        const struct term *term = f->index->spelt[i];
+        struct str name = term->spelling;
+
+        if (!(stem_letters & ~term->letters) && name.len >= word->stem.len + 2) {
+            if (is_part(word, name))
+                gather(f, term, word->stem.len > SHORTEST_NAME ? AS_PART : AS_PART / 2);
+        } else if (!(term->letters & ~letters) && name.len >= SHORTEST_NAME) {
+            if (str_starts(word->text, name))
+                gather(f, term, AS_SHORTENED);
+            else if (is_contraction(name, word->text))
+                gather(f, term, AS_CONTRACTED);
+        }
+    }
+}
+
+static const struct term *term_of(struct finder *f, struct str text)
+{
+    return map_get(&f->index->terms, lexicon_get(&f->lexicon, text)->stem);
+}
+
+static double weight_of(const struct word *word)
+{
+    if (isdigit((unsigned char)word->text.ptr[0]))
+        return word->text.len >= strlen("2000") ? YEAR_WEIGHT : SLIGHT_WEIGHT;
+    if (utf8_count(word->text) == 1)
+        return SLIGHT_WEIGHT;
+    return english_is_request(word) ? REQUEST_WEIGHT : 1;
+}
+
+static void add_word(struct finder *f, const struct word *word, double weight)
+{
     if (!is_new(f, word->stem))
         return;
-    gather(f, own, 1);
-    /* Scripts without spaces are matched by their characters and pairs alone. */
-    for (size_t i = 0; !is_request && !(word_letters & 1) && i < index->spelt_count; i++) {
-        const struct term *term = index->spelt[i];
-        double trust = trust_in(term->spelling, term->letters, word, word_letters, stem_letters);
 
-        if (trust > 0 && term != own)
-            gather(f, term, trust);
-    }
-    end_clue(f, is_request || is_number ? REQUEST_WEIGHT : 1);
+    struct str synonyms = english_synonyms(&f->lexicon, word), synonym;
+    gather(f, map_get(&f->index->terms, word->stem), 1);
+    while (str_next(&synonyms, ' ', &synonym))
+        gather(f, term_of(f, synonym), AS_SYNONYM);
+    if (!english_is_request(word))
+        gather_lookalikes(f, word);
+    end_clue(f, weight);
 }
 
-static void add_pair(struct finder *f, struct lexicon *lexicon, const struct word *first,
-                     const struct word *second)
+static void add_pair(struct finder *f, const struct word *first, const struct word *second)
 {
     f->text.len = 0;
     index_write_pair(&f->text, first, second);
     if (!is_new(f, buf_str(&f->text)))
         return;
     gather(f, map_get(&f->index->terms, buf_str(&f->text)), 1);
+    end_clue(f, PAIR_WEIGHT);
 
     f->text.len = 0;
     buf_add(&f->text, first->text);
     buf_add(&f->text, second->text);
-    gather(f, map_get(&f->index->terms, lexicon_get(lexicon, buf_str(&f->text))->stem), 1);
-    end_clue(f, PAIR_WEIGHT);
+    gather(f, term_of(f, buf_str(&f->text)), 1);
+    end_clue(f, RUN_TOGETHER_WEIGHT);
 }
 
-/* "American Community Survey" may be acs in a name. */
+/* "Net promoter score" may be nps in a name. */
 static void add_initials(struct finder *f, const struct word *const *run, size_t count)
 {
     f->text.len = 0;
-    for (size_t i = 0; i < min_size(count, MOST_INITIALS) && !run[i]->is_stop; i++) {
+    for (size_t i = 0; i < min_size(count, MOST_INITIALS); i++) {
+        if (run[i]->is_stop || !islower((unsigned char)run[i]->text.ptr[0]))
+            return;
         buf_putc(&f->text, run[i]->text.ptr[0]);
 
-        const struct term *term = map_get(&f->index->terms, buf_str(&f->text));
-        if (i >= 2 && term && term->spelling.len && is_new(f, term->stem)) {
+        const struct term *term =
+            f->text.len >= SHORTEST_NAME ? term_of(f, buf_str(&f->text)) : NULL;
+        if (term && str_eq(term->spelling, buf_str(&f->text)) && is_new(f, term->stem)) {
             gather(f, term, AS_INITIALS);
             end_clue(f, 1);
         }
     }
+}
+
+/* A capitalised word that the catalog lacks is likely a value in some column of names. */
+static bool has_proper_name(struct finder *f, struct str question)
+{
+    struct str text;
+
+    (void)str_next(&question, ' ', &text);
+    while (str_next(&question, ' ', &text)) {
+        if (text.len < 2 || !isupper((unsigned char)text.ptr[0]) ||
+            !islower((unsigned char)text.ptr[1]))
+            continue;
+        lexicon_split(&f->lexicon, text);
+
+        const struct word *word = f->lexicon.count ? f->lexicon.items[0] : NULL;
+        if (word && !word->is_stop && !english_is_request(word) && !term_of(f, word->text))
+            return true;
+    }
+    return false;
 }
 
 struct clues clues_find(struct arena *arena, const struct catalog *catalog, struct str question)
@@ -174,25 +215,26 @@ struct clues clues_find(struct arena *arena, const struct catalog *catalog, stru
         .postings = ARENA_NEW(arena, struct posting, catalog->table_count),
         .places = ARENA_NEW(arena, uint32_t, catalog->table_count),
     };
-    struct lexicon lexicon = { 0 };
     const struct word *previous = NULL;
 
-    lexicon_split(&lexicon, question);
+    lexicon_split(&f.lexicon, question);
 
-    size_t count = min_size(lexicon.count, MAX_WORDS);
+    size_t count = min_size(f.lexicon.count, MAX_WORDS);
     for (size_t i = 0; i < count; i++) {
-        const struct word *word = lexicon.items[i];
+        const struct word *word = f.lexicon.items[i];
 
         if (word->is_stop)
             continue;
-        add_word(&f, word);
+        add_word(&f, word, weight_of(word));
         if (previous)
-            add_pair(&f, &lexicon, previous, word);
+            add_pair(&f, previous, word);
         previous = word;
     }
     for (size_t i = 0; i < count; i++)
-        add_initials(&f, lexicon.items + i, count - i);
+        add_initials(&f, f.lexicon.items + i, count - i);
+    if (has_proper_name(&f, question))
+        add_word(&f, lexicon_get(&f.lexicon, STR("name")), PROPER_NAME_WEIGHT);
     buf_free(&f.text);
-    lexicon_free(&lexicon);
+    lexicon_free(&f.lexicon);
     return f.clues;
 }

@@ -6,22 +6,25 @@
 /* What one occurrence of a word is worth, by where it stands. */
 #define IN_TABLE_NAME 4.0
 #define IN_SCHEMA_NAME 1.0
-#define IN_COLUMN_NAME 1.5
+#define IN_COLUMN_NAME 0.9
 #define IN_TABLE_PROSE 1.0
-#define IN_COLUMN_PROSE 0.3
-#define IN_VALUE 1.0
+#define IN_COLUMN_PROSE 0.15
+#define IN_VALUE 0.9
 /* A wide table holds many words by chance, so its columns count for less. */
 #define USUAL_WIDTH 12.0
 #define WIDTH_DAMPING 0.3
-#define SHORTEST_PART 3
+#define NARROWEST 4
+/* The last word of a table's name says what a row is: stg_shop_orders holds orders. */
+#define HEAD_WORDS 3.0
 
 /* A term while the index is being built. */
 struct draft {
     struct term term;
-    size_t column_uses;
     uint32_t last_area;
     /* Sums for the table at hand. */
-    double weight, name_share;
+    double in_names;
+    double in_prose; /* Of squares, so that repeating a word adds ever less. */
+    double name_share;
     struct draft *next_touched;
 };
 
@@ -42,7 +45,6 @@ struct builder {
     struct arena arena;
     struct lexicon lexicon;
     struct map drafts;
-    struct map plain_words; /* Those of column and table names, from text to a count. */
     struct draft *touched;
     struct buf occurrences;
     struct buf pair;
@@ -54,7 +56,7 @@ uint32_t index_letters(struct str word)
     uint32_t letters = 0;
 
     for (size_t i = 0; i < word.len; i++)
-        letters |= islower((unsigned char)word.ptr[i]) ? 2u << (word.ptr[i] - 'a') : 1;
+        letters |= islower((unsigned char)word.ptr[i]) ? 2u << (word.ptr[i] - 'a') : INDEX_OTHER_BYTE;
     return letters;
 }
 
@@ -65,7 +67,8 @@ void index_write_pair(struct buf *out, const struct word *first, const struct wo
     buf_add(out, second->stem);
 }
 
-static struct draft *add_term(struct builder *b, struct str stem, double weight)
+/* The caller adds to one of its sums. */
+static struct draft *touch_term(struct builder *b, struct str stem)
 {
     struct draft *draft = map_get(&b->drafts, stem);
 
@@ -74,11 +77,10 @@ static struct draft *add_term(struct builder *b, struct str stem, double weight)
         draft->term.stem = arena_copy(&b->catalog->arena, stem);
         *map_at(&b->arena, &b->drafts, draft->term.stem) = draft;
     }
-    if (draft->weight == 0) {
+    if (draft->in_names == 0 && draft->in_prose == 0) {
         draft->next_touched = b->touched;
         b->touched = draft;
     }
-    draft->weight += weight;
     return draft;
 }
 
@@ -87,15 +89,16 @@ static void add_prose(struct builder *b, struct str text, double weight)
     lexicon_split(&b->lexicon, text);
     for (size_t i = 0; i < b->lexicon.count; i++) {
         if (!b->lexicon.items[i]->is_stop)
-            (void)add_term(b, b->lexicon.items[i]->stem, weight);
+            touch_term(b, b->lexicon.items[i]->stem)->in_prose += weight * weight;
     }
 }
 
 static void add_name_word(struct builder *b, const struct word *word, double weight, double share)
 {
-    struct draft *draft = add_term(b, word->stem, weight);
+    struct draft *draft = touch_term(b, word->stem);
     struct term *term = &draft->term;
 
+    draft->in_names += weight;
     draft->name_share = fmax(draft->name_share, share);
     if (!term->spelling.len || word->text.len < term->spelling.len) {
         term->spelling = arena_copy(&b->catalog->arena, word->text);
@@ -107,21 +110,28 @@ static void add_name_word(struct builder *b, const struct word *word, double wei
 static void add_name(struct builder *b, struct str name, double weight, bool names_table)
 {
     const struct word *previous = NULL;
-    double count = 0;
+    const struct word *const *words;
+    double head = names_table ? HEAD_WORDS : 1, total = head - 1;
+    size_t last = 0;
 
     lexicon_split(&b->lexicon, name);
-    for (size_t i = 0; i < b->lexicon.count; i++)
-        count += !b->lexicon.items[i]->is_stop;
+    words = b->lexicon.items;
     for (size_t i = 0; i < b->lexicon.count; i++) {
-        const struct word *word = b->lexicon.items[i];
+        total += !words[i]->is_stop;
+        last = words[i]->is_stop ? last : i;
+    }
+    for (size_t i = 0; i < b->lexicon.count; i++) {
+        const struct word *word = words[i];
 
         if (word->is_stop)
             continue;
-        add_name_word(b, word, weight / sqrt(count), names_table ? 1 / count : 0);
+
+        double share = (i == last ? head : 1) / total;
+        add_name_word(b, word, weight * sqrt(share), names_table ? share : 0);
         if (previous) {
             b->pair.len = 0;
             index_write_pair(&b->pair, previous, word);
-            (void)add_term(b, buf_str(&b->pair), weight);
+            touch_term(b, buf_str(&b->pair))->in_names += weight;
         }
         previous = word;
     }
@@ -153,7 +163,7 @@ static void add_column(struct builder *b, const struct catalog_column *column, d
 static void add_table(struct builder *b, uint32_t number)
 {
     const struct catalog_table *table = &b->catalog->tables[number];
-    double damping = pow(fmax((double)table->column_count, 4) / USUAL_WIDTH, -WIDTH_DAMPING);
+    double damping = pow(fmax((double)table->column_count, NARROWEST) / USUAL_WIDTH, -WIDTH_DAMPING);
 
     add_names(b, table->name, table->synonyms, IN_TABLE_NAME, true);
     if (!revision_is_usual_schema(table->schema))
@@ -169,14 +179,15 @@ static void add_table(struct builder *b, uint32_t number)
     }
     for (; b->touched; b->touched = b->touched->next_touched) {
         struct draft *draft = b->touched;
+        double weight = draft->in_names + sqrt(draft->in_prose);
         struct occurrence occurrence = {
             draft,
-            { number, (float)(draft->weight / (draft->weight + 1)), (float)draft->name_share },
+            { number, (float)(weight / (weight + 1)), (float)draft->name_share },
         };
 
         buf_add(&b->occurrences, (struct str){ (const char *)&occurrence, sizeof(occurrence) });
         draft->term.count++;
-        draft->weight = draft->name_share = 0;
+        draft->in_names = draft->in_prose = draft->name_share = 0;
     }
 }
 
@@ -228,7 +239,7 @@ static void gather_mentions(struct builder *b)
     }
 }
 
-static const struct term *keep_term(struct builder *b, struct draft *draft)
+static void keep_term(struct builder *b, struct draft *draft)
 {
     struct arena *arena = &b->catalog->arena;
     struct search_index *index = b->index;
@@ -240,7 +251,6 @@ static const struct term *keep_term(struct builder *b, struct draft *draft)
     *map_at(arena, &index->terms, term->stem) = term;
     if (term->spelling.len)
         *ARENA_PUSH(arena, index->spelt, index->spelt_count) = term;
-    return term;
 }
 
 static void keep_postings(struct builder *b)
@@ -254,7 +264,7 @@ static void keep_postings(struct builder *b)
         uint32_t area = index->tables[occurrences[i].posting.table].area;
 
         if (!draft->term.postings)
-            (void)keep_term(b, draft);
+            keep_term(b, draft);
         if (!draft->term.count || draft->last_area != area) {
             index->areas[area].breadth++;
             total++;

@@ -27,6 +27,8 @@ struct indexed_table {
     uint32_t area;
     uint32_t link_count;
     struct link *links; /* To the tables that it joins. */
+    struct str family;  /* Its name up to the first underscore, as in billing_; or empty. */
+    bool is_copy;       /* Like orders_old: another table's name with an ending, and its columns. */
 };
 
 /* Schemas that joins connect: a question rarely reaches outside one. */
@@ -46,10 +48,11 @@ struct search_index {
 
 /* Sets catalog.index. */
 void index_prepare(struct catalog *catalog);
-/* Fills in the areas' table counts, and each table's area and links. */
+/* Fills in the areas' table counts, and the tables. */
 void index_link_tables(struct catalog *catalog, struct search_index *index);
 
-/* One bit for each letter from a to z that the word has, and one for any other byte. */
+#define INDEX_OTHER_BYTE 1u
+/* One bit for each letter from a to z that the word has, and that one for any other byte. */
 uint32_t index_letters(struct str word);
 /* Appends the stem of the term that two neighbouring words make. */
 void index_write_pair(struct buf *out, const struct word *first, const struct word *second);

@@ -14,3 +14,5 @@ foreach(test ${tests})
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
 endforeach()
+
+target_link_libraries(test-catalog-built_in PkgConfig::libpq PkgConfig::sqlite3)

@@ -1,0 +1,212 @@
+#include "catalog/search.h"
+#include "tests/unit/catalog/fixture.h"
+
+static void assert_absent(const struct catalog *catalog, const char *word)
+{
+    struct buf seen = { 0 };
+    size_t count;
+    const struct catalog_query *queries = catalog_queries(catalog, &count);
+
+    read_snapshot(&seen, catalog);
+    buf_add(&seen, catalog_digest(catalog));
+    search_write_matches(&seen, catalog, STR("people orders pay"), SEARCH_BRIEF_TOKENS);
+    search_write_matches(&seen, catalog, str_of(word), SEARCH_BRIEF_TOKENS);
+    for (size_t i = 0; i < count; i++)
+        buf_add(&seen, queries[i].sql);
+    assert_str_lacks(buf_str(&seen), word);
+    buf_free(&seen);
+}
+
+TEST(a_hidden_column_is_cut_and_other_bytes_stay)
+{
+    struct catalog *catalog = load_files(FILES(
+        "tables/people.yaml",
+        "# Our people.\n"
+        "name: people   # kept\n"
+        "description: Everyone, with their SSN.\n"
+        "columns:\n"
+        "  - name: id\n"
+        "    description: |\n"
+        "      # Not a comment.\n"
+        "  # Very private.\n"
+        "  - name: ssn\n"
+        "    hidden: Yes # Legal says so.\n"
+        "    enum_values: [078-05-1120]\n"
+        "    # Private too.\n"
+        "\n"
+        "  - description: The end of ssn.\n"
+        "    name: ssn4 # Not ssn.\n"
+        "    enum_values: [a, b]\n"
+        "indexes:\n"
+        "  - {name: by_id, columns: [id]}\n"
+        "  - name: by_number\n"
+        "    columns: [id, ssn]\n"
+        "    unique: true\n"
+        "unknown: [one, \"ssn\", two]\n"));
+    size_t count;
+
+    assert_snapshot_file(catalog, "tables/people.yaml",
+                         "# Our people.\n"
+                         "name: people   # kept\n"
+                         "columns:\n"
+                         "  - name: id\n"
+                         "    description: |\n"
+                         "      # Not a comment.\n"
+                         "\n"
+                         "  - \n"
+                         "    name: ssn4 \n"
+                         "    enum_values: [a, b]\n"
+                         "indexes:\n"
+                         "  - {name: by_id, columns: [id]}\n"
+                         "unknown: [one, two]\n");
+    assert_str_lacks(catalog_digest(catalog), "ssn.");
+    assert_str_lacks(catalog_digest(catalog), "078");
+    assert_int_equal(catalog_withheld(catalog, &count)->line, 3);
+    assert_int_equal(count, 4);
+    catalog_unref(catalog);
+}
+
+TEST(nothing_that_names_hidden_things_is_left)
+{
+    struct catalog *catalog = load_files(FILES(
+        "tables/people.yaml",
+        "name: people\n"
+        "columns: [{name: id}, {name: Tax Code, hidden: on, synonyms: [fiscal]}, {name: 工资, hidden: 1},\n"
+        "          {name: api_key}, {name: pay_id, foreign_key: {table: salaries, column: id}}]\n"
+        "indexes: [{columns: [id, Tax Code], unique: true}]\n"
+        "business_rules: [Join salaries for pay, 每月工资很高, Keep me]\n"
+        "common_queries: [{name: Pay, sql: SELECT * FROM Salaries}]\n",
+        "tables/pay.yaml", "name: salaries\nhidden: True\ncolumns: [{name: bonus}]\n",
+        "relationships/joins.yaml",
+        "relationships:\n"
+        "  - {from_table: SALARIES, from_column: id, to_table: people, to_column: id}\n"
+        "  - {from_table: orders, from_column: code, to_table: people, to_column: Tax Code}\n"
+        "  - {from_table: orders, from_column: buyer, to_table: people, to_column: id,\n"
+        "     description: Not by tax code}\n"
+        "graph:\n  salaries: {type: fact}\n  people: {in: [salaries (1:N)]}\n",
+        "enums/enums.yaml", "e:\n  codes:\n    table: people\n    column: Tax Code\n    values: [X99]\n",
+        "glossary.md",
+        "## Pay\nSee below.\n```sql\nSELECT 1\n\nFROM salaries\n```\n## Salaries\nThey are large.\n"
+        "### Detail\nVery large.\n## Kept\n- one\n- `api_key` signs\n  requests\n- two\n",
+        "docs/salaries.md", "Large.", "dump.csv", "id,api_key\n1,X99\n", "queries/pay.yaml",
+        "{question: Total pay, sql: SELECT sum(x) FROM public.salaries}", "queries/people.yaml",
+        "{question: Everyone, sql: SELECT id FROM people}"));
+    static const char *const words[] = { "salaries", "bonus", "tax code", "fiscal", "工资",
+                                         "api_key",  "X99",   "large",    "requests" };
+    struct search_hit hits[4];
+    size_t count;
+
+    for (size_t i = 0; i < ARRAY_LEN(words); i++)
+        assert_absent(catalog, words[i]);
+    assert_int_equal(search_tables(catalog, STR("bonus fiscal 工资"), hits, 4), 0);
+    assert_snapshot_file(catalog, "glossary.md", "## Pay\nSee below.\n## Kept\n- one\n- two\n");
+    assert_str_has(catalog_digest(catalog), "Keep me");
+    assert_str_has(catalog_digest(catalog), "orders.buyer = people.id");
+    assert_null(catalog_match_query(catalog, STR("Total pay")));
+    assert_non_null(catalog_match_query(catalog, STR("Everyone")));
+    assert_true(catalog_examples(catalog, &count)->hidden);
+    assert_null(table_named(catalog, "SALARIES"));
+    assert_true(table_named(catalog, "salaries")->hidden);
+    assert_int_equal(catalog_visible_table_count(catalog), 2);
+    catalog_unref(catalog);
+}
+
+TEST(a_shared_name_is_cut_only_where_it_means_the_hidden_one)
+{
+    static const char shops[] = "name: shops\n"
+                                "description: Each has an email.\n"
+                                "columns:\n"
+                                "  - {name: email, type: text}\n"
+                                "  - {name: channel, enum_values: [web, notes]}\n";
+    struct catalog *catalog = load_files(FILES(
+        "tables/people.yaml",
+        "name: people\ncolumns:\n- {name: id, type: date}\n- {name: email, hidden: true}\n"
+        "- {name: notes, hidden: true}\n- {name: date, hidden: true}\n",
+        "tables/shops.yaml", shops, "tables/old.yaml", "{name: shops, schema: old, hidden: true}",
+        "enums/enums.yaml", "a: {schema: old, table: shops, column: x, values: [1]}\n", "queries/a.yaml",
+        "{question: A, sql: SELECT email FROM shops}", "queries/b.yaml",
+        "{question: B, sql: SELECT p.email FROM people p}", "queries/c.yaml",
+        "{question: C, sql: SELECT 1 FROM old.shops}"));
+
+    assert_snapshot_file(catalog, "tables/shops.yaml", shops);
+    assert_snapshot_file(catalog, "tables/people.yaml",
+                         "name: people\ncolumns:\n- {name: id, type: date}\n");
+    assert_snapshot_file(catalog, "enums/enums.yaml", "");
+    assert_non_null(catalog_match_query(catalog, STR("A")));
+    assert_null(catalog_match_query(catalog, STR("B")));
+    assert_null(catalog_match_query(catalog, STR("C")));
+    catalog_unref(catalog);
+}
+
+TEST(anchors_do_not_carry_hidden_columns)
+{
+    struct catalog *catalog = load_files(FILES("tables/people.yaml",
+                                               "name: people\n"
+                                               "private: &private {hidden: true}\n"
+                                               "shared: &shared\n"
+                                               "  - name: id\n"
+                                               "  - <<: *private\n"
+                                               "    name: ssn\n"
+                                               "    description: Fiscal\n"
+                                               "columns: *shared\n"));
+
+    assert_true(catalog_hides_column(table_named(catalog, "people"), STR("ssn")));
+    assert_absent(catalog, "ssn");
+    assert_absent(catalog, "fiscal");
+    catalog_unref(catalog);
+}
+
+TEST(hiding_fails_closed)
+{
+    struct catalog *catalog = load_files(FILES(
+        "misplaced.yaml",
+        "name: t\ncolumns:\n- {name: SSN, hidden: true}\n- {name: ssn}\n- {name: ÂGE, hidden: true}\n"
+        "- {name: token, hidden: false}\n- {name: password}\n- {name: id}\n"));
+    const struct catalog_table *table = table_named(catalog, "t");
+
+    assert_true(catalog_hides_column(table, STR("ssn")));
+    assert_true(catalog_hides_column(table, STR("Ssn")));
+    assert_true(catalog_hides_column(table, STR("âge")));
+    assert_true(catalog_hides_column(table, STR("password")));
+    assert_true(catalog_hides_column(table, STR("unlisted_api_key")));
+    assert_true(catalog_hides_column(NULL, STR("token")));
+    assert_false(catalog_hides_column(table, STR("token")));
+    assert_false(catalog_hides_column(table, STR("id")));
+    assert_false(catalog_hides_column(table, STR("unlisted")));
+    catalog_unref(catalog);
+}
+
+TEST(a_hidden_that_would_do_nothing_is_an_error)
+{
+    static const char *const columns[] = {
+        "hiden: true", "Hidden: true", "hidden:true", "is_hidden: yes", "hide: true",
+        "hdiden: true", "meta: {hidden: true}",
+    };
+    struct buf text = { 0 };
+
+    for (size_t i = 0; i < ARRAY_LEN(columns); i++) {
+        text.len = 0;
+        buf_printf(&text, "name: t\ncolumns:\n- {name: ssn, %s}\n", columns[i]);
+        assert_refused(FILES("tables/t.yaml", buf_cstr(&text)), "hides nothing");
+    }
+    buf_free(&text);
+    assert_refused(FILES("tables/t.yaml", "name: t\nhidden: maybe"), ":2:9: hidden must be true or");
+    assert_refused(FILES("tables/t.yaml", "name: t\nhidden:\n"), "hidden must be true or false");
+    assert_refused(FILES("tables/t.yaml", "name: t\nhidden_columns: [ssn]"), "hides nothing");
+    assert_refused(FILES("tables/t.yaml", "name: t\nColumns: [{name: a, hidden: true}]"),
+                   "hides nothing");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_hidden_column_is_cut_and_other_bytes_stay),
+        cmocka_unit_test(nothing_that_names_hidden_things_is_left),
+        cmocka_unit_test(a_shared_name_is_cut_only_where_it_means_the_hidden_one),
+        cmocka_unit_test(anchors_do_not_carry_hidden_columns),
+        cmocka_unit_test(hiding_fails_closed),
+        cmocka_unit_test(a_hidden_that_would_do_nothing_is_an_error),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
