@@ -124,12 +124,12 @@ static void screen_changes(struct draft *draft)
         if (slot->state != PENDING)
             continue;
 
-        enum watch_state state = str_eq(slot->path, folder->whole)
-                                     ? WATCH_SETTLED
-                                     : watch_state(folder->watch, slot->path);
-        if (state == WATCH_JUST_CHANGED || is_within(&unreadable, slot->path))
+        enum lookout_state state = str_eq(slot->path, folder->whole)
+                                       ? LOOKOUT_SETTLED
+                                       : lookout_state(folder->lookout, slot->path);
+        if (state == LOOKOUT_JUST_CHANGED || is_within(&unreadable, slot->path))
             hold(slot, STR(""));
-        else if (state == WATCH_OPEN)
+        else if (state == LOOKOUT_OPEN)
             hold(slot, STR("a program is still writing this file. It takes effect once closed."));
         else if (slot->new && !catalog_check_file(slot->new, &err))
             hold(slot, text_of(draft, &err));

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "agent/source/hiding.h"
+#include "agent/source/lookout.h"
 #include "agent/source/problem.h"
-#include "agent/source/watch.h"
 #include "base/map.h"
 
 struct edition {
@@ -20,7 +20,7 @@ struct edition {
 struct folder_state {
     const struct folder_files *files;
     const struct err *failure; /* If it could not be read at all. */
-    const struct watch *watch;
+    const struct lookout *lookout;
     struct str whole; /* A path, if any, whose change is known to be complete. */
 };
 

@@ -31,7 +31,7 @@ struct keeper {
     size_t job_count;
 
     /* The thread's. */
-    struct watch *watch;
+    struct lookout *lookout;
     struct edition *edition;
 
     atomic_bool stopping;
@@ -71,9 +71,9 @@ static void reload(struct keeper *keeper)
     struct arena arena = { 0 };
     struct folder_files files;
     struct err err;
-    struct folder_state folder = { .files = &files, .watch = keeper->watch };
+    struct folder_state folder = { .files = &files, .lookout = keeper->lookout };
 
-    if (!watch_read(keeper->watch, &arena, &files, &err))
+    if (!lookout_read(keeper->lookout, &arena, &files, &err))
         folder.failure = &err;
     put_in_force(keeper, edition_next(keeper->edition, &folder));
     arena_free(&arena);
@@ -153,8 +153,8 @@ static void change(struct keeper *keeper, struct file_job *job, struct arena *ar
     if (!target_check(keeper->folder, request->path, &job->err))
         return;
     /* Whatever becomes of the job, what else this read finds must be put in force. */
-    bool readable = watch_read(keeper->watch, arena, &files, &unread);
-    watch_mark_changed(keeper->watch);
+    bool readable = lookout_read(keeper->lookout, arena, &files, &unread);
+    lookout_mark_changed(keeper->lookout);
     if (!readable) {
         job->err = unread;
         return;
@@ -167,7 +167,7 @@ static void change(struct keeper *keeper, struct file_job *job, struct arena *ar
         *ARENA_PUSH(arena, files.items, files.count) =
             (struct catalog_file){ request->path, request->text };
 
-    struct folder_state folder = { &files, NULL, keeper->watch, request->path };
+    struct folder_state folder = { &files, NULL, keeper->lookout, request->path };
     struct edition *edition = edition_next(keeper->edition, &folder);
     if (!check_applied(job, edition) ||
         !target_change(keeper->folder, request, current, &job->err)) {
@@ -210,13 +210,13 @@ static void run(void *ctx)
     eventfd_t wakes;
 
     while (!keeper->stopping) {
-        if (watch_wait(keeper->watch, keeper->wake_fd) && !keeper->stopping)
+        if (lookout_wait(keeper->lookout, keeper->wake_fd) && !keeper->stopping)
             reload(keeper);
         /* One at a time, so that a stream of jobs cannot keep a saved file waiting. */
         if (eventfd_read(keeper->wake_fd, &wakes) == 0)
             do_next_job(keeper);
     }
-    watch_free(keeper->watch);
+    lookout_free(keeper->lookout);
     edition_free(keeper->edition);
     uv_mutex_lock(&keeper->lock);
     keeper->outbox.stopped = true;
@@ -274,7 +274,7 @@ struct keeper *keeper_start(uv_loop_t *loop, const char *folder, struct catalog 
     keeper->wake_fd = wake_fd;
     keeper->updated = updated;
     keeper->ctx = ctx;
-    keeper->watch = watch_new(keeper->folder);
+    keeper->lookout = lookout_new(keeper->folder);
     keeper->edition = edition_first(catalog);
     uv_mutex_init(&keeper->lock);
     uv_async_init(loop, &keeper->async, on_outbox);
@@ -284,7 +284,7 @@ struct keeper *keeper_start(uv_loop_t *loop, const char *folder, struct catalog 
     if (status == 0)
         return keeper;
     err_set(err, ERR_INTERNAL, "cannot watch the catalog folder: %s", uv_strerror(status));
-    watch_free(keeper->watch);
+    lookout_free(keeper->lookout);
     edition_free(keeper->edition);
     uv_close((uv_handle_t *)&keeper->async, on_closed);
     return NULL;

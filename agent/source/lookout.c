@@ -1,4 +1,4 @@
-#include "agent/source/watch.h"
+#include "agent/source/lookout.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -26,7 +26,7 @@
 
 struct activity {
     struct str key;
-    enum watch_state state;
+    enum lookout_state state;
     struct activity *next;
 };
 
@@ -47,7 +47,7 @@ struct subfolders {
     struct arena arena;
 };
 
-struct watch {
+struct lookout {
     const char *folder;
     int inotify;
     bool warned;
@@ -58,13 +58,13 @@ struct watch {
     uint64_t next_look_at;
 };
 
-static void warn_once(struct watch *watch)
+static void warn_once(struct lookout *lookout)
 {
-    if (!watch->warned)
+    if (!lookout->warned)
         log_line("cannot watch the catalog folder (%s), so edits may take some seconds to apply. "
                  "Raise the fs.inotify limits.",
                  strerror(errno));
-    watch->warned = true;
+    lookout->warned = true;
 }
 
 static struct str key_of(char key[KEY_SIZE], int descriptor, struct str name)
@@ -79,32 +79,32 @@ static struct activity *activity_at(struct activities *all, struct str key)
 
     if (!activity) {
         activity = ARENA_NEW(&all->arena, struct activity, 1);
-        *activity = (struct activity){ arena_copy(&all->arena, key), WATCH_SETTLED, all->first };
+        *activity = (struct activity){ arena_copy(&all->arena, key), LOOKOUT_SETTLED, all->first };
         *map_at(&all->arena, &all->by_key, activity->key) = all->first = activity;
     }
     return activity;
 }
 
-static void forget_activities(struct watch *watch, bool keep_open)
+static void forget_activities(struct lookout *lookout, bool keep_open)
 {
     struct activities kept = { 0 };
 
-    for (const struct activity *old = watch->activities.first; old; old = old->next) {
-        if (keep_open && old->state == WATCH_OPEN)
-            activity_at(&kept, old->key)->state = WATCH_OPEN;
+    for (const struct activity *old = lookout->activities.first; old; old = old->next) {
+        if (keep_open && old->state == LOOKOUT_OPEN)
+            activity_at(&kept, old->key)->state = LOOKOUT_OPEN;
     }
-    arena_free(&watch->activities.arena);
-    watch->activities = kept;
+    arena_free(&lookout->activities.arena);
+    lookout->activities = kept;
 }
 
 /* False if the event is about a file that is no part of the catalog. */
-static bool note_event(struct watch *watch, const struct inotify_event *event)
+static bool note_event(struct lookout *lookout, const struct inotify_event *event)
 {
     char key[KEY_SIZE];
 
     /* The event that closed a file may be among those lost. */
     if (event->mask & IN_Q_OVERFLOW)
-        forget_activities(watch, false);
+        forget_activities(lookout, false);
     if (!event->len)
         return true;
     /* Kubernetes updates a ConfigMap by renaming a link to `..data`. */
@@ -112,24 +112,24 @@ static bool note_event(struct watch *watch, const struct inotify_event *event)
         return (event->mask & IN_MOVED_TO) != 0;
 
     struct activity *activity =
-        activity_at(&watch->activities, key_of(key, event->wd, str_of(event->name)));
+        activity_at(&lookout->activities, key_of(key, event->wd, str_of(event->name)));
     if (event->mask & IN_MODIFY)
-        activity->state = WATCH_OPEN;
+        activity->state = LOOKOUT_OPEN;
     else if (!(event->mask & IN_ATTRIB))
-        activity->state = WATCH_JUST_CHANGED;
+        activity->state = LOOKOUT_JUST_CHANGED;
     return true;
 }
 
-static void take_events(struct watch *watch)
+static void take_events(struct lookout *lookout)
 {
     _Alignas(struct inotify_event) char events[16 * KIB];
     ssize_t length;
 
-    while ((length = read(watch->inotify, events, sizeof(events))) > 0) {
+    while ((length = read(lookout->inotify, events, sizeof(events))) > 0) {
         for (const char *at = events; at < events + length;) {
             const struct inotify_event *event = (const void *)at;
 
-            watch->changed |= note_event(watch, event);
+            lookout->changed |= note_event(lookout, event);
             at += sizeof(*event) + event->len;
         }
     }
@@ -143,7 +143,7 @@ static uint64_t identity_of(const char *folder)
     return stat(folder, &status) < 0 ? 0 : status.st_ino ^ (status.st_dev << 32);
 }
 
-static bool looks_changed(struct watch *watch)
+static bool looks_changed(struct lookout *lookout)
 {
     static const struct folder_options options = { .list_faults = true, .names_only = true };
     struct arena arena = { 0 };
@@ -151,33 +151,33 @@ static bool looks_changed(struct watch *watch)
     struct timespec began, ended;
     struct err err;
 
-    if (identity_of(watch->folder) != watch->identity)
+    if (identity_of(lookout->folder) != lookout->identity)
         return true;
-    if (uv_hrtime() < watch->next_look_at)
+    if (uv_hrtime() < lookout->next_look_at)
         return false;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &began);
-    bool ok = folder_read(&arena, watch->folder, &options, &files, &err);
+    bool ok = folder_read(&arena, lookout->folder, &options, &files, &err);
     arena_free(&arena);
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ended);
 
     uint64_t cost =
         (uint64_t)((ended.tv_sec - began.tv_sec) * 1000000000 + ended.tv_nsec - began.tv_nsec);
-    watch->next_look_at = uv_hrtime() + min_size(cost * REST_PER_LOOK, MAX_REST_MS * MS);
-    return (ok ? files.stamp : 0) != watch->stamp;
+    lookout->next_look_at = uv_hrtime() + min_size(cost * REST_PER_LOOK, MAX_REST_MS * MS);
+    return (ok ? files.stamp : 0) != lookout->stamp;
 }
 
-bool watch_wait(struct watch *watch, int wake_fd)
+bool lookout_wait(struct lookout *lookout, int wake_fd)
 {
-    struct pollfd fds[] = { { watch->inotify, POLLIN }, { wake_fd, POLLIN } };
+    struct pollfd fds[] = { { lookout->inotify, POLLIN }, { wake_fd, POLLIN } };
 
-    if (!watch->changed && poll(fds, ARRAY_LEN(fds), TICK_MS) > 0)
-        take_events(watch);
-    if (!watch->changed && !looks_changed(watch))
+    if (!lookout->changed && poll(fds, ARRAY_LEN(fds), TICK_MS) > 0)
+        take_events(lookout);
+    if (!lookout->changed && !looks_changed(lookout))
         return false;
 
     uint64_t deadline = uv_hrtime() + MAX_SETTLING_MS * MS;
     while (uv_hrtime() < deadline && poll(fds, 1, QUIET_MS) > 0)
-        take_events(watch);
+        take_events(lookout);
     return true;
 }
 
@@ -188,14 +188,14 @@ static struct str descriptor_key(const struct subfolder *subfolder)
 
 static void watch_subfolder(void *ctx, const char *absolute, struct str path)
 {
-    struct watch *watch = ctx;
-    struct subfolders *all = &watch->subfolders;
+    struct lookout *lookout = ctx;
+    struct subfolders *all = &lookout->subfolders;
     struct subfolder *subfolder = ARENA_NEW(&all->arena, struct subfolder, 1);
 
-    subfolder->descriptor = inotify_add_watch(watch->inotify, absolute, EVENTS | IN_EXCL_UNLINK);
+    subfolder->descriptor = inotify_add_watch(lookout->inotify, absolute, EVENTS | IN_EXCL_UNLINK);
     if (subfolder->descriptor < 0) {
         if (errno == ENOSPC)
-            warn_once(watch);
+            warn_once(lookout);
         return;
     }
     subfolder->next = all->first;
@@ -204,89 +204,89 @@ static void watch_subfolder(void *ctx, const char *absolute, struct str path)
     *map_at(&all->arena, &all->by_descriptor, descriptor_key(subfolder)) = subfolder;
 }
 
-static bool read_once(struct watch *watch, struct arena *arena, struct folder_files *files,
+static bool read_once(struct lookout *lookout, struct arena *arena, struct folder_files *files,
                       struct err *err)
 {
     struct folder_options options = { .list_faults = true,
                                       .on_folder = watch_subfolder,
-                                      .ctx = watch };
-    struct subfolders old = watch->subfolders;
+                                      .ctx = lookout };
+    struct subfolders old = lookout->subfolders;
 
-    take_events(watch);
-    forget_activities(watch, true);
-    watch->changed = false;
-    watch->subfolders = (struct subfolders){ 0 };
-    watch->identity = identity_of(watch->folder);
+    take_events(lookout);
+    forget_activities(lookout, true);
+    lookout->changed = false;
+    lookout->subfolders = (struct subfolders){ 0 };
+    lookout->identity = identity_of(lookout->folder);
     *files = (struct folder_files){ 0 };
-    bool ok = folder_read(arena, watch->folder, &options, files, err);
-    watch->stamp = ok ? files->stamp : 0;
+    bool ok = folder_read(arena, lookout->folder, &options, files, err);
+    lookout->stamp = ok ? files->stamp : 0;
 
     for (const struct subfolder *subfolder = old.first; subfolder; subfolder = subfolder->next) {
-        if (!map_get(&watch->subfolders.by_descriptor, descriptor_key(subfolder)))
-            inotify_rm_watch(watch->inotify, subfolder->descriptor);
+        if (!map_get(&lookout->subfolders.by_descriptor, descriptor_key(subfolder)))
+            inotify_rm_watch(lookout->inotify, subfolder->descriptor);
     }
     arena_free(&old.arena);
-    take_events(watch);
+    take_events(lookout);
     return ok;
 }
 
-struct watch *watch_new(const char *folder)
+struct lookout *lookout_new(const char *folder)
 {
-    struct watch *watch = NEW(struct watch);
+    struct lookout *lookout = NEW(struct lookout);
     struct arena arena = { 0 };
     struct folder_files files;
     struct err err;
 
-    watch->folder = folder;
-    watch->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    if (watch->inotify < 0)
-        warn_once(watch);
+    lookout->folder = folder;
+    lookout->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    if (lookout->inotify < 0)
+        warn_once(lookout);
     /* Only to place the watches. The folder may have changed since it was loaded. */
-    read_once(watch, &arena, &files, &err);
+    read_once(lookout, &arena, &files, &err);
     arena_free(&arena);
-    watch->changed = true;
-    return watch;
+    lookout->changed = true;
+    return lookout;
 }
 
-void watch_free(struct watch *watch)
+void lookout_free(struct lookout *lookout)
 {
-    if (watch->inotify >= 0)
-        close(watch->inotify);
-    arena_free(&watch->subfolders.arena);
-    arena_free(&watch->activities.arena);
-    free(watch);
+    if (lookout->inotify >= 0)
+        close(lookout->inotify);
+    arena_free(&lookout->subfolders.arena);
+    arena_free(&lookout->activities.arena);
+    free(lookout);
 }
 
-bool watch_read(struct watch *watch, struct arena *arena, struct folder_files *files,
-                struct err *err)
+bool lookout_read(struct lookout *lookout, struct arena *arena, struct folder_files *files,
+                  struct err *err)
 {
     /* A read during which nothing changed shows the folder at one moment. */
     for (unsigned reads = 1;; reads++) {
-        bool ok = read_once(watch, arena, files, err);
+        bool ok = read_once(lookout, arena, files, err);
 
-        if (!watch->changed || reads == MAX_READS)
+        if (!lookout->changed || reads == MAX_READS)
             return ok;
         arena_free(arena);
     }
 }
 
-void watch_mark_changed(struct watch *watch)
+void lookout_mark_changed(struct lookout *lookout)
 {
-    watch->changed = true;
+    lookout->changed = true;
 }
 
-enum watch_state watch_state(const struct watch *watch, struct str path)
+enum lookout_state lookout_state(const struct lookout *lookout, struct str path)
 {
     const char *slash = memrchr(path.ptr, '/', path.len);
     size_t name_at = slash ? (size_t)(slash + 1 - path.ptr) : 0;
     const struct subfolder *subfolder =
-        map_get(&watch->subfolders.by_path, str_slice(path, 0, name_at));
+        map_get(&lookout->subfolders.by_path, str_slice(path, 0, name_at));
     char key[KEY_SIZE];
 
     if (!subfolder)
-        return WATCH_SETTLED;
+        return LOOKOUT_SETTLED;
 
     const struct activity *activity = map_get(
-        &watch->activities.by_key, key_of(key, subfolder->descriptor, str_from(path, name_at)));
-    return activity ? activity->state : WATCH_SETTLED;
+        &lookout->activities.by_key, key_of(key, subfolder->descriptor, str_from(path, name_at)));
+    return activity ? activity->state : LOOKOUT_SETTLED;
 }
