@@ -2,12 +2,11 @@
 
 #include <utf8proc.h>
 
-#include "base/utf8.h"
 #include "catalog/describe.h"
 #include "catalog/unicode.h"
 
-/* Past this many tables the list has names alone, to keep its statement small. */
-#define MAX_DESCRIBED_TABLES 200
+/* A little under the longest statement that the gateway takes. */
+#define MAX_LIST_BYTES (30 * KIB)
 #define MAX_DESCRIPTION_BYTES 200
 #define EN_DASH 0x2013
 #define MINUS 0x2212
@@ -177,29 +176,44 @@ static void write_table_row(struct buf *sql, const struct catalog_table *table, 
     buf_free(&text);
 }
 
-/* PostgreSQL and SQLite both call the columns of VALUES column1, column2 and so on. */
-static void add_built_ins(struct catalog *catalog)
+/* Returns how many tables did not fit. PostgreSQL and SQLite both call the columns of VALUES
+ * column1, column2 and so on. */
+static size_t write_list(struct buf *sql, const struct catalog *catalog, bool described)
 {
-    bool described = catalog->visible_table_count <= MAX_DESCRIBED_TABLES;
-    struct buf sql = { 0 };
-    size_t listed = 0, views = 0;
+    size_t listed = 0;
 
-    buf_printf(&sql, "SELECT column1 AS name%s\nFROM (VALUES",
+    sql->len = 0;
+    buf_printf(sql, "SELECT column1 AS name%s\nFROM (VALUES",
                described ? ", column2 AS kind, column3 AS description" : "");
-    for (size_t i = 0; i < catalog->table_count; i++) {
+    for (size_t i = 0; i < catalog->table_count && sql->len < MAX_LIST_BYTES; i++) {
         if (catalog->tables[i].hidden)
             continue;
         if (listed++)
-            buf_putc(&sql, ',');
-        views += catalog->tables[i].is_view;
-        write_table_row(&sql, &catalog->tables[i], described);
+            buf_putc(sql, ',');
+        write_table_row(sql, &catalog->tables[i], described);
     }
-    buf_puts(&sql, listed ? "\n) AS listed\nORDER BY 1" : " ('', '', '')) AS listed\nWHERE 1 = 0");
+
+    size_t left_out = catalog->visible_table_count - listed;
+    if (left_out)
+        buf_printf(sql, ",\n  ('(%zu more do not fit in this list)')", left_out);
+    buf_puts(sql, listed ? "\n) AS listed\nORDER BY 1" : " ('', '', '')) AS listed\nWHERE 1 = 0");
+    return left_out;
+}
+
+static void add_built_ins(struct catalog *catalog)
+{
+    struct buf sql = { 0 };
+    size_t views = 0;
+
+    if (write_list(&sql, catalog, true))
+        (void)write_list(&sql, catalog, false);
     add_built_in(catalog, ways_to_list, buf_str(&sql));
 
+    for (size_t i = 0; i < catalog->table_count; i++)
+        views += catalog->tables[i].is_view && !catalog->tables[i].hidden;
     sql.len = 0;
     buf_printf(&sql, "SELECT column1 AS tables%s FROM (VALUES (%zu, %zu)) AS counted",
-               views ? ", column2 AS views" : "", listed - views, views);
+               views ? ", column2 AS views" : "", catalog->visible_table_count - views, views);
     add_built_in(catalog, ways_to_count, buf_str(&sql));
     buf_free(&sql);
 }

@@ -7,6 +7,19 @@
 
 #define MAX_FILES 32
 
+const char *const *list_files(const char *first, ...)
+{
+    static const char *texts[2 * MAX_FILES + 1];
+    va_list args;
+
+    va_start(args, first);
+    texts[0] = first;
+    for (size_t i = 1; i < ARRAY_LEN(texts) && texts[i - 1]; i++)
+        texts[i] = va_arg(args, const char *);
+    va_end(args);
+    return texts;
+}
+
 static struct catalog *try_files(const char *const *files, struct err *err)
 {
     struct catalog_file list[MAX_FILES];

@@ -3,8 +3,9 @@
 #include "catalog/catalog.h"
 #include "tests/unit/test.h"
 
-/* The arguments are a path, its text, another path, and so on. */
-#define FILES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+/* The arguments are a path, its text, another path, and so on. Valid until the next use. */
+#define FILES(...) list_files(__VA_ARGS__, NULL)
+const char *const *list_files(const char *first, ...);
 
 struct catalog *load_files(const char *const *files);
 /* The files must be refused with a message that holds this text. */

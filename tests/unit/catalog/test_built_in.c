@@ -3,7 +3,10 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
+#include "base/arena.h"
 #include "tests/unit/catalog/fixture.h"
+
+#define MANY_TABLES 3000
 
 /* Appends each row as its cells, each followed by a bar. */
 typedef void (*engine_fn)(const char *sql, struct buf *rows);
@@ -65,9 +68,32 @@ static void assert_answers(engine_fn run)
     catalog_unref(catalog);
 }
 
+static void assert_long_list_is_cut(engine_fn run)
+{
+    struct arena arena = { 0 };
+    struct catalog_file *files = ARENA_NEW(&arena, struct catalog_file, MANY_TABLES);
+    struct buf rows = { 0 };
+    struct err err = { 0 };
+
+    for (int i = 0; i < MANY_TABLES; i++)
+        files[i] = (struct catalog_file){ arena_printf(&arena, "tables/%d.yaml", i),
+                                          arena_printf(&arena, "name: table_number_%d", i) };
+
+    struct catalog *catalog = catalog_from_files(files, MANY_TABLES, &err);
+    struct str sql = catalog_match_query(catalog, STR("List tables"))->sql;
+    assert_true(sql.len < 32 * KIB);
+    run(sql.ptr, &rows);
+    assert_str_has(buf_str(&rows), "more do not fit in this list)|table_number_0|");
+    assert_answer(run, catalog, "Count tables", "3000|");
+    buf_free(&rows);
+    arena_free(&arena);
+    catalog_unref(catalog);
+}
+
 TEST(they_run_on_sqlite)
 {
     assert_answers(run_on_sqlite);
+    assert_long_list_is_cut(run_on_sqlite);
 }
 
 TEST(they_run_on_postgres)
@@ -75,6 +101,7 @@ TEST(they_run_on_postgres)
     if (!getenv("ASSAY_TEST_POSTGRES"))
         skip();
     assert_answers(run_on_postgres);
+    assert_long_list_is_cut(run_on_postgres);
 }
 
 int main(void)

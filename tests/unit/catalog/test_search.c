@@ -26,8 +26,8 @@ static const char *const tables[] = {
     "{name: kr, description: 고객 주소}",
     "{name: actors, columns: [{name: id}]}",
     "{name: films, columns: [{name: id}]}",
-    "{name: xref, columns: [{name: a, foreign_key: {table: actors, column: id}},"
-    " {name: b, foreign_key: {table: films, column: id}}]}",
+    ("{name: xref, columns: [{name: a, foreign_key: {table: actors, column: id}},"
+     " {name: b, foreign_key: {table: films, column: id}}]}"),
     "{name: accounts, columns: [{name: iban}, {name: balance}]}",
     "{name: accounts_2019, columns: [{name: iban}, {name: balance}]}",
 };
