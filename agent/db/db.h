@@ -44,6 +44,9 @@ struct db_request {
     /* SQLite, optional: sees what the statement would read before it runs, and may refuse. Gets
      * the same ctx as the callback. */
     bool (*vet)(void *ctx, const struct db_read *reads, size_t count, struct err *err);
+    /* Gives the query's plan and does not run it: one cell of JSON on PostgreSQL, and the rows of
+     * EXPLAIN QUERY PLAN on SQLite. */
+    bool explain;
 };
 
 /* Errors: ERR_SQL with the engine's message, position and hint; ERR_REFUSED from SQLite's

@@ -244,6 +244,7 @@ static void session_run(struct db_slot *slot, const struct db_request *request, 
     wire_put_u64(message, request->limits.max_bytes);
     wire_put_u32(message, request->limits.timeout_ms);
     wire_put_u32(message, request->vet != NULL);
+    wire_put_u32(message, request->explain);
     wire_put_str(message, request->sql);
     child_send(session->worker, message);
 }

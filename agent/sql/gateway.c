@@ -10,6 +10,8 @@
  * the pages that it touches cost memory. */
 #define PARSER_STACK (64 * MIB)
 #define MAX_SCHEMA_AGE_NS (250 * UINT64_C(1000000))
+#define MAX_PLAN_ROWS 2000
+#define MAX_PLAN_BYTES (16 * MIB)
 #define NS_PER_MS 1e6
 
 struct sql_gateway {
@@ -38,6 +40,7 @@ struct sql_op {
     bool schema_verified; /* The job's schema was current after the statement arrived. */
     struct schema_waiter waiter;
     struct db_op *query;
+    struct db_rows *explained;
 
     uv_work_t work;
     uv_thread_cb task;
@@ -47,6 +50,7 @@ struct sql_op {
 
     struct err err;
     sql_cb done;
+    sql_plan_cb planned;
     void *ctx;
 };
 
@@ -73,7 +77,13 @@ void sql_gateway_close(struct sql_gateway *gateway, loop_cb closed, void *ctx)
 
 static void finish(struct sql_op *op, struct sql_result *result)
 {
-    op->done(op->ctx, result, result ? NULL : &op->err);
+    const struct err *err = op->err.code == ERR_NONE ? NULL : &op->err;
+
+    if (op->job.plan)
+        op->planned(op->ctx, err ? NULL : op->job.plan, err);
+    else
+        op->done(op->ctx, result, err);
+    db_rows_unref(op->explained);
     sql_result_unref(result);
     db_rows_unref(op->looked_up);
     sql_schema_unref(op->job.schema);
@@ -164,6 +174,47 @@ static void warn_of_cut(struct sql_result *result, const struct db_limits *limit
     };
 }
 
+void sql_job_plan_table(struct sql_job *job, struct str name)
+{
+    struct sql_plan *plan = job->plan;
+
+    for (size_t i = 0; i < plan->table_count; i++)
+        if (str_eq(plan->tables[i], name))
+            return;
+    *ARENA_PUSH(&job->arena, plan->tables, plan->table_count) = arena_copy(&job->arena, name);
+    for (size_t i = plan->table_count - 1; i && str_cmp(name, plan->tables[i - 1]) < 0; i--) {
+        struct str later = plan->tables[i - 1];
+
+        plan->tables[i - 1] = plan->tables[i];
+        plan->tables[i] = later;
+    }
+}
+
+/* A failure here only leaves the estimate unknown. */
+static void on_measured(void *ctx, struct db_rows *rows, const struct err *err)
+{
+    struct sql_op *op = ctx;
+
+    if (!may_go_on(op))
+        return;
+    if (!err)
+        op->gateway->guard->estimate(&op->job, op->explained, rows);
+    finish(op, NULL);
+}
+
+static void estimate(struct sql_op *op, struct db_rows *explained)
+{
+    struct sql_gateway *gateway = op->gateway;
+
+    op->explained = db_rows_ref(explained);
+    gateway->guard->estimate(&op->job, explained, NULL);
+    if (op->job.look_up.len)
+        op->query = sql_schema_query(gateway->db, buf_str(&op->job.look_up),
+                                     gateway->config.limits.timeout_ms, on_measured, op);
+    else
+        finish(op, NULL);
+}
+
 static void on_rows(void *ctx, struct db_rows *rows, const struct err *err)
 {
     struct sql_op *op = ctx;
@@ -180,6 +231,10 @@ static void on_rows(void *ctx, struct db_rows *rows, const struct err *err)
         if (err->code == ERR_SQL)
             guard->advise(&op->job, &op->err);
         fail_unless_stale(op);
+        return;
+    }
+    if (op->job.plan) {
+        estimate(op, rows);
         return;
     }
     if (!op->schema_verified && guard->expects && !guard->expects(&op->job, rows)) {
@@ -248,13 +303,17 @@ static void judge(struct sql_op *op)
         fail_unless_stale(op);
         return;
     }
-    if (verdict == SQL_RUN_IF_CURRENT && !op->schema_verified) {
+    /* A plan has no columns to show that the schema was out of date. */
+    if ((verdict == SQL_RUN_IF_CURRENT || op->job.plan) && !op->schema_verified) {
         await_schema(op, op->started_at_ns);
         return;
     }
 
     struct db_request request = { op->job.query, config->limits, config->through_function,
-                                  gateway->guard->vet ? vet : NULL };
+                                  gateway->guard->vet ? vet : NULL, op->job.plan != NULL };
+    if (request.explain)
+        request.limits =
+            (struct db_limits){ MAX_PLAN_ROWS, MAX_PLAN_BYTES, config->limits.timeout_ms };
     op->stage = STAGE_QUERYING;
     if (verdict == SQL_LOOK_UP)
         op->query = sql_schema_query(gateway->db, buf_str(&op->job.look_up),
@@ -327,15 +386,13 @@ static bool check_text(struct str sql, struct err *err)
     return true;
 }
 
-struct sql_op *execute_readonly_sql(struct sql_gateway *gateway, struct catalog *catalog,
-                                    struct str sql, sql_cb done, void *ctx)
+static struct sql_op *start(struct sql_op *op, struct sql_gateway *gateway, struct catalog *catalog,
+                            struct str sql, void *ctx)
 {
-    struct sql_op *op = NEW(struct sql_op);
     struct sql_job *job = &op->job;
 
     op->gateway = gateway;
     op->started_at_ns = uv_hrtime();
-    op->done = done;
     op->ctx = ctx;
     job->config = &gateway->config;
     job->catalog = catalog_ref(catalog);
@@ -358,6 +415,26 @@ struct sql_op *execute_readonly_sql(struct sql_gateway *gateway, struct catalog 
     if (may_go_on(op))
         find_schema(op);
     return op;
+}
+
+struct sql_op *execute_readonly_sql(struct sql_gateway *gateway, struct catalog *catalog,
+                                    struct str sql, sql_cb done, void *ctx)
+{
+    struct sql_op *op = NEW(struct sql_op);
+
+    op->done = done;
+    return start(op, gateway, catalog, sql, ctx);
+}
+
+struct sql_op *sql_plan(struct sql_gateway *gateway, struct catalog *catalog, struct str sql,
+                        sql_plan_cb done, void *ctx)
+{
+    struct sql_op *op = NEW(struct sql_op);
+
+    op->planned = done;
+    op->job.plan = ARENA_NEW(&op->job.arena, struct sql_plan, 1);
+    op->job.plan->rows = op->job.plan->cost = -1;
+    return start(op, gateway, catalog, sql, ctx);
 }
 
 void sql_cancel(struct sql_op *op)

@@ -31,5 +31,22 @@ void sql_gateway_close(struct sql_gateway *gateway, loop_cb closed, void *ctx);
 /* Copies the statement and holds a reference to the catalog. */
 struct sql_op *execute_readonly_sql(struct sql_gateway *gateway, struct catalog *catalog,
                                     struct str sql, sql_cb done, void *ctx);
+
+/* What a statement would do. */
+struct sql_plan {
+    struct str *tables; /* The tables and views that it names, each once, sorted. */
+    size_t table_count;
+    /* Estimates, negative if unknown. SQLite tells no rows, and its cost is the rows visited. */
+    double rows, cost;
+    struct sql_warning *warnings;
+    size_t warning_count;
+};
+
+typedef void (*sql_plan_cb)(void *ctx, const struct sql_plan *plan, const struct err *err);
+
+/* Judges the statement as execute_readonly_sql() does, but does not run it. */
+struct sql_op *sql_plan(struct sql_gateway *gateway, struct catalog *catalog, struct str sql,
+                        sql_plan_cb done, void *ctx);
+
 /* Also ends the query in the engine. */
 void sql_cancel(struct sql_op *op);

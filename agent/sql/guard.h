@@ -14,6 +14,7 @@ struct sql_job {
     int query_offset;          /* The characters of the text that come before the query. */
     struct buf look_up;        /* A query whose rows judge needs. */
     void *statement;           /* The guard's own. */
+    struct sql_plan *plan;     /* NULL if the statement is to be run. */
     struct arena arena;
 };
 
@@ -40,7 +41,13 @@ struct sql_guard {
     bool (*expects)(const struct sql_job *job, const struct db_rows *rows);
     /* Makes the hint of an engine's error useful, and safe to show. */
     void (*advise)(struct sql_job *job, struct err *err);
+    /* Fills in the job's plan from the engine's. If that leaves a query in look_up, it is called
+     * again with that query's rows as well. */
+    void (*estimate)(struct sql_job *job, const struct db_rows *plan, const struct db_rows *more);
 };
+
+/* Adds a table to the job's plan, unless it is there. */
+void sql_job_plan_table(struct sql_job *job, struct str name);
 
 extern const struct sql_guard postgres_guard;
 extern const struct sql_guard sqlite_guard;

@@ -6,6 +6,7 @@
 
 /* The line breaks keep a trailing comment in the statement from swallowing the wrapper. */
 #define WRAPPER_START "SELECT * FROM (SELECT * FROM (\n"
+#define EXPLAIN_START "EXPLAIN (FORMAT JSON)\n"
 #define ROW_SIZE "pg_catalog.pg_column_size(ROW(r.*))"
 #define OVERSIZE_MARK "assay: oversized row of "
 /* Room for headers, so that the exact limit is the collector's to apply. */
@@ -40,12 +41,19 @@ static void write_settings(struct buf *sql, const struct pg_job *job, int server
         buf_puts(sql, ",pg_catalog.set_config('TimeZone',$1,true)");
 }
 
+static const char *text_before(const struct db_request *request)
+{
+    return request->explain ? EXPLAIN_START : WRAPPER_START;
+}
+
 /* One row more than the limit shows that there were more. A giant row fails in the server, on a
  * cast that names the mark, rather than crossing the network. */
 static void write_wrapped(struct buf *sql, const struct db_request *request)
 {
-    buf_puts(sql, WRAPPER_START);
+    buf_puts(sql, text_before(request));
     buf_add(sql, request->sql);
+    if (request->explain)
+        return;
     buf_printf(sql,
                "\n) q LIMIT %zu) r WHERE CASE WHEN " ROW_SIZE " <= %zu THEN true "
                "ELSE pg_catalog.concat('" OVERSIZE_MARK "', " ROW_SIZE ")::boolean END",
@@ -70,7 +78,8 @@ void pg_job_send(struct pg_job *job, struct pg_link *link, int server_version)
     const char *rows_sql = buf_cstr(&wrapped);
     batch[count++] = (struct pg_command){ PG_STEP_BEGIN, "BEGIN READ ONLY" };
     batch[count++] = (struct pg_command){ PG_STEP_SETTINGS, buf_cstr(&settings), job->time_zone };
-    if (job->request->through_function) {
+    /* A stable function may not run EXPLAIN. */
+    if (job->request->through_function && !job->request->explain) {
         batch[count++] = (struct pg_command){
             PG_STEP_FUNCTION, "SELECT execute_readonly_sql($1::text, 'assay'::refcursor)", rows_sql
         };
@@ -137,14 +146,15 @@ static struct str field(const PGresult *result, int code)
 /* In the caller's text; 0 if the error points at nothing there. */
 static int read_position(const struct pg_job *job, const PGresult *result)
 {
-    bool inside_function = str_starts(field(result, PG_DIAG_INTERNAL_QUERY), STR(WRAPPER_START));
+    struct str before = str_of(text_before(job->request));
+    bool inside_function = str_starts(field(result, PG_DIAG_INTERNAL_QUERY), before);
     struct str text =
         field(result, inside_function ? PG_DIAG_INTERNAL_POSITION : PG_DIAG_STATEMENT_POSITION);
     uint64_t position;
 
-    if (!str_to_u64(text, &position) || position <= strlen(WRAPPER_START))
+    if (!str_to_u64(text, &position) || position <= before.len)
         return 0;
-    return (int)min_size(position - strlen(WRAPPER_START), utf8_count(job->request->sql) + 1);
+    return (int)min_size(position - before.len, utf8_count(job->request->sql) + 1);
 }
 
 static void read_sql_error(struct pg_job *job, const PGresult *result)

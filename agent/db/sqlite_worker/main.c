@@ -30,6 +30,7 @@ struct job {
     const char *sql;
     struct db_limits limits;
     bool vet;
+    bool explain;
     sqlite3_stmt *statement;
     int column_count;
     unsigned *shapes;     /* Per column, of the rows that were kept. */
@@ -75,6 +76,16 @@ static bool prepare(struct worker *worker, struct job *job, struct err *err)
     if (sqlite3_prepare_v2(worker->source.db, job->sql, -1, &job->statement, &tail) != SQLITE_OK)
         return explain_failure(worker, job, err);
     return policy_check_prepared(job->statement, tail, err);
+}
+
+static bool prepare_plan(struct worker *worker, struct job *job, struct err *err)
+{
+    struct str sql =
+        arena_printf(&worker->arena, "EXPLAIN QUERY PLAN %s", text_skip_filler(job->sql));
+
+    sqlite3_finalize(job->statement);
+    return sqlite3_prepare_v2(worker->source.db, sql.ptr, -1, &job->statement, NULL) == SQLITE_OK ||
+           explain_failure(worker, job, err);
 }
 
 static bool service_allows(struct worker *worker, const struct mirror_reads *reads)
@@ -173,7 +184,7 @@ static bool run(struct worker *worker, struct job *job, struct err *err)
         return false;
     if (job->vet && !service_allows(worker, &reads))
         return err_set(err, ERR_REFUSED, "the statement may not read that");
-    return send_rows(worker, job, err);
+    return (!job->explain || prepare_plan(worker, job, err)) && send_rows(worker, job, err);
 }
 
 static void write_error(struct buf *message, const struct err *err)
@@ -195,6 +206,7 @@ static void serve_one(struct worker *worker)
     job.limits.max_bytes = wire_get_u64(&request);
     job.limits.timeout_ms = wire_get_u32(&request);
     job.vet = wire_get_u32(&request);
+    job.explain = wire_get_u32(&request);
     job.sql = arena_copy(&worker->arena, wire_get_str(&request)).ptr;
 
     if (!run(worker, &job, &err))

@@ -1,7 +1,8 @@
 /* The base/wire.h messages between the service and `assay-sqlite PATH TIME_ZONE`.
  *
- * A request is u64 max_rows, u64 max_bytes, u32 timeout_ms, u32 vet, and the statement. Each reply
- * starts with its u32 type. The last is REPLY_END or REPLY_ERROR, sent once the file is unlocked.
+ * A request is u64 max_rows, u64 max_bytes, u32 timeout_ms, u32 vet, u32 explain, and the
+ * statement. Each reply starts with its u32 type. The last is REPLY_END or REPLY_ERROR, sent once
+ * the file is unlocked.
  */
 #pragma once
 

@@ -356,6 +356,33 @@ static void advise(struct sql_job *job, struct err *err)
     }
 }
 
+static double read_number(const cJSON *object, const char *key)
+{
+    const cJSON *number = json_get(object, key);
+
+    return cJSON_IsNumber(number) ? number->valuedouble : -1;
+}
+
+static void estimate(struct sql_job *job, const struct db_rows *plan, const struct db_rows *more)
+{
+    const struct names *names = &((struct reading *)job->statement)->names;
+    const struct live *live = job->schema->live;
+    struct err ignored;
+    const cJSON *root = json_parse(&job->arena, db_cell(plan, 0, 0), &ignored);
+
+    (void)more;
+    job->plan->rows = read_number(json_get(json_first(root), "Plan"), "Plan Rows");
+    job->plan->cost = read_number(json_get(json_first(root), "Plan"), "Total Cost");
+    for (size_t i = 0; i < names->table_count; i++) {
+        const struct live_object *table = live_of(names->tables[i]);
+
+        sql_job_plan_table(job, str_eq(table->schema, live->naming.default_schema)
+                                    ? table->name
+                                    : arena_printf(&job->arena, "%.*s.%.*s", STR_ARG(table->schema),
+                                                   STR_ARG(table->name)));
+    }
+}
+
 const struct sql_guard postgres_guard = {
     .schema = { live_write_check, live_load_sql, live_build },
     .read = read_statement,
@@ -364,4 +391,5 @@ const struct sql_guard postgres_guard = {
     .learn = live_learn_bodies,
     .expects = expects,
     .advise = advise,
+    .estimate = estimate,
 };

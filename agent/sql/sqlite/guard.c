@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 
 #include "agent/sql/advice.h"
+#include "agent/sql/sqlite/cost.h"
 #include "agent/sql/sqlite/tokens.h"
 
 static const struct catalog_naming naming = { { "main", 4 }, true };
@@ -18,6 +19,11 @@ struct table {
 struct live_tables {
     struct table *items;
     size_t count;
+};
+
+struct reading {
+    struct str *sources; /* For a plan: every table and view that is read, through views too. */
+    size_t source_count;
 };
 
 /* The size tells apart two files that have taken the same number of changes. */
@@ -54,17 +60,24 @@ static const struct catalog_table *find_entry(const struct sql_job *job, struct 
     return catalog_find_table(job->catalog, &naming, naming.default_schema, name);
 }
 
+/* NULL for a view or a virtual table. */
+static const struct table *find_table(const struct sql_job *job, struct str name)
+{
+    const struct live_tables *tables = job->schema->live;
+
+    for (size_t i = 0; i < tables->count; i++)
+        if (str_eq_nocase(tables->items[i].name, name))
+            return &tables->items[i];
+    return NULL;
+}
+
 /* Offers the columns that can be used, and returns how many cannot. */
 static size_t offer_columns(const struct sql_job *job, const struct catalog_table *entry,
                             struct advice *advice)
 {
-    const struct live_tables *tables = job->schema->live;
-    const struct table *table = NULL;
+    const struct table *table = find_table(job, entry->name);
     size_t hidden = 0;
 
-    for (size_t i = 0; i < tables->count && !table; i++)
-        if (str_eq_nocase(tables->items[i].name, entry->name))
-            table = &tables->items[i];
     for (size_t i = 0; i < (table ? table->column_count : entry->column_count); i++) {
         struct str column = table ? table->columns[i] : entry->columns[i].name;
 
@@ -100,6 +113,7 @@ static enum sql_verdict judge(struct sql_job *job, struct err *err)
     char *narrowed = NULL;
 
     (void)err;
+    job->statement = ARENA_NEW(&job->arena, struct reading, 1);
     if (strcasestr(job->text.ptr, "EXISTS"))
         tokens = tokens_read(&job->arena, job->text);
     for (size_t i = 0; i < tokens.count; i++) {
@@ -149,6 +163,16 @@ static struct str outermost_view(const struct db_read *reads, size_t at)
     return view;
 }
 
+static void note_source(struct sql_job *job, const struct db_read *read)
+{
+    struct reading *reading = job->statement;
+
+    *ARENA_PUSH(&job->arena, reading->sources, reading->source_count) =
+        arena_copy(&job->arena, read->table);
+    if (!read->view.len)
+        sql_job_plan_table(job, read->table);
+}
+
 static bool vet(struct sql_job *job, const struct db_read *reads, size_t count, struct err *err)
 {
     const struct catalog_table *entry = NULL;
@@ -156,8 +180,11 @@ static bool vet(struct sql_job *job, const struct db_read *reads, size_t count, 
     for (size_t i = 0; i < count; i++) {
         const struct db_read *read = &reads[i];
 
-        if (i == 0 || !str_eq(read->table, reads[i - 1].table))
+        if (i == 0 || !str_eq(read->table, reads[i - 1].table)) {
             entry = find_entry(job, read->table);
+            if (job->plan)
+                note_source(job, read);
+        }
         if (!read->view.len && (!entry || entry->hidden)) {
             refuse_table(job->catalog, &naming, STR(""), read->table, err);
             return point_at_name(job, read->table, err);
@@ -218,9 +245,20 @@ static void advise(struct sql_job *job, struct err *err)
     }
 }
 
+static void estimate(struct sql_job *job, const struct db_rows *plan, const struct db_rows *sizes)
+{
+    const struct reading *reading = job->statement;
+
+    for (size_t i = 0; !sizes && i < reading->source_count; i++)
+        cost_ask_size(&job->look_up, reading->sources[i], find_table(job, reading->sources[i]));
+    if (sizes || !reading->source_count)
+        job->plan->cost = cost_estimate(&job->arena, job->text, plan, sizes);
+}
+
 const struct sql_guard sqlite_guard = {
     .schema = { write_check, load_sql, build },
     .judge = judge,
     .vet = vet,
     .advise = advise,
+    .estimate = estimate,
 };

@@ -48,7 +48,7 @@ const struct token *tokens_find(struct tokens tokens, struct str name)
     return NULL;
 }
 
-static bool is(struct tokens tokens, size_t at, const char *word)
+bool tokens_is(struct tokens tokens, size_t at, const char *word)
 {
     return at < tokens.count && !tokens.items[at].quoted &&
            str_is_nocase(tokens.items[at].text, word);
@@ -59,8 +59,9 @@ bool tokens_idle_star(struct tokens tokens, size_t at)
     static const char *const comparing[] = { "GROUP", "ORDER", "UNION", "INTERSECT", "EXCEPT" };
     size_t depth = 1;
 
-    if (at < 3 || !is(tokens, at, "*") || !is(tokens, at - 3, "EXISTS") ||
-        !is(tokens, at - 2, "(") || !is(tokens, at - 1, "SELECT") || !is(tokens, at + 1, "FROM"))
+    if (at < 3 || !tokens_is(tokens, at, "*") || !tokens_is(tokens, at - 3, "EXISTS") ||
+        !tokens_is(tokens, at - 2, "(") || !tokens_is(tokens, at - 1, "SELECT") ||
+        !tokens_is(tokens, at + 1, "FROM"))
         return false;
 
     /* A digit would run into a word that touches it. */
@@ -68,11 +69,20 @@ bool tokens_idle_star(struct tokens tokens, size_t at)
     if (is_word_part(star[-1]) || is_word_part(star[1]))
         return false;
     for (; depth && at < tokens.count; at++) {
-        depth += is(tokens, at, "(");
-        depth -= is(tokens, at, ")");
+        depth += tokens_is(tokens, at, "(");
+        depth -= tokens_is(tokens, at, ")");
         for (size_t i = 0; depth == 1 && i < ARRAY_LEN(comparing); i++)
-            if (is(tokens, at, comparing[i]))
+            if (tokens_is(tokens, at, comparing[i]))
                 return false;
     }
     return true;
+}
+
+struct str tokens_fold(struct arena *arena, struct str name)
+{
+    char *folded = arena_alloc(arena, name.len + 1);
+
+    for (size_t i = 0; i < name.len; i++)
+        folded[i] = (char)tolower((unsigned char)name.ptr[i]);
+    return (struct str){ folded, name.len };
 }
