@@ -123,6 +123,12 @@ struct catalog_query {
 MUST_USE struct catalog *catalog_load(const char *folder, struct err *err);
 MUST_USE struct catalog *catalog_from_files(const struct catalog_file *files, size_t count,
                                             struct err *err);
+/* Likewise: the same catalog without any value that was sampled from the database. */
+MUST_USE struct catalog *catalog_without_samples(const struct catalog *catalog, struct err *err);
+/* Likewise: new files for a catalog, without samples if it is without them. */
+MUST_USE struct catalog *catalog_revise(const struct catalog *catalog,
+                                        const struct catalog_file *files, size_t count,
+                                        struct err *err);
 struct catalog *catalog_ref(struct catalog *catalog);
 void catalog_unref(struct catalog *catalog);
 /* Whether it has a reference besides the caller's. */

@@ -133,6 +133,24 @@ static const struct yaml_node *parse(struct load *load, const struct source *sou
     return yaml_parse(&load->tree, source->path, source->text, load->reading.err);
 }
 
+static bool drop_samples(struct load *load)
+{
+    struct buf kept = { 0 };
+    const struct yaml_node *root = NULL;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < load->source_count; i++, kept.len = 0) {
+        struct source *source = &load->sources[i];
+
+        if (source->format == FORMAT_YAML && (ok = (root = parse(load, source)) != NULL)) {
+            redact_samples(root, source->text, &kept);
+            source->text = arena_copy(&load->reading.scratch, buf_str(&kept));
+        }
+    }
+    buf_free(&kept);
+    return ok;
+}
+
 /* A table's file that was put elsewhere must still hide what it says it hides. */
 static bool describes_table(struct str path, const struct yaml_node *root)
 {
@@ -299,6 +317,12 @@ static bool load_whole(struct load *load)
     return read_sources(load) && resolve(&load->reading) && redact(load) && publish(load);
 }
 
+static bool load_without_samples(struct load *load)
+{
+    load->reading.catalog->without_samples = true;
+    return drop_samples(load) && load_whole(load);
+}
+
 static struct catalog *run(bool (*steps)(struct load *load), const struct catalog_file *files,
                            size_t count, struct err *err)
 {
@@ -320,6 +344,17 @@ static struct catalog *run(bool (*steps)(struct load *load), const struct catalo
 struct catalog *catalog_from_files(const struct catalog_file *files, size_t count, struct err *err)
 {
     return run(load_whole, files, count, err);
+}
+
+struct catalog *catalog_without_samples(const struct catalog *catalog, struct err *err)
+{
+    return run(load_without_samples, catalog->files, catalog->file_count, err);
+}
+
+struct catalog *catalog_revise(const struct catalog *catalog, const struct catalog_file *files,
+                               size_t count, struct err *err)
+{
+    return run(catalog->without_samples ? load_without_samples : load_whole, files, count, err);
 }
 
 bool catalog_check_file(const struct catalog_file *file, struct err *err)

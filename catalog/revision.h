@@ -12,6 +12,7 @@ struct catalog {
     struct snapshot *snapshot;
     struct catalog_file *files;
     size_t file_count;
+    bool without_samples;
 
     struct catalog_table *tables;
     size_t table_count;

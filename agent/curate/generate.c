@@ -13,6 +13,19 @@ struct generate_op {
     void *ctx;
 };
 
+static bool want_no_samples(void *ctx, struct survey *survey, struct err *err)
+{
+    if (!survey_want_all(ctx, survey, err))
+        return false;
+    for (size_t i = 0; i < survey->schema->table_count; i++) {
+        const struct schema_table *table = &survey->schema->tables[i];
+
+        for (size_t j = 0; j < table->column_count; j++)
+            survey_column(survey, &table->columns[j])->wanted = false;
+    }
+    return true;
+}
+
 static bool build(void *ctx, struct survey *survey, struct err *err)
 {
     struct generate_op *op = ctx;
@@ -34,11 +47,12 @@ static void on_built(void *ctx, const struct err *err)
     free(op);
 }
 
-struct generate_op *generate_catalog(uv_loop_t *loop, struct db *db, generate_cb done, void *ctx)
+struct generate_op *generate_catalog(uv_loop_t *loop, struct db *db, bool with_samples,
+                                     generate_cb done, void *ctx)
 {
     struct generate_op *op = NEW(struct generate_op);
     struct survey_plan plan = {
-        .choose = survey_want_all,
+        .choose = with_samples ? survey_want_all : want_no_samples,
         .use = build,
         .done = on_built,
         .ctx = op,

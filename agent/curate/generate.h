@@ -10,5 +10,6 @@ struct generate_op;
 typedef void (*generate_cb)(void *ctx, struct catalog *catalog, const struct err *err);
 
 /* The catalog lives in memory alone. */
-struct generate_op *generate_catalog(uv_loop_t *loop, struct db *db, generate_cb done, void *ctx);
+struct generate_op *generate_catalog(uv_loop_t *loop, struct db *db, bool with_samples,
+                                     generate_cb done, void *ctx);
 void generate_cancel(struct generate_op *op);

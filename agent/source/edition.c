@@ -156,7 +156,7 @@ static struct catalog *build(struct draft *draft, struct err *err)
             draft->files[count++] = *file;
     }
     draft->builds++;
-    return catalog_from_files(draft->files, count, err);
+    return catalog_revise(draft->last->accepted, draft->files, count, err);
 }
 
 /* Whether the error goes away without this change. */
@@ -311,7 +311,7 @@ static struct catalog *withhold_tables(struct draft *draft)
     if (as_before && next->withheld.count == draft->last->withheld.count)
         return catalog_ref(draft->last->served);
 
-    struct catalog *catalog = catalog_from_files(draft->files, count, &err);
+    struct catalog *catalog = catalog_revise(draft->last->accepted, draft->files, count, &err);
     if (catalog)
         return catalog;
     report(draft, STR(""), text_of(draft, &err));

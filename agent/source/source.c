@@ -30,6 +30,7 @@ struct source {
     struct sql_gateway *gateway;
     struct db_limits limits;
     struct catalog *catalog;
+    bool without_samples;
     unsigned revision;
     struct retired *retired;
 
@@ -54,10 +55,19 @@ struct source {
 
 struct source *source_open(uv_loop_t *loop, const struct source_config *config, struct err *err)
 {
-    struct db *db = db_open(loop, &config->db, err);
+    struct catalog *catalog = config->catalog;
 
-    if (!db)
+    if (catalog) {
+        catalog =
+            config->without_samples ? catalog_without_samples(catalog, err) : catalog_ref(catalog);
+        if (!catalog)
+            return NULL;
+    }
+    struct db *db = db_open(loop, &config->db, err);
+    if (!db) {
+        catalog_unref(catalog);
         return NULL;
+    }
 
     struct source *source = NEW(struct source);
     source->loop = loop;
@@ -66,7 +76,8 @@ struct source *source_open(uv_loop_t *loop, const struct source_config *config, 
     source->db = db;
     source->gateway = sql_gateway_new(loop, db, &config->sql);
     source->limits = config->sql.limits;
-    source->catalog = config->catalog ? catalog_ref(config->catalog) : NULL;
+    source->catalog = catalog;
+    source->without_samples = config->without_samples;
     source->revision = config->catalog != NULL;
     source->retired = retired_new(loop);
     source->folder = mem_strdup(config->folder);
@@ -151,7 +162,8 @@ static void refresh_if_old(struct source *source)
 {
     if (source->refresh_ms && source->catalog && !source->refreshing &&
         uv_now(source->loop) - source->generated_at >= source->refresh_ms)
-        source->refreshing = generate_catalog(source->loop, source->db, on_refreshed, source);
+        source->refreshing = generate_catalog(source->loop, source->db, !source->without_samples,
+                                              on_refreshed, source);
 }
 
 bool source_watch(struct source *source, unsigned refresh_ms, struct err *err)
@@ -302,7 +314,8 @@ static void on_described(void *ctx, struct db_rows *row, const struct err *err)
     if (!err)
         keep_facts(source, row);
     if (!err && !source->catalog && !source->closing)
-        source->generating = generate_catalog(source->loop, source->db, on_generated, source);
+        source->generating = generate_catalog(source->loop, source->db, !source->without_samples,
+                                              on_generated, source);
     else
         release_waiters(source, err);
 }

@@ -21,6 +21,7 @@ struct source_config {
     enum source_origin origin;
     struct catalog *catalog; /* NULL if it is to be generated. */
     const char *folder;      /* Where a SOURCE_FOLDER's catalog was loaded from. */
+    bool without_samples;    /* Its catalog holds no value that was read from the rows. */
 };
 
 /* What the database said of itself; see db_describe. */

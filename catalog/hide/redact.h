@@ -15,6 +15,8 @@ struct redaction {
 /* These append the file without the parts that name something hidden, keeping every other byte. */
 void redact_yaml(const struct redaction *file, const struct yaml_node *root, struct buf *out);
 void redact_markdown(const struct redaction *file, struct buf *out);
+/* Appends the YAML with every `sampled` key emptied. Lines keep their numbers. */
+void redact_samples(const struct yaml_node *root, struct str text, struct buf *out);
 /* The table may be NULL. */
 bool redact_has_hidden_column(const struct catalog_table *table);
 /* Adds a line of the file to catalog_withheld. */

@@ -40,7 +40,7 @@ static void start(struct rig *rig, const char *sql)
     snprintf(url, sizeof(url), "sqlite:%s", rig->path);
     rig->db = db_open(&rig->loop, &(struct db_config){ .url = url }, &err);
     assert_non_null(rig->db);
-    rig->op = generate_catalog(&rig->loop, rig->db, on_generated, rig);
+    rig->op = generate_catalog(&rig->loop, rig->db, true, on_generated, rig);
 }
 
 static void finish(struct rig *rig)
