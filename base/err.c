@@ -25,6 +25,7 @@ bool err_set(struct err *err, enum err_code code, const char *format, ...)
     va_end(args);
     err->code = code;
     err->position = 0;
+    err->quotes_rows = false;
     err->hint[0] = '\0';
     return false;
 }

@@ -26,7 +26,8 @@ enum err_code {
 
 struct err {
     enum err_code code;
-    int position; /* In a statement's characters, from 1; 0 if none. */
+    int position;     /* In a statement's characters, from 1; 0 if none. */
+    bool quotes_rows; /* It arose while rows were read, so its text may hold their values. */
     char message[1024];
     char hint[1024];
 };

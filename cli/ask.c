@@ -4,15 +4,19 @@
 
 #include "agent/auth/auth.h"
 #include "agent/turn/answer.h"
+#include "cli/consent.h"
 #include "cli/terminal.h"
+#include "cli/verdict.h"
 #include "cli/wiring.h"
 
 #define MAX_TABLE_ROWS 50
 
 struct asking {
-    const struct invocation *invocation;
+    struct invocation *invocation;
     struct turn *turn;
+    struct str chat_id;
     struct answer answer;
+    struct consent consent;
     bool done;
     int status;
 };
@@ -23,58 +27,56 @@ static void show_progress(const struct turn_event *event)
 
     if (event->type == TURN_STEP_START)
         buf_puts(&line, "Thinking");
+    else if (event->type == TURN_SUPERSEDED)
+        buf_puts(&line, "Correcting figures that were not found in the results");
     else if (event->type == TURN_CALL)
         terminal_add_text(
             &line, event->call->explanation.len ? event->call->explanation : event->call->name,
             false);
     else if (event->type == TURN_OUTCOME && event->outcome->err)
-        terminal_add_text(&line, event->outcome->for_model, false);
+        terminal_add_text(&line, event->outcome->output, false);
     if (line.len)
         fprintf(stderr, "\x1b[2m· %s\x1b[0m\n", buf_cstr(&line));
     buf_free(&line);
 }
 
-static void add_readable(struct buf *out, const struct turn_event *event)
+static void add_result(struct buf *out, const struct sql_result *result)
 {
-    struct buf suggestions = { 0 };
+    terminal_add_text(out, str_trim(result->sql), true);
+    buf_puts(out, "\n\n");
+    terminal_add_result(out, result, MAX_TABLE_ROWS);
+    buf_putc(out, '\n');
+}
 
-    if (event->type == TURN_PROSE && !event->is_reasoning) {
-        terminal_add_text(out, event->delta, true);
-    } else if (event->type == TURN_PROSE_END && !event->is_reasoning) {
+/* The answer is printed only now, since a terminal cannot take a draft back. */
+static void add_ending(struct buf *out, struct asking *asking, const struct turn_summary *summary)
+{
+    if (!turn_summary_ok(summary)) {
+        asking->status = command_fail(asking->invocation, &summary->err);
+    } else if (asking->invocation->json) {
+        answer_write_json(out, &asking->answer, asking->chat_id, summary);
         buf_putc(out, '\n');
-    } else if (event->type == TURN_OUTCOME && event->outcome->result) {
-        terminal_add_text(out, str_trim(event->outcome->result->sql), true);
-        buf_puts(out, "\n\n");
-        terminal_add_result(out, event->outcome->result, MAX_TABLE_ROWS);
-        buf_putc(out, '\n');
-    } else if (event->type == TURN_END && event->summary->suggestion_count) {
-        answer_write_suggestions(&suggestions, event->summary);
-        terminal_add_text(out, str_from(buf_str(&suggestions), strlen("\n")), true);
-        buf_putc(out, '\n');
-        buf_free(&suggestions);
+    } else if (summary->status == TURN_AWAITING_APPROVAL) {
+        consent_note(&asking->consent, summary);
+    } else {
+        verdict_write(out, summary);
     }
 }
 
 static void on_event(void *ctx, const struct turn_event *event)
 {
     struct asking *asking = ctx;
-    const struct turn_summary *summary = event->summary;
     struct buf out = { 0 };
 
     if (isatty(STDERR_FILENO))
         show_progress(event);
     if (asking->invocation->json)
         answer_event(&asking->answer, event);
-    else
-        add_readable(&out, event);
-
+    else if (event->type == TURN_OUTCOME && event->outcome->result)
+        add_result(&out, event->outcome->result);
     asking->done = event->type == TURN_END;
-    if (asking->done && summary->status != TURN_COMPLETE) {
-        asking->status = command_fail(asking->invocation, &summary->err);
-    } else if (asking->done && asking->invocation->json) {
-        answer_write_json(&out, &asking->answer, turn_chat(asking->turn).id, summary);
-        buf_putc(&out, '\n');
-    }
+    if (asking->done)
+        add_ending(&out, asking, event->summary);
     command_print(&out);
 }
 
@@ -83,27 +85,51 @@ static void cancel(void *turn)
     turn_cancel(turn);
 }
 
+/* Runs the turn, and again after each pause for approval. */
+static bool converse(struct asking *asking, const struct agent *agent, struct turn_request request,
+                     struct err *err)
+{
+    struct consent *consent = &asking->consent;
+
+    for (;;) {
+        asking->done = false;
+        asking->turn = turn_start(agent, &request, on_event, asking, err);
+        consent->count = 0;
+        if (!asking->turn)
+            return false;
+        asking->chat_id = arena_copy(&consent->arena, turn_chat(asking->turn).id);
+        command_wait(agent->loop, &asking->done, cancel, asking->turn);
+        if (consent->count == 0)
+            return true;
+
+        request.chat.id = asking->chat_id;
+        request.decisions = consent_ask(consent);
+        request.decision_count = consent->count;
+        if (!request.decisions) {
+            err_set(err, ERR_CANCELLED, "the query was not approved, so it did not run");
+            return err_hint(err, "It still waits in the page, at /chat/%s.", asking->chat_id.ptr);
+        }
+    }
+}
+
 static int run(struct invocation *invocation)
 {
     struct asking asking = { .invocation = invocation };
+    struct turn_request request = {
+        .chat = { str_of(command_option(invocation, "chat")), AUTH_ADMINISTRATOR },
+    };
     struct agent agent = { 0 };
     struct buf question = { 0 };
     struct err err;
 
-    if (command_read_operand(invocation, &question, &err) && wire_agent(invocation, &agent, &err)) {
-        struct turn_request request = {
-            .chat = { str_of(command_option(invocation, "chat")), AUTH_ADMINISTRATOR },
-            .question = buf_str(&question),
-        };
-
-        asking.turn = turn_start(&agent, &request, on_event, &asking, &err);
-    }
-    if (asking.turn)
-        command_wait(invocation->loop, &asking.done, cancel, asking.turn);
-    else
+    bool ok =
+        command_read_operand(invocation, &question, &err) && wire_agent(invocation, &agent, &err);
+    request.question = buf_str(&question);
+    if (!ok || !converse(&asking, &agent, request, &err))
         asking.status = command_fail(invocation, &err);
     wire_close_agent(&agent);
     answer_free(&asking.answer);
+    arena_free(&asking.consent.arena);
     buf_free(&question);
     return asking.status;
 }

@@ -157,12 +157,14 @@ static bool greet(uv_loop_t *loop, struct llm *llm, struct err *err)
 {
     static const struct llm_handlers handlers = { ignore_delta, ignore_delta, on_greeted };
     struct llm_request request = { .system = STR("This is a connection test.") };
+    struct llm_tool tools[TOOLS_MAX_COUNT];
     struct greeting greeting = { 0 };
     struct buf transcript = { 0 };
 
     llm_add_user(llm, &transcript, STR("Reply with the word OK."));
     request.transcript = buf_str(&transcript);
-    request.tools = tools_list(&request.tool_count);
+    request.tools = tools;
+    request.tool_count = tools_list(0, tools);
     llm_start(llm, &request, &handlers, &greeting);
     command_wait(loop, &greeting.done, NULL, NULL);
     buf_free(&transcript);

@@ -21,6 +21,10 @@ struct settings {
     const char *allowed_functions;
     bool sql_function;
     unsigned max_steps;
+    unsigned context_tokens;
+    bool is_private;
+    const char *approval;
+    unsigned approval_cost;
     const char *prompts;
     bool strict_jail;
     unsigned resume_grace_ms;

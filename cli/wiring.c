@@ -86,6 +86,7 @@ struct source *wire_source(struct invocation *invocation, struct err *err)
                  settings->allowed_functions,
                  settings->sql_function },
         .origin = SOURCE_GENERATED,
+        .without_samples = settings->is_private,
     };
 
     if (!settings->database_url && !use_demo(settings, &config, err))
@@ -122,12 +123,44 @@ bool wire_model(struct invocation *invocation, struct llm **llm, struct err *err
            (*llm = llm_new(invocation->loop, &invocation->settings.llm, err));
 }
 
+static bool read_approval(const char *name, enum approval *approval, struct err *err)
+{
+    static const char *const names[] = {
+        [APPROVAL_NEVER] = "never",
+        [APPROVAL_ALWAYS] = "always",
+        [APPROVAL_COSTLY] = "costly",
+    };
+
+    for (*approval = 0; *approval < ARRAY_LEN(names); ++*approval) {
+        if (str_is_nocase(str_of(name), names[*approval]))
+            return true;
+    }
+    return err_set(err, ERR_INVALID, "ASSAY_APPROVAL must be never, always or costly, not \"%s\"",
+                   name);
+}
+
+/* A server that needs no key is most likely a local one, and those have small contexts. */
+static unsigned context_tokens(const struct settings *settings)
+{
+    const struct llm_settings *llm = &settings->llm;
+
+    if (settings->context_tokens)
+        return settings->context_tokens;
+    return llm->anthropic.api_key || llm->openai.api_key || llm->deepseek.api_key ? 100000 : 8192;
+}
+
 bool wire_agent(struct invocation *invocation, struct agent *agent, struct err *err)
 {
+    const struct settings *settings = &invocation->settings;
+
     agent->loop = invocation->loop;
-    agent->max_steps = invocation->settings.max_steps;
+    agent->max_steps = settings->max_steps;
+    agent->context_tokens = context_tokens(settings);
+    agent->is_private = settings->is_private;
+    agent->approval_cost = settings->approval_cost;
     agent->jail = wire_jail(invocation);
-    return wire_model(invocation, &agent->llm, err) &&
+    return read_approval(settings->approval, &agent->approval, err) &&
+           wire_model(invocation, &agent->llm, err) &&
            (agent->prompts = prompts_load(invocation->settings.prompts, err)) &&
            (agent->store = wire_store(invocation, err)) &&
            (agent->source = wire_source(invocation, err));

@@ -30,3 +30,12 @@ const char *db_kind_name(enum db_kind kind)
 
     return names[kind];
 }
+
+enum db_kind db_kind_named(struct str name)
+{
+    enum db_kind kind = DB_KIND_BOOLEAN;
+
+    while (kind != DB_KIND_TEXT && !str_is(name, db_kind_name(kind)))
+        kind--;
+    return kind;
+}

@@ -45,3 +45,4 @@ static inline struct str db_cell(const struct db_rows *rows, size_t row, size_t 
 
 /* The kind's name in the API. */
 const char *db_kind_name(enum db_kind kind);
+enum db_kind db_kind_named(struct str name);

@@ -23,6 +23,7 @@ struct session {
     const struct db_request *request; /* NULL while idle. */
     void *vet_ctx;
     struct err refusal; /* From vet; reported once the worker has let go of the file. */
+    bool vetted;        /* From here on the worker reads rows. */
     struct collector collector;
     struct buf message;
 };
@@ -30,6 +31,7 @@ struct session {
 static void become_idle(struct session *session)
 {
     session->request = NULL;
+    session->vetted = false;
     collector_discard(&session->collector);
 }
 
@@ -91,6 +93,7 @@ static bool receive_reads(struct session *session, struct wire_reader *message)
 
     /* The callback may have cancelled the request. */
     if (valid && session->request == request) {
+        session->vetted = allowed;
         send_verdict(session, allowed);
         if (!allowed)
             session->refusal = err;
@@ -179,6 +182,7 @@ static bool receive_error(struct session *session, struct wire_reader *message)
     err_set(&err, code, "%.*s", STR_ARG(text));
     err_hint(&err, "%.*s", STR_ARG(hint));
     err.position = (int)position;
+    err.quotes_rows = session->vetted && (code == ERR_SQL || code == ERR_REFUSED);
     finish(session, NULL, session->refusal.code == ERR_NONE ? &err : &session->refusal);
     return true;
 }

@@ -80,3 +80,49 @@ void sql_result_write_json(struct buf *out, const struct sql_result *result, uns
     write_warnings(out, result);
     buf_putc(out, '}');
 }
+
+static struct db_rows *read_rows(const cJSON *json)
+{
+    struct db_rows *rows = db_rows_new();
+    struct arena *arena = &rows->arena;
+    size_t cell_count = 0;
+
+    JSON_EACH(column, json_get(json, "columns"))
+        *ARENA_PUSH(arena, rows->columns, rows->column_count) = (struct db_column){
+            arena_copy(arena, json_get_str(column, "name")),
+            arena_copy(arena, json_get_str(column, "type")),
+            db_kind_named(json_get_str(column, "kind")),
+        };
+    JSON_EACH(row, json_get(json, "rows")) {
+        const cJSON *cell = json_first(row);
+
+        for (size_t i = 0; i < rows->column_count; i++, cell = cell ? cell->next : NULL) {
+            struct str text = json_str(cell);
+
+            *ARENA_PUSH(arena, rows->cells, cell_count) = text.ptr ? arena_copy(arena, text) : text;
+        }
+        rows->row_count++;
+    }
+    rows->cut = cJSON_IsTrue(json_get(json, "truncated")) ? DB_CUT_AT_ROWS : DB_WHOLE;
+    return rows;
+}
+
+struct sql_result *sql_result_read_json(const cJSON *json, unsigned *number)
+{
+    uint64_t id;
+
+    if (!json_get(json, "rows") || !str_to_u64(str_from(json_get_str(json, "id"), 1), &id))
+        return NULL;
+
+    struct sql_result *result = sql_result_ref(NEW(struct sql_result));
+    struct arena *arena = &result->arena;
+    *number = (unsigned)id;
+    result->sql = arena_copy(arena, json_get_str(json, "sql"));
+    result->rows = read_rows(json);
+    JSON_EACH(warning, json_get(json, "warnings"))
+        *ARENA_PUSH(arena, result->warnings, result->warning_count) = (struct sql_warning){
+            arena_copy(arena, json_get_str(warning, "code")).ptr,
+            arena_copy(arena, json_get_str(warning, "message")),
+        };
+    return result;
+}

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "agent/db/rows.h"
-#include "base/buf.h"
+#include "base/json.h"
 
 struct sql_warning {
     const char *code;
     struct str message;
+    struct str without_values; /* Set if the message quotes rows: the same, but for those. */
 };
 
 struct sql_result {
@@ -24,3 +25,5 @@ void sql_result_unref(struct sql_result *result);
 
 /* Appends the API's form of a result, with the id "r" followed by number. */
 void sql_result_write_json(struct buf *out, const struct sql_result *result, unsigned number);
+/* Reads that form back, with one reference. NULL if it is not a result. */
+MUST_USE struct sql_result *sql_result_read_json(const cJSON *json, unsigned *number);

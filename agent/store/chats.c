@@ -9,6 +9,7 @@ struct chat_job {
     struct store_chat_key key;
     const struct store_new_turn *turn;
     const struct store_answer *answer;
+    struct str pending;
     size_t limit, offset;
 
     struct store_chat *chats;
@@ -75,6 +76,11 @@ static struct str timestamp(struct arena *arena)
     return arena_printf(arena, "%s.%03ldZ", seconds, now.tv_nsec / 1000000);
 }
 
+static struct str flag(bool value)
+{
+    return value ? STR("1") : STR("0");
+}
+
 static bool take_chats(struct chat_job *op, const struct db_rows *rows)
 {
     for (size_t i = 0; rows && i < rows->row_count; i++)
@@ -103,9 +109,12 @@ static bool read_history(struct chat_job *op, struct db_blocking *db)
 {
     const struct db_rows *rows = store_query(
         &op->job, db,
-        "SELECT question_id, question, results, recap, transcript_key, starts_transcript,"
+        "SELECT question_id, question, answer_id, results, recap, transcript_key,"
+        "  starts_transcript, is_private, pending,"
         "  CASE WHEN position >= (SELECT max(position) FROM turns"
-        "    WHERE chat_id = $1 AND starts_transcript = 1) THEN transcript ELSE '' END"
+        "    WHERE chat_id = $1 AND starts_transcript = 1) THEN transcript ELSE '' END,"
+        "  CASE WHEN position > (SELECT max(position) FROM turns WHERE chat_id = $1) - 8"
+        "    THEN parts ELSE '' END"
         " FROM turns WHERE chat_id = $1 ORDER BY position",
         &op->key.id);
 
@@ -113,13 +122,50 @@ static bool read_history(struct chat_job *op, struct db_blocking *db)
         *add_turn(op) = (struct store_turn){
             .question_id = db_cell(rows, i, 0),
             .question = db_cell(rows, i, 1),
-            .answer.results = db_cell(rows, i, 2),
-            .answer.recap = db_cell(rows, i, 3),
-            .answer.transcript_key = db_cell(rows, i, 4),
-            .answer.starts_transcript = str_is(db_cell(rows, i, 5), "1"),
-            .answer.transcript = db_cell(rows, i, 6),
+            .answer_id = db_cell(rows, i, 2),
+            .answer.results = db_cell(rows, i, 3),
+            .answer.recap = db_cell(rows, i, 4),
+            .answer.transcript_key = db_cell(rows, i, 5),
+            .answer.starts_transcript = str_is(db_cell(rows, i, 6), "1"),
+            .answer.is_private = str_is(db_cell(rows, i, 7), "1"),
+            .answer.pending = db_cell(rows, i, 8),
+            .answer.transcript = db_cell(rows, i, 9),
+            .answer.parts = db_cell(rows, i, 10),
         };
     return rows != NULL;
+}
+
+static bool find_history(struct store_job *job, struct db_blocking *db)
+{
+    return find_chat((struct chat_job *)job, db) && read_history((struct chat_job *)job, db);
+}
+
+void store_read_history(struct store *store, struct store_chat_key key, store_chat_cb done,
+                        void *ctx)
+{
+    submit_one(store, job_new(find_history, false, key, ctx), done);
+}
+
+static bool claim_pending(struct store_job *job, struct db_blocking *db)
+{
+    struct chat_job *op = (struct chat_job *)job;
+    const struct db_rows *claimed = store_query(
+        job, db,
+        "UPDATE turns SET pending = '', metadata = '' WHERE chat_id = $1 AND pending = $2"
+        " AND position = (SELECT max(position) FROM turns WHERE chat_id = $1) RETURNING position",
+        (struct str[]){ op->key.id, op->pending });
+
+    return claimed && (claimed->row_count ||
+                       err_set(&job->err, ERR_CONFLICT, "that approval has been answered already"));
+}
+
+void store_claim_pending(struct store *store, struct store_chat_key key, struct str pending,
+                         store_cb done, void *ctx)
+{
+    struct chat_job *op = job_new(claim_pending, true, key, ctx);
+
+    op->pending = pending;
+    submit_plain(store, op, done);
 }
 
 static bool begin_turn(struct store_job *job, struct db_blocking *db)
@@ -133,12 +179,12 @@ static bool begin_turn(struct store_job *job, struct db_blocking *db)
                      chat))
         return false;
     if (!find_chat(op, db) ||
-        !store_query(job, db,
-                     "DELETE FROM turns WHERE chat_id = $1 AND position >= (SELECT min(position)"
-                     " FROM turns WHERE chat_id = $1 AND question_id = $2"
-                     "  AND ($3 = 'replace' OR question = $4))",
-                     (struct str[]){ op->key.id, question_id,
-                                     turn->replaces ? STR("replace") : STR(""), turn->question }) ||
+        !store_query(
+            job, db,
+            "DELETE FROM turns WHERE chat_id = $1 AND position >= (SELECT min(position)"
+            " FROM turns WHERE chat_id = $1 AND question_id = $2"
+            "  AND ($3 = '1' OR question = $4))",
+            (struct str[]){ op->key.id, question_id, flag(turn->replaces), turn->question }) ||
         !read_history(op, db))
         return false;
 
@@ -176,11 +222,12 @@ static bool end_turn(struct store_job *job, struct db_blocking *db)
     const struct db_rows *updated = store_query(
         job, db,
         "UPDATE turns SET metadata = $3, parts = $4, results = $5, recap = $6, transcript = $7,"
-        "  transcript_key = $8, starts_transcript = $9"
+        "  transcript_key = $8, starts_transcript = $9, is_private = $10, pending = $11"
         " WHERE chat_id = $1 AND answer_id = $2 RETURNING position",
         (struct str[]){ op->key.id, op->turn->answer_id, answer->metadata, answer->parts,
                         answer->results, answer->recap, answer->transcript, answer->transcript_key,
-                        answer->starts_transcript ? STR("1") : STR("0") });
+                        flag(answer->starts_transcript), flag(answer->is_private),
+                        answer->pending });
 
     return updated && (updated->row_count ||
                        err_set(&job->err, ERR_NOT_FOUND, "the chat was deleted during the turn"));

@@ -17,6 +17,8 @@ struct store_answer {
     struct str transcript;     /* The turn in its provider's own form. */
     struct str transcript_key; /* What must be unchanged to go on from it; empty if nothing may. */
     bool starts_transcript;    /* It stands alone, rather than following the turn before. */
+    bool is_private;           /* The model saw no values, so its recap holds none. */
+    struct str pending;        /* JSON: all that it needs to go on once approved; else empty. */
 };
 
 struct store_turn {
@@ -49,10 +51,17 @@ typedef void (*store_chats_cb)(void *ctx, const struct store_chat *chats, size_t
                                const struct err *err);
 typedef void (*store_chat_cb)(void *ctx, const struct store_chat *chat, const struct err *err);
 
-/* Records the question, and gives the turns before it as a model needs them: without metadata or
- * parts, and with transcripts only from the last one that starts a transcript. */
+/* The turns as a model needs them: without metadata, with transcripts only from the last one that
+ * starts a transcript, and with parts only for the last few. */
+void store_read_history(struct store *store, struct store_chat_key key, store_chat_cb done,
+                        void *ctx);
+/* Records the question, and gives the history before it. */
 void store_begin_turn(struct store *store, const struct store_new_turn *turn, store_chat_cb done,
                       void *ctx);
+/* Reopens the chat's last turn if it is still this pending one, so that only one caller goes on
+ * with it. Otherwise ERR_CONFLICT. */
+void store_claim_pending(struct store *store, struct store_chat_key key, struct str pending,
+                         store_cb done, void *ctx);
 void store_end_turn(struct store *store, const struct store_new_turn *turn,
                     const struct store_answer *answer, store_cb done, void *ctx);
 

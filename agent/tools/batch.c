@@ -9,7 +9,6 @@ struct tool_batch {
     size_t count;
     size_t unfinished;
     bool advance_due;
-    struct err refusal; /* Once set, no further call starts. */
     struct arena arena;
 };
 
@@ -23,6 +22,17 @@ static void advance_soon(struct tool_batch *batch)
     batch->advance_due = true;
 }
 
+static void describe_failure(struct tool_call *call, const struct err *err)
+{
+    err_write_text(&call->output, err);
+    if (err->quotes_rows && (call->context->policy & TOOLS_PRIVATE))
+        buf_puts(&call->for_model,
+                 "The database failed while running the query. Its message may quote data, so only "
+                 "the user sees it. Check casts, divisions and subqueries that must give one row.");
+    else
+        buf_add(&call->for_model, buf_str(&call->output));
+}
+
 void tool_finish(struct tool_call *call, const struct err *err)
 {
     struct tool_batch *batch = call->batch;
@@ -30,7 +40,7 @@ void tool_finish(struct tool_call *call, const struct err *err)
     call->state = CALL_FINISHED;
     call->failed = err != NULL;
     if (err)
-        err_write_text(&call->for_model, err);
+        describe_failure(call, err);
     struct tool_outcome outcome = {
         .err = err,
         .product = call->tool ? call->tool->product : TOOL_MAKES_TEXT,
@@ -60,13 +70,14 @@ static void start_call(struct tool_batch *batch, struct tool_call *call)
     struct err err;
 
     call->state = CALL_RUNNING;
-    if (batch->refusal.code) {
-        tool_finish(call, &batch->refusal);
+    if (call->refusal) {
+        tool_finish(call, call->refusal);
     } else if (call - batch->calls >= TOOLS_MAX_CALLS) {
         err_set(&err, ERR_TOO_LARGE, "not run: one reply may make at most %d calls",
                 TOOLS_MAX_CALLS);
         tool_finish(call, &err);
-    } else if (!tool_find(call->asked.name, &err) || !read_input(call, &err)) {
+    } else if (!tool_find(call->asked.name, call->context->policy, &err) ||
+               !read_input(call, &err)) {
         tool_finish(call, &err);
     } else {
         call->tool->start(call);
@@ -113,9 +124,13 @@ static void advance(void *ctx)
         finish_batch(batch);
 }
 
-struct tool_batch *tools_run(struct tool_context *context, const struct llm_call *calls,
-                             size_t count, const struct err *refusal,
-                             const struct tool_handlers *handlers, void *ctx)
+static const struct err *keep_error(struct tool_batch *batch, const struct err *err)
+{
+    return err ? memcpy(ARENA_NEW(&batch->arena, struct err, 1), err, sizeof(*err)) : NULL;
+}
+
+struct tool_batch *tools_run(struct tool_context *context, const struct tool_request *requests,
+                             size_t count, const struct tool_handlers *handlers, void *ctx)
 {
     struct tool_batch *batch = NEW(struct tool_batch);
     /* Numbers follow the order of the calls, so a model knows them before the queries finish. */
@@ -123,18 +138,19 @@ struct tool_batch *tools_run(struct tool_context *context, const struct llm_call
     struct err unknown;
 
     *batch = (struct tool_batch){ context, handlers, ctx, .count = count, .unfinished = count };
-    if (refusal)
-        batch->refusal = *refusal;
     batch->calls = ARENA_NEW(&batch->arena, struct tool_call, count);
     for (size_t i = 0; i < count; i++) {
+        const struct llm_call *asked = &requests[i].call;
         struct tool_call *call = &batch->calls[i];
 
         call->batch = batch;
         call->context = context;
-        call->tool = tool_find(calls[i].name, &unknown);
-        call->asked.id = arena_copy(&batch->arena, calls[i].id);
-        call->asked.name = arena_copy(&batch->arena, calls[i].name);
-        call->asked.input = arena_copy(&batch->arena, calls[i].input);
+        call->tool = tool_find(asked->name, context->policy, &unknown);
+        buf_add(&call->for_model, requests[i].preface);
+        call->refusal = keep_error(batch, requests[i].refusal);
+        call->asked.id = arena_copy(&batch->arena, asked->id);
+        call->asked.name = arena_copy(&batch->arena, asked->name);
+        call->asked.input = arena_copy(&batch->arena, asked->input);
         number += makes(call, TOOL_MAKES_RESULT);
         call->result_number = number;
     }
@@ -144,10 +160,12 @@ struct tool_batch *tools_run(struct tool_context *context, const struct llm_call
 
 void tools_cancel(struct tool_batch *batch)
 {
-    err_set(&batch->refusal, ERR_CANCELLED, "cancelled");
+    static const struct err cancelled = { .code = ERR_CANCELLED, .message = "cancelled" };
+
     for (size_t i = 0; i < batch->count; i++) {
         struct tool_call *call = &batch->calls[i];
 
+        call->refusal = &cancelled;
         if (call->state == CALL_RUNNING && call->op)
             call->tool->cancel(call);
     }

@@ -182,6 +182,7 @@ static void start(struct tool_call *call)
         tool_finish(call, &err);
         return;
     }
+    call->result_number = chart.result->number;
     write_chart(&call->output, &chart, call->input);
     buf_printf(&call->for_model, "The user sees the chart of r%u.", chart.result->number);
     tool_finish(call, NULL);

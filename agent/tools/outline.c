@@ -68,15 +68,6 @@ void outlines_write(struct buf *out, const struct outlines *outlines, size_t fir
     buf_putc(out, ']');
 }
 
-static enum db_kind kind_named(struct str name)
-{
-    enum db_kind kind = DB_KIND_BOOLEAN;
-
-    while (kind != DB_KIND_TEXT && !str_is(name, db_kind_name(kind)))
-        kind--;
-    return kind;
-}
-
 void outlines_read(struct outlines *outlines, struct str stored)
 {
     struct arena scratch = { 0 };
@@ -88,7 +79,7 @@ void outlines_read(struct outlines *outlines, struct str stored)
 
         JSON_EACH(column, json_get(item, "columns"))
             add_column(&outlines->arena, outline, json_get_str(column, "name"),
-                       kind_named(json_get_str(column, "kind")));
+                       db_kind_named(json_get_str(column, "kind")));
     }
     arena_free(&scratch);
 }

@@ -1,5 +1,6 @@
 #include "agent/tools/preview.h"
 
+#include "agent/tools/tools.h"
 #include "base/decimal.h"
 #include "base/json_write.h"
 #include "base/utf8.h"
@@ -96,10 +97,40 @@ static void write_statistics(struct buf *out, const struct db_rows *rows, size_t
     buf_putc(out, '\n');
 }
 
-void preview_write(struct buf *out, const struct sql_result *result, unsigned number)
+static void write_values(struct buf *out, const struct db_rows *rows, size_t columns)
+{
+    size_t shown = write_rows(out, rows, columns);
+
+    if (shown == rows->row_count)
+        return;
+    buf_printf(out,
+               "[You see the first %zu of these %zu rows; the user sees them all. Aggregate or "
+               "filter in SQL to learn more. Over the %zu rows:]\n",
+               shown, rows->row_count, rows->row_count);
+    for (size_t column = 0; column < columns; column++)
+        write_statistics(out, rows, column);
+}
+
+static void write_shape(struct buf *out, const struct db_rows *rows, size_t columns,
+                        unsigned number)
+{
+    buf_puts(out, "Columns: ");
+    for (size_t column = 0; column < columns; column++) {
+        buf_puts(out, column ? ", " : "");
+        write_cell(out, rows->columns[column].name, MIN_CELL_BYTES);
+    }
+    buf_putc(out, '\n');
+    if (rows->row_count && columns)
+        buf_printf(out, "[The values are private. Refer to a cell like {{r%u[1].%s}}.]\n", number,
+                   rows->columns[columns - 1].name.ptr);
+}
+
+void preview_write(struct buf *out, const struct sql_result *result, unsigned number,
+                   unsigned policy)
 {
     const struct db_rows *rows = result->rows;
     size_t columns = min_size(rows->column_count, MAX_COLUMNS);
+    bool is_private = policy & TOOLS_PRIVATE;
 
     if (rows->row_count == 0)
         buf_printf(out, "r%u: no rows\n", number);
@@ -110,19 +141,20 @@ void preview_write(struct buf *out, const struct sql_result *result, unsigned nu
         buf_printf(out, "r%u: %zu row%s\n", number, rows->row_count,
                    rows->row_count == 1 ? "" : "s");
 
-    size_t shown = write_rows(out, rows, columns);
+    if (is_private)
+        write_shape(out, rows, columns, number);
+    else
+        write_values(out, rows, columns);
     if (columns < rows->column_count)
         buf_printf(out, "[You see the first %zu of %zu columns. Select the ones you need.]\n",
                    columns, rows->column_count);
-    if (shown < rows->row_count) {
-        buf_printf(out,
-                   "[You see the first %zu of these %zu rows; the user sees them all. Aggregate or "
-                   "filter in SQL to learn more. Over the %zu rows:]\n",
-                   shown, rows->row_count, rows->row_count);
-        for (size_t column = 0; column < columns; column++)
-            write_statistics(out, rows, column);
+    for (size_t i = 0; i < result->warning_count && !(policy & TOOLS_PLAIN); i++) {
+        const struct sql_warning *warning = &result->warnings[i];
+        struct str message =
+            is_private && warning->without_values.len ? warning->without_values : warning->message;
+
+        /* The model can do nothing about this one. */
+        if (strcmp(warning->code, "not_checked") != 0)
+            buf_printf(out, "Warning (%s): %.*s\n", warning->code, STR_ARG(message));
     }
-    for (size_t i = 0; i < result->warning_count; i++)
-        buf_printf(out, "Warning (%s): %.*s\n", result->warnings[i].code,
-                   STR_ARG(result->warnings[i].message));
 }

@@ -1,28 +1,38 @@
 #include "agent/tools/tool.h"
 
-static const struct tool *const tools[] = { &tool_command, &tool_search, &tool_values, &tool_sql,
-                                            &tool_chart };
+static const struct tool *const tools[] = {
+    &tool_command, &tool_search, &tool_values, &tool_sql, &tool_chart, &tool_question,
+};
+_Static_assert(ARRAY_LEN(tools) <= TOOLS_MAX_COUNT, "raise TOOLS_MAX_COUNT");
 
-const struct llm_tool *tools_list(size_t *count)
+static bool is_offered(const struct tool *tool, unsigned policy)
 {
-    static struct llm_tool list[ARRAY_LEN(tools)];
-
-    for (size_t i = 0; i < ARRAY_LEN(tools); i++)
-        list[i] = (struct llm_tool){ tools[i]->name, tools[i]->description, tools[i]->schema };
-    *count = ARRAY_LEN(tools);
-    return list;
+    return (tool->withheld_by & policy) == 0;
 }
 
-const struct tool *tool_find(struct str name, struct err *err)
+size_t tools_list(unsigned policy, struct llm_tool list[TOOLS_MAX_COUNT])
 {
+    size_t count = 0;
+
+    for (size_t i = 0; i < ARRAY_LEN(tools); i++) {
+        if (is_offered(tools[i], policy))
+            list[count++] =
+                (struct llm_tool){ tools[i]->name, tools[i]->description, tools[i]->schema };
+    }
+    return count;
+}
+
+const struct tool *tool_find(struct str name, unsigned policy, struct err *err)
+{
+    struct llm_tool offered[TOOLS_MAX_COUNT];
     struct buf names = { 0 };
 
     for (size_t i = 0; i < ARRAY_LEN(tools); i++) {
-        if (str_is(name, tools[i]->name))
+        if (str_is(name, tools[i]->name) && is_offered(tools[i], policy))
             return tools[i];
     }
-    for (size_t i = 0; i < ARRAY_LEN(tools); i++)
-        buf_printf(&names, "%s%s", i ? ", " : "", tools[i]->name);
+    for (size_t i = 0, count = tools_list(policy, offered); i < count; i++)
+        buf_printf(&names, "%s%s", i ? ", " : "", offered[i].name);
     err_set(err, ERR_INVALID, "there is no tool called \"%.*s\"", STR_ARG(name));
     err_hint(err, "The tools are %s.", buf_cstr(&names));
     buf_free(&names);

@@ -66,7 +66,9 @@ static void start(struct tool_call *call)
 
 const struct tool tool_search = {
     .name = "searchCatalog",
-    .description = "Finds the tables that fit some words, with their columns and joins.",
+    .description = "Finds the tables that fit some words, with their columns and joins, when those "
+                   "that you were shown are not enough.",
+    .withheld_by = TOOLS_PLAIN,
     .schema = TOOL_SCHEMA("\"query\":{\"type\":\"string\"}", "\"query\""),
     .start = start,
 };

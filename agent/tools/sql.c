@@ -10,7 +10,7 @@ static void on_result(void *ctx, struct sql_result *result, const struct err *er
         call->result = result;
         outlines_add(&call->context->results, call->result_number, result->rows);
         sql_result_write_json(&call->output, result, call->result_number);
-        preview_write(&call->for_model, result, call->result_number);
+        preview_write(&call->for_model, result, call->result_number, call->context->policy);
     }
     tool_finish(call, err);
 }
@@ -31,10 +31,15 @@ void tool_cancel_sql(struct tool_call *call)
 }
 
 const struct tool tool_sql = {
-    .name = "executeSQL",
+    .name = TOOL_SQL,
     .description = "Runs one read-only SELECT on the database. The user sees the whole result as "
                    "a table; you get its id and a preview.",
-    .schema = TOOL_SCHEMA("\"sql\":{\"type\":\"string\"}", "\"sql\""),
+    .schema = TOOL_SCHEMA("\"sql\":{\"type\":\"string\"},"
+                          "\"assumptions\":{\"type\":\"array\",\"items\":{\"type\":\"string\"},"
+                          "\"description\":\"Optional: what you took the question to mean\"},"
+                          "\"caveats\":{\"type\":\"array\",\"items\":{\"type\":\"string\"},"
+                          "\"description\":\"Optional: what could make the result mislead\"}",
+                          "\"sql\""),
     .product = TOOL_MAKES_RESULT,
     .start = start,
     .cancel = tool_cancel_sql,

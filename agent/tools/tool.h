@@ -9,6 +9,7 @@ struct tool_call {
     struct tool_context *context;
     const struct tool *tool;
     struct llm_call asked;
+    const struct err *refusal;
     const cJSON *input;
     enum {
         CALL_WAITING,
@@ -31,6 +32,7 @@ struct tool {
     const char *description;
     const char *schema;
     enum tool_product product;
+    unsigned withheld_by; /* Policy flags. */
     /* Leads to one tool_finish, now or later. */
     void (*start)(struct tool_call *call);
     /* NULL for a tool that always finishes inside start. */
@@ -43,10 +45,11 @@ struct tool {
     "\"description\":\"A few words for the user on what this step does\"}," properties \
     "},\"required\":[\"explanation\"," required "]}"
 
-extern const struct tool tool_command, tool_search, tool_values, tool_sql, tool_chart;
+extern const struct tool tool_command, tool_search, tool_values, tool_sql, tool_chart,
+    tool_question;
 
-/* NULL, with an error that lists the tools, if there is none of that name. */
-const struct tool *tool_find(struct str name, struct err *err);
+/* NULL, with an error that lists the tools, if the policy offers none of that name. */
+const struct tool *tool_find(struct str name, unsigned policy, struct err *err);
 void tool_finish(struct tool_call *call, const struct err *err);
 /* A required argument. If it is missing or not text, fails the call and returns false. */
 MUST_USE bool tool_text_argument(struct tool_call *call, const char *name, struct str *value);

@@ -6,7 +6,17 @@
 #include "agent/tools/outline.h"
 #include "sandbox/jail.h"
 
+#define TOOL_SQL "executeSQL"
+
 #define TOOLS_MAX_CALLS 32
+#define TOOLS_MAX_COUNT 8
+
+/* Flags that narrow what a model is offered and told. */
+enum tool_policy {
+    TOOLS_PRIVATE = 1,  /* No value from the database reaches it. */
+    TOOLS_APPROVED = 2, /* Its queries may need approval, so no tool composes one for it. */
+    TOOLS_PLAIN = 4,    /* No search, asking back or checks: a baseline to measure against. */
+};
 
 /* What the calls of one turn share. It outlives them. */
 struct tool_context {
@@ -15,6 +25,7 @@ struct tool_context {
     struct catalog *catalog; /* The turn's own revision. */
     struct jail *jail;
     struct str user;
+    unsigned policy;
     struct outlines results; /* Of the whole chat. */
 };
 
@@ -22,12 +33,13 @@ enum tool_product {
     TOOL_MAKES_TEXT,
     TOOL_MAKES_RESULT,
     TOOL_MAKES_CHART,
+    TOOL_MAKES_QUESTION, /* For the user, whose reply is the next turn. */
 };
 
 struct tool_outcome {
     const struct err *err; /* NULL on success. */
     enum tool_product product;
-    struct str output;    /* On success: JSON for the user, with every row. */
+    struct str output;    /* For the user: JSON with every row, or the error in words. */
     struct str for_model; /* Bounded text, also on failure. */
     struct sql_result *result;
     unsigned result_number;
@@ -42,13 +54,17 @@ struct tool_handlers {
     void (*on_done)(void *ctx, const struct llm_tool_result *results, size_t count);
 };
 
-/* The tools as a model is told of them. */
-const struct llm_tool *tools_list(size_t *count);
+struct tool_request {
+    struct llm_call call;
+    const struct err *refusal; /* If set, the call is not run, and fails with this. */
+    struct str preface;        /* Told to the model before the outcome. */
+};
 
-/* Runs the calls concurrently, except that a chart waits for the queries before it. Copies them.
- * Given a refusal, it runs none and fails each with that error. */
-struct tool_batch *tools_run(struct tool_context *context, const struct llm_call *calls,
-                             size_t count, const struct err *refusal,
-                             const struct tool_handlers *handlers, void *ctx);
+/* Fills list with the tools that the policy offers, and returns how many. */
+size_t tools_list(unsigned policy, struct llm_tool list[TOOLS_MAX_COUNT]);
+
+/* Runs the calls concurrently, except that a chart waits for the queries before it. Copies them. */
+struct tool_batch *tools_run(struct tool_context *context, const struct tool_request *requests,
+                             size_t count, const struct tool_handlers *handlers, void *ctx);
 /* Unfinished calls fail with ERR_CANCELLED. */
 void tools_cancel(struct tool_batch *batch);

@@ -223,7 +223,9 @@ static void start(struct tool_call *call)
 
 const struct tool tool_values = {
     .name = "findValues",
-    .description = "Finds how a value is really spelt in a column, before you filter on it.",
+    .description = "Finds how a value is really spelt in a column. Use it before you filter on a "
+                   "value that the catalog does not list.",
+    .withheld_by = TOOLS_PRIVATE | TOOLS_APPROVED | TOOLS_PLAIN,
     .schema = TOOL_SCHEMA("\"table\":{\"type\":\"string\"},\"column\":{\"type\":\"string\"},"
                           "\"text\":{\"type\":\"string\"}",
                           "\"table\",\"column\",\"text\""),

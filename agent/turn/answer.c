@@ -1,6 +1,5 @@
 #include "agent/turn/answer.h"
 
-#include "agent/turn/record.h"
 #include "base/json_write.h"
 
 struct answer_result {
@@ -22,9 +21,6 @@ void answer_event(struct answer *answer, const struct turn_event *event)
 {
     const struct tool_outcome *outcome = event->outcome;
 
-    record_follow_answer(&answer->text, event);
-    if (event->type == TURN_END)
-        answer_write_suggestions(&answer->text, event->summary);
     if (event->type != TURN_OUTCOME || outcome->err)
         return;
     if (outcome->product == TOOL_MAKES_RESULT) {
@@ -35,20 +31,30 @@ void answer_event(struct answer *answer, const struct turn_event *event)
     }
 }
 
-void answer_write_suggestions(struct buf *out, const struct turn_summary *summary)
+void answer_write_ending(struct buf *out, const struct turn_summary *summary)
 {
-    if (summary->suggestion_count)
-        buf_puts(out, "\n\nThe nearest verified questions are:\n");
-    for (size_t i = 0; i < summary->suggestion_count; i++)
-        buf_printf(out, "\n- %.*s", STR_ARG(summary->suggestions[i]));
+    if (summary->status == TURN_AWAITING_APPROVAL)
+        buf_printf(out, "%sApprove, edit or reject the %s to go on.",
+                   summary->answer.len ? "\n\n" : "",
+                   summary->approval_count == 1 ? "query" : "queries");
+    if (summary->suggestions.count)
+        buf_puts(out, summary->mode == TURN_UNANSWERED ? "\n\nThe nearest verified questions are:\n"
+                                                       : "\n");
+    for (size_t i = 0; i < summary->suggestions.count; i++)
+        buf_printf(out, "\n- %.*s", STR_ARG(summary->suggestions.items[i]));
 }
 
 void answer_write_json(struct buf *out, const struct answer *answer, struct str chat_id,
                        const struct turn_summary *summary)
 {
+    struct buf text = { 0 };
+
+    buf_add(&text, summary->answer);
+    answer_write_ending(&text, summary);
     buf_putc(out, '{');
     json_put_str(out, "chatId", chat_id);
-    json_put_str(out, "answer", buf_str(&answer->text));
+    json_put_str(out, "answer", buf_str(&text));
+    buf_free(&text);
     json_put_raw(out, "results", STR("["));
     for (size_t i = 0; i < answer->result_count; i++) {
         json_comma(out);
@@ -56,14 +62,14 @@ void answer_write_json(struct buf *out, const struct answer *answer, struct str 
     }
     buf_puts(out, "],\"charts\":[");
     buf_add(out, buf_str(&answer->charts));
-    buf_puts(out, "],\"figures\":[]");
+    buf_putc(out, ']');
     turn_summary_put(out, summary);
     buf_putc(out, '}');
 }
 
 void answer_free(struct answer *answer)
 {
-    buf_free(&answer->text);
     buf_free(&answer->charts);
     arena_free(&answer->arena);
+    *answer = (struct answer){ 0 };
 }

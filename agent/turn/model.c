@@ -3,6 +3,7 @@
 
 /* An empty or cut reply gets one more try. */
 #define MAX_LAPSES 1
+#define MAX_CHOICES 8
 
 static void ask(struct turn *turn);
 
@@ -29,14 +30,54 @@ static void cut_short(struct err *err)
     err_hint(err, "Ask for less at once, or raise ASSAY_MAX_OUTPUT_TOKENS.");
 }
 
+static void conclude(struct turn *turn)
+{
+    review_conclude(turn);
+    turn_finish(turn, NULL);
+}
+
+/* If a correction fails, the draft is still an answer, with its figures marked. */
+static void give_up(struct turn *turn, const struct err *err)
+{
+    if (!turn->draft.len || err->code == ERR_CANCELLED) {
+        turn_finish(turn, err);
+        return;
+    }
+    turn_end_prose(turn);
+    turn_emit(turn, (struct turn_event){ TURN_SUPERSEDED });
+    turn_begin_step(turn);
+    turn_say(turn, turn->draft, false);
+    turn->conversation.stale = true;
+    review_figures(turn);
+    conclude(turn);
+}
+
+static void ask_back(struct turn *turn)
+{
+    struct catalog_texts *choices = &turn->summary.suggestions;
+    struct err unreadable;
+    const cJSON *asked = json_parse(&turn->arena, turn->question_back, &unreadable);
+
+    JSON_EACH(choice, json_get(asked, "choices")) {
+        if (choices->count < MAX_CHOICES)
+            *ARENA_PUSH(&turn->arena, choices->items, choices->count) = json_str(choice);
+    }
+    turn->summary.mode = TURN_ASKED_BACK;
+    turn_begin_step(turn);
+    turn_say(turn, json_get_str(asked, "question"), false);
+    turn_finish(turn, NULL);
+}
+
 static void on_results(struct turn *turn, const struct llm_tool_result *results, size_t count)
 {
     const struct err *failure = &turn->call_failure;
 
-    llm_add_results(turn->agent->llm, &turn->conversation.transcript, results, count);
+    conversation_add_results(turn, results, count);
     /* No repair by the model brings a database back. */
     if (turn->answering || turn->lapses > MAX_LAPSES || failure->code == ERR_UNAVAILABLE)
-        turn_finish(turn, failure);
+        give_up(turn, failure);
+    else if (turn->question_back.len && !turn->cancelled)
+        ask_back(turn);
     else
         ask(turn);
 }
@@ -50,18 +91,40 @@ static void run_calls(struct turn *turn, const struct llm_reply *reply)
         out_of_steps(turn, &refusal);
     else if (reply->stop == LLM_STOP_LENGTH)
         cut_short(&refusal);
-    turn_run_calls(turn, reply->calls, reply->call_count, refusal.code ? &refusal : NULL,
-                   on_results);
+    turn_take_calls(turn, reply->calls, reply->call_count, refusal.code ? &refusal : NULL);
+    approval_run_calls(turn, on_results);
 }
 
-static void accept_answer(struct turn *turn, const struct llm_reply *reply)
+static void ask_for_correction(struct turn *turn)
 {
-    if (reply->stop == LLM_STOP_LENGTH)
+    struct buf complaints = { 0 };
+
+    turn->corrected = true;
+    turn->draft = arena_copy(&turn->arena, buf_str(&turn->written));
+    review_write_complaints(&complaints, turn);
+    conversation_prompt(turn, "correct-figures.md",
+                        (struct prompt_value[]){ { "figures", buf_str(&complaints) }, { 0 } });
+    buf_free(&complaints);
+    turn->summary.figure_count = 0;
+    turn_emit(turn, (struct turn_event){ TURN_SUPERSEDED });
+    ask(turn);
+}
+
+static void handle_answer(struct turn *turn, const struct llm_reply *reply)
+{
+    bool cut = reply->stop == LLM_STOP_LENGTH;
+
+    if (!review_figures(turn) && !turn->corrected && !turn->answering && !cut) {
+        ask_for_correction(turn);
+        return;
+    }
+    turn->incomplete = cut || (turn->answering && !turn->corrected);
+    if (cut)
         turn_say(turn,
                  STR("\n\n*This answer was cut short by the model's output limit. Ask it to go on, "
                      "or raise `ASSAY_MAX_OUTPUT_TOKENS`.*"),
                  false);
-    else if (turn->answering)
+    else if (turn->incomplete)
         turn_say(turn,
                  arena_printf(&turn->arena,
                               "\n\n*The model had to answer at the step limit of %u, so this may "
@@ -69,7 +132,7 @@ static void accept_answer(struct turn *turn, const struct llm_reply *reply)
                               "`ASSAY_MAX_STEPS`.*",
                               turn->agent->max_steps),
                  false);
-    turn_finish(turn, NULL);
+    conclude(turn);
 }
 
 static void handle_silence(struct turn *turn, const struct llm_reply *reply)
@@ -84,26 +147,27 @@ static void handle_silence(struct turn *turn, const struct llm_reply *reply)
         err_set(&err, ERR_MODEL, "the model's reply was empty");
         err_hint(&err, "Ask again. If it keeps happening, set ASSAY_MODEL to another model.");
     } else {
-        conversation_prompt(turn, "empty-reply.md");
+        conversation_prompt(turn, "empty-reply.md", NULL);
         ask(turn);
         return;
     }
-    turn_finish(turn, &err);
+    give_up(turn, &err);
 }
+
+static void send_request(struct turn *turn);
 
 static void handle_failure(struct turn *turn, const struct err *err)
 {
     struct err overflow;
 
     if (err->code != ERR_TOO_LARGE) {
-        turn_finish(turn, err);
-    } else if (conversation_shorten(turn)) {
-        turn->summary.rounds--;
-        ask(turn);
+        give_up(turn, err);
+    } else if (!turn->cancelled && conversation_shorten(turn)) {
+        send_request(turn);
     } else {
         overflow = *err;
         overflow.code = ERR_MODEL;
-        turn_finish(turn, &overflow);
+        give_up(turn, &overflow);
     }
 }
 
@@ -130,21 +194,35 @@ static void on_reply(void *ctx, const struct llm_reply *reply, const struct err 
         err_set(&refused, ERR_MODEL, "the model declined to answer%s%.*s",
                 reply->stop_detail.len ? ": " : "", STR_ARG(reply->stop_detail));
         err_hint(&refused, "Try other words.");
-        turn_finish(turn, &refused);
+        give_up(turn, &refused);
     } else if (reply->call_count) {
         run_calls(turn, reply);
     } else if (reply->stop == LLM_STOP_PAUSE && !turn->answering) {
         ask(turn);
     } else if (str_trim(reply->text).len) {
-        accept_answer(turn, reply);
+        handle_answer(turn, reply);
     } else {
         handle_silence(turn, reply);
     }
 }
 
-static void ask(struct turn *turn)
+static void send_request(struct turn *turn)
 {
     static const struct llm_handlers handlers = { on_text, on_reasoning, on_reply };
+    const struct conversation *conversation = &turn->conversation;
+    struct llm_request request = {
+        .system = buf_str(&conversation->system),
+        .tools = conversation->tools,
+        .tool_count = conversation->tool_count,
+        .transcript = buf_str(&conversation->transcript),
+        .must_answer = turn->answering,
+    };
+
+    turn->asking = llm_start(turn->agent->llm, &request, &handlers, turn);
+}
+
+static void ask(struct turn *turn)
+{
     struct err stopped;
 
     if (turn->cancelled) {
@@ -154,20 +232,17 @@ static void ask(struct turn *turn)
     }
     turn->answering = ++turn->summary.rounds >= turn->agent->max_steps;
     if (turn->answering)
-        conversation_prompt(turn, "last-step.md");
-
-    struct llm_request request = {
-        .system = buf_str(&turn->conversation.system),
-        .transcript = buf_str(&turn->conversation.transcript),
-        .must_answer = turn->answering,
-    };
-    request.tools = tools_list(&request.tool_count);
+        conversation_prompt(turn, "last-step.md", NULL);
+    conversation_fit(turn);
     turn_begin_step(turn);
-    turn->asking = llm_start(turn->agent->llm, &request, &handlers, turn);
+    send_request(turn);
 }
 
 void turn_answer_by_model(struct turn *turn)
 {
     conversation_open(turn);
-    ask(turn);
+    if (turn->decisions)
+        turn_run_calls(turn, on_results);
+    else
+        ask(turn);
 }

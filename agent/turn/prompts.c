@@ -21,16 +21,20 @@ struct prompts {
 /* Takes the text up to the next {{name}} off rest. False if there is none, and all was taken. */
 static bool next_slot(struct str *rest, struct str *before, struct str *name)
 {
-    const char *end = rest->ptr + rest->len;
-    const char *open = memmem(rest->ptr, rest->len, "{{", 2);
-    const char *close = open ? memmem(open, (size_t)(end - open), "}}", 2) : NULL;
-
-    *before = (struct str){ rest->ptr, (size_t)((close ? open : end) - rest->ptr) };
-    if (!close)
-        return false;
-    *name = (struct str){ open + 2, (size_t)(close - open - 2) };
-    *rest = (struct str){ close + 2, (size_t)(end - close - 2) };
-    return true;
+    for (size_t at = 0; at < rest->len; at++) {
+        if (rest->ptr[at] != '{' || !str_starts(str_from(*rest, at), STR("{{")))
+            continue;
+        /* The texts are NUL-terminated. Other braces, as in {{r1.total}}, are plain text. */
+        size_t end = at + 2 + strspn(rest->ptr + at + 2, "abcdefghijklmnopqrstuvwxyz_");
+        if (str_starts(str_from(*rest, end), STR("}}"))) {
+            *before = str_slice(*rest, 0, at);
+            *name = str_slice(*rest, at + 2, end);
+            *rest = str_from(*rest, end + 2);
+            return true;
+        }
+    }
+    *before = *rest;
+    return false;
 }
 
 static bool check_slots(struct arena *arena, const char *path, struct str text, struct str original,
@@ -77,7 +81,7 @@ static bool override(struct prompts *prompts, const char *folder, const char *na
     bool ok = file_read(path, MAX_PROMPT, &bytes, err) &&
               (utf8_valid(buf_str(&bytes)) || err_set(err, ERR_INVALID, "%s is not UTF-8", path)) &&
               (str_trim(buf_str(&bytes)).len || err_set(err, ERR_INVALID, "%s is empty", path)) &&
-              check_slots(&prompts->arena, path, buf_str(&bytes), *text, err);
+              check_slots(&prompts->arena, path, str_of(buf_cstr(&bytes)), *text, err);
     *text = tidy(&prompts->arena, buf_str(&bytes));
     buf_free(&bytes);
     return ok;

@@ -6,6 +6,7 @@
 struct record {
     struct record_part *parts;
     size_t part_count;
+    size_t step_start;  /* The index of the latest step's first part. */
     struct buf queries; /* Those that succeeded, for the recap. */
     struct buf answer;  /* The last step's text. */
     struct buf joined;
@@ -15,9 +16,10 @@ struct record {
 void record_event(struct record *record, const struct turn_event *event);
 /* The message's parts as a JSON array, as the AI SDK's client assembles them. Call it once. */
 struct str record_parts(struct record *record);
-/* Appends the turn in a few plain lines. */
-void record_write_recap(struct buf *out, const struct record *record, bool complete);
+/* How many bytes of that array the parts so far will take, without its last bracket. */
+size_t record_size(const struct record *record);
+/* Starts from the first size bytes of a stored array. */
+void record_resume(struct record *record, struct str parts, size_t size);
+/* Appends the turn in a few plain lines. The answer is empty if there was none. */
+void record_write_recap(struct buf *out, const struct record *record, struct str answer);
 void record_free(struct record *record);
-
-/* Keeps answer equal to the text of the latest step. */
-void record_follow_answer(struct buf *answer, const struct turn_event *event);

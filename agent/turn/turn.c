@@ -12,6 +12,9 @@ static void end(struct turn *turn)
     turn_emit(turn, (struct turn_event){ TURN_END, .summary = &turn->summary });
     conversation_free(&turn->conversation);
     record_free(&turn->record);
+    evidence_free(&turn->evidence);
+    references_free(&turn->references);
+    buf_free(&turn->written);
     arena_free(&turn->tools.results.arena);
     catalog_unref(turn->tools.catalog);
     arena_free(&turn->arena);
@@ -28,13 +31,19 @@ static void set_outcome(struct turn *turn, const struct err *err)
         err_set(&turn->summary.err, ERR_CANCELLED, "the turn was stopped");
 }
 
-static void on_stored(void *ctx, const struct err *err)
+void turn_abandon(struct turn *turn, const struct err *err)
 {
-    set_outcome(ctx, err);
-    end(ctx);
+    set_outcome(turn, err);
+    end(turn);
 }
 
-static struct str keep(struct turn *turn, struct buf *text)
+static void on_stored(void *turn, const struct err *err)
+{
+    set_outcome(turn, err);
+    end(turn);
+}
+
+struct str turn_keep(struct turn *turn, struct buf *text)
 {
     struct str kept = arena_copy(&turn->arena, buf_str(text));
 
@@ -49,13 +58,16 @@ void turn_finish(struct turn *turn, const struct err *err)
     turn_end_step(turn);
     set_outcome(turn, err);
     conversation_close(turn);
+    turn->summary.answer = buf_str(&turn->record.answer);
 
     turn_summary_write_metadata(&text, &turn->summary);
-    turn->stored.metadata = keep(turn, &text);
+    turn->stored.metadata = turn_keep(turn, &text);
     outlines_write(&text, &turn->tools.results, turn->earlier_results);
-    turn->stored.results = keep(turn, &text);
-    record_write_recap(&text, &turn->record, turn->summary.status == TURN_COMPLETE);
-    turn->stored.recap = keep(turn, &text);
+    turn->stored.results = turn_keep(turn, &text);
+    record_write_recap(&text, &turn->record,
+                       turn->summary.status == TURN_COMPLETE ? buf_str(&turn->written) : STR(""));
+    turn->stored.recap = turn_keep(turn, &text);
+    turn->stored.is_private = turn->agent->is_private;
     turn->stored.parts = record_parts(&turn->record);
     store_end_turn(turn->agent->store, &turn->asked, &turn->stored, on_stored, turn);
 }
@@ -78,24 +90,37 @@ static void on_source_ready(void *ctx, const struct err *err)
         turn_answer_by_verified_query(turn);
 }
 
-static void on_begun(void *ctx, const struct store_chat *chat, const struct err *err)
+void turn_recall(struct turn *turn, const struct store_turn *earlier, size_t count)
 {
-    struct turn *turn = ctx;
+    for (size_t i = 0; i < count; i++) {
+        size_t known = turn->tools.results.count;
 
-    turn_emit(turn, (struct turn_event){ TURN_START, .message_id = turn->asked.answer_id });
-    if (err) {
-        on_stored(turn, err);
-        return;
+        outlines_read(&turn->tools.results, earlier[i].answer.results);
+        if (turn->tools.results.count > known)
+            evidence_remember(&turn->evidence, earlier[i].answer.parts);
     }
-    for (size_t i = 0; i < chat->turn_count; i++)
-        outlines_read(&turn->tools.results, chat->turns[i].answer.results);
     turn->earlier_results = turn->tools.results.count;
     if (turn->agent->llm)
-        conversation_recall(turn, chat);
+        conversation_recall(turn, earlier, count);
+}
+
+void turn_begin(struct turn *turn)
+{
+    turn_emit(turn, (struct turn_event){ TURN_START, .message_id = turn->asked.answer_id });
     turn->preparing =
         source_prepare(turn->agent->source, SOURCE_NEEDS_FACTS, on_source_ready, turn);
     if (turn->cancelled)
         source_cancel(turn->preparing);
+}
+
+static void on_recorded(void *turn, const struct store_chat *chat, const struct err *err)
+{
+    if (err) {
+        turn_abandon(turn, err);
+        return;
+    }
+    turn_recall(turn, chat->turns, chat->turn_count);
+    turn_begin(turn);
 }
 
 static bool is_id(struct str id)
@@ -107,12 +132,17 @@ static bool is_id(struct str id)
     return id.len <= MAX_ID;
 }
 
-static bool check_request(const struct turn_request *request, struct err *err)
+static bool check_request(const struct agent *agent, const struct turn_request *request,
+                          struct err *err)
 {
     if (!is_id(request->chat.id))
         return err_set(err, ERR_INVALID, "a chat id is 1 to %d letters, digits, - or _", MAX_ID);
     if (request->question_id.len > MAX_ID)
         return err_set(err, ERR_INVALID, "a message id is at most %d bytes", MAX_ID);
+    if (request->decision_count > TOOLS_MAX_CALLS)
+        return err_set(err, ERR_INVALID, "a turn has at most %d approvals", TOOLS_MAX_CALLS);
+    if (request->decision_count)
+        return agent->llm || err_set(err, ERR_MODEL, "no model is configured to go on with");
     if (str_trim(request->question).len == 0)
         return err_set(err, ERR_INVALID, "the question is empty");
     if (request->question.len > TURN_MAX_QUESTION)
@@ -121,14 +151,37 @@ static bool check_request(const struct turn_request *request, struct err *err)
     return utf8_valid(request->question) || err_set(err, ERR_INVALID, "the question is not UTF-8");
 }
 
-static struct str id_or_new(struct arena *arena, struct str id)
+struct str turn_new_id(struct arena *arena)
 {
     unsigned random[3];
 
-    if (id.len)
-        return arena_copy(arena, id);
     arc4random_buf(random, sizeof(random));
     return arena_printf(arena, "%08x%08x%08x", random[0], random[1], random[2]);
+}
+
+static struct str id_or_new(struct arena *arena, struct str id)
+{
+    return id.len ? arena_copy(arena, id) : turn_new_id(arena);
+}
+
+static void copy_decisions(struct turn *turn, const struct turn_request *request)
+{
+    struct arena *arena = &turn->arena;
+
+    for (size_t i = 0; i < request->decision_count; i++) {
+        const struct turn_decision *given = &request->decisions[i];
+
+        *ARENA_PUSH(arena, turn->decisions, turn->decision_count) =
+            (struct turn_decision){ arena_copy(arena, given->id), given->approved,
+                                    given->sql.ptr ? arena_copy(arena, given->sql) : given->sql,
+                                    arena_copy(arena, given->reason) };
+    }
+}
+
+static unsigned policy_of(const struct agent *agent)
+{
+    return (agent->is_private ? TOOLS_PRIVATE : 0) | (agent->is_plain ? TOOLS_PLAIN : 0) |
+           (agent->approval != APPROVAL_NEVER ? TOOLS_APPROVED : 0);
 }
 
 static struct str make_title(struct turn *turn, struct str question)
@@ -140,13 +193,13 @@ static struct str make_title(struct turn *turn, struct str question)
         if (iscntrl((unsigned char)title.ptr[i]))
             title.ptr[i] = ' ';
     }
-    return keep(turn, &title);
+    return turn_keep(turn, &title);
 }
 
 struct turn *turn_start(const struct agent *agent, const struct turn_request *request,
                         turn_event_cb on_event, void *ctx, struct err *err)
 {
-    if (!check_request(request, err))
+    if (!check_request(agent, request, err))
         return NULL;
 
     struct turn *turn = NEW(struct turn);
@@ -160,7 +213,7 @@ struct turn *turn_start(const struct agent *agent, const struct turn_request *re
         .title = make_title(turn, request->question),
         .question_id = id_or_new(arena, request->question_id),
         .question = arena_copy(arena, request->question),
-        .answer_id = id_or_new(arena, STR("")),
+        .answer_id = turn_new_id(arena),
         .replaces = request->replaces,
     };
     turn->tools = (struct tool_context){
@@ -168,8 +221,13 @@ struct turn *turn_start(const struct agent *agent, const struct turn_request *re
         .source = agent->source,
         .jail = agent->jail,
         .user = turn->asked.chat.owner,
+        .policy = policy_of(agent),
     };
-    store_begin_turn(agent->store, &turn->asked, on_begun, turn);
+    copy_decisions(turn, request);
+    if (turn->decisions)
+        pause_resume(turn);
+    else
+        store_begin_turn(agent->store, &turn->asked, on_recorded, turn);
     return turn;
 }
 
@@ -182,6 +240,8 @@ void turn_cancel(struct turn *turn)
         source_cancel(turn->preparing);
     if (turn->asking)
         llm_cancel(turn->asking);
+    if (turn->planning)
+        sql_cancel(turn->planning);
     if (turn->running)
         tools_cancel(turn->running);
 }

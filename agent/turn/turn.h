@@ -9,6 +9,12 @@
 
 struct turn;
 
+enum approval {
+    APPROVAL_NEVER,
+    APPROVAL_ALWAYS,
+    APPROVAL_COSTLY,
+};
+
 /* What turns run on. It outlives them. */
 struct agent {
     uv_loop_t *loop;
@@ -18,6 +24,19 @@ struct agent {
     struct llm *llm; /* NULL when only verified queries answer. */
     struct prompts *prompts;
     unsigned max_steps;
+    unsigned context_tokens;
+    bool is_private; /* No value from the database reaches the model. */
+    bool is_plain;   /* Explore, then query: no informed first request and no checks. */
+    enum approval approval;
+    double approval_cost; /* What APPROVAL_COSTLY lets pass. */
+};
+
+/* The user's reply to a request for approval. */
+struct turn_decision {
+    struct str id;
+    bool approved;
+    struct str sql; /* The user's own edit; ptr is NULL if there is none. */
+    struct str reason;
 };
 
 struct turn_request {
@@ -25,6 +44,9 @@ struct turn_request {
     struct str question;
     struct str question_id; /* The client's name for its message; may be empty. */
     bool replaces;          /* See store_new_turn. */
+    /* In place of a question: goes on with the chat's paused turn. */
+    const struct turn_decision *decisions;
+    size_t decision_count;
 };
 
 /* Copies the request. Returns NULL, with no event, if the request is unfit. */

@@ -4,20 +4,12 @@
 
 #define MAX_SUGGESTIONS 4
 
-static void add_markdown_text(struct buf *out, struct str text)
-{
-    for (size_t i = 0; i < text.len; i++) {
-        if (text.ptr[i] && strchr("\\`*_[]<>&|~#", text.ptr[i]))
-            buf_putc(out, '\\');
-        buf_putc(out, (char)(text.ptr[i] == '\n' ? ' ' : text.ptr[i]));
-    }
-}
-
 static void answer_with(struct turn *turn, struct buf *text)
 {
     turn_begin_step(turn);
     turn_say(turn, buf_str(text), false);
     buf_free(text);
+    review_conclude(turn);
     turn_finish(turn, NULL);
 }
 
@@ -31,7 +23,7 @@ static void suggest(struct turn *turn)
 
     summary->mode = TURN_UNANSWERED;
     for (size_t i = 0; i < count; i++)
-        *ARENA_PUSH(&turn->arena, summary->suggestions, summary->suggestion_count) =
+        *ARENA_PUSH(&turn->arena, summary->suggestions.items, summary->suggestions.count) =
             nearest[i]->question;
     buf_puts(&text, "No model is configured, so I can only answer the catalog's verified "
                     "questions, and this is not one of them. To ask anything, restart Assay with "
@@ -56,7 +48,7 @@ static void on_results(struct turn *turn, const struct llm_tool_result *results,
     }
     size_t rows = outlines->items[outlines->count - 1].row_count;
     buf_puts(&text, "I ran the verified query for “");
-    add_markdown_text(&text, turn->verified->question);
+    markdown_add_text(&text, turn->verified->question);
     if (rows == 0)
         buf_puts(&text, "” just now, and it returned no rows.");
     else
@@ -91,14 +83,15 @@ void turn_answer_by_verified_query(struct turn *turn)
     }
     turn->verified = query;
     buf_putc(&input, '{');
-    json_put_text(&input, "explanation", "Running the verified query");
+    json_put_str(&input, "explanation", query->question);
     json_put_str(&input, "sql", query->sql);
-    calls[count++] = make_call(turn, "executeSQL", &input);
+    calls[count++] = make_call(turn, TOOL_SQL, &input);
     if (query->chart.len) {
         buf_add(&input, str_slice(query->chart, 0, query->chart.len - strlen("}")));
         json_put_text(&input, "explanation", "Drawing its chart");
         calls[count++] = make_call(turn, "generateChart", &input);
     }
     turn_begin_step(turn);
-    turn_run_calls(turn, calls, count, NULL, on_results);
+    turn_take_calls(turn, calls, count, NULL);
+    turn_run_calls(turn, on_results);
 }

@@ -158,7 +158,7 @@ static void release(struct listener *listener, const struct turn_summary *summar
         listener->then(listener->call);
     } else {
         answer_write_json(&out, &live->answer, live->chat.id, summary);
-        api_reply(listener->call, &out, summary->status == TURN_COMPLETE ? NULL : &summary->err);
+        api_reply(listener->call, &out, turn_summary_ok(summary) ? NULL : &summary->err);
     }
 }
 

@@ -37,6 +37,47 @@ static bool read_question(struct arena *arena, const cJSON *message, struct str 
     return err_hint(err, "Send messages: [{id, role: \"user\", parts: [{type: \"text\", text}]}].");
 }
 
+static bool add_decision(struct api_call *call, struct turn_request *request, const cJSON *given,
+                         const cJSON *edit, struct err *err)
+{
+    struct turn_decision *decisions = (struct turn_decision *)request->decisions;
+    const cJSON *approved = json_get(given, "approved");
+
+    if (!json_get_str(given, "id").len || !cJSON_IsBool(approved) ||
+        (edit && !cJSON_IsNull(edit) && !cJSON_IsString(edit)))
+        return err_set(
+            err, ERR_INVALID,
+            "an approval needs an id and approved as true or false; an edit is a string");
+    *ARENA_PUSH(&call->http->arena, decisions, request->decision_count) =
+        (struct turn_decision){ json_get_str(given, "id"), cJSON_IsTrue(approved), json_str(edit),
+                                json_get_str(given, "reason") };
+    request->decisions = decisions;
+    return true;
+}
+
+/* useChat answers an approval by posting the reply again, with the decision in its part. */
+static bool read_responded_parts(struct api_call *call, struct turn_request *request,
+                                 struct err *err)
+{
+    const cJSON *last = NULL;
+
+    JSON_EACH(message, json_get(call->body, "messages"))
+        last = message;
+    JSON_EACH(part, json_get(last, "parts")) {
+        const cJSON *approval = json_get(part, "approval");
+        struct str id = json_get_str(approval, "id");
+        const cJSON *edit = id.ptr ? json_get(json_get(call->body, "edits"), id.ptr) : NULL;
+
+        if (str_is(json_get_str(part, "state"), "approval-responded") &&
+            !add_decision(call, request, approval, edit, err))
+            return false;
+    }
+    /* Taken for the question before it, this would replace that turn. */
+    return request->decision_count || !str_is(json_get_str(last, "role"), "assistant") ||
+           str_is(json_get_str(call->body, "trigger"), "regenerate-message") ||
+           err_set(err, ERR_INVALID, "the last message is neither the user's nor an approval");
+}
+
 /* useChat's own stop() only drops the connection, so a new question takes over from a turn that
  * no one listens to. True if the call will be handled again once that turn has ended. */
 static bool takes_over(struct api_call *call, struct store_chat_key chat,
@@ -64,7 +105,9 @@ void route_chat(struct api_call *call)
     if (request.chat.id.len == 0) {
         err_set(&err, ERR_INVALID, "the request needs the chat's \"id\", as a string");
         api_reply_error(call, &err);
-    } else if (!read_question(&call->http->arena, message, &request.question, &err)) {
+    } else if (!read_responded_parts(call, &request, &err) ||
+               (!request.decision_count &&
+                !read_question(&call->http->arena, message, &request.question, &err))) {
         api_reply_error(call, &err);
     } else if (!takes_over(call, request.chat, route_chat)) {
         live_turn_start_streaming(call, &request);
@@ -75,8 +118,15 @@ void route_ask(struct api_call *call)
 {
     const cJSON *chat_id = json_get(call->body, "chatId");
     struct turn_request request = { .chat.owner = call->user };
+    struct err err;
 
-    if (!api_text_field(call, "question", &request.question) ||
+    JSON_EACH(approval, json_get(call->body, "approvals")) {
+        if (!add_decision(call, &request, approval, json_get(approval, "sql"), &err)) {
+            api_reply_error(call, &err);
+            return;
+        }
+    }
+    if ((!request.decision_count && !api_text_field(call, "question", &request.question)) ||
         (chat_id && !cJSON_IsNull(chat_id) && !api_text_field(call, "chatId", &request.chat.id)))
         return;
     if (!takes_over(call, request.chat, route_ask))

@@ -43,12 +43,14 @@ static void begin_outcome(struct buf *out, const struct turn_event *event)
 {
     const struct tool_outcome *outcome = event->outcome;
 
-    begin_chunk(out, outcome->err ? "tool-output-error" : "tool-output-available");
+    begin_chunk(out, event->call->rejected ? "tool-output-denied"
+                     : outcome->err        ? "tool-output-error"
+                                           : "tool-output-available");
     json_put_str(out, "toolCallId", event->call->id);
-    if (outcome->err)
-        json_put_str(out, "errorText", outcome->for_model);
-    else
+    if (!outcome->err)
         json_put_raw(out, "output", outcome->output);
+    else if (!event->call->rejected)
+        json_put_str(out, "errorText", outcome->output);
 }
 
 /* A client applies nothing after an error or an abort, so the metadata goes before those. */
@@ -56,11 +58,11 @@ static void begin_ending(struct buf *out, const struct turn_summary *summary)
 {
     struct buf reason = { 0 };
 
-    begin_chunk(out, summary->status == TURN_COMPLETE ? "finish" : "message-metadata");
+    begin_chunk(out, turn_summary_ok(summary) ? "finish" : "message-metadata");
     json_key(out, "messageMetadata");
     turn_summary_write_metadata(out, summary);
-    if (summary->status == TURN_COMPLETE) {
-        json_put_text(out, "finishReason", "stop");
+    if (turn_summary_ok(summary)) {
+        json_put_text(out, "finishReason", summary->approval_count ? "tool-calls" : "stop");
         return;
     }
     end_chunk(out);
@@ -98,6 +100,16 @@ void ui_stream_event(struct ui_stream *stream, const struct turn_event *event)
         json_put_str(out, "toolCallId", event->call->id);
         json_put_str(out, "toolName", event->call->name);
         json_put_raw(out, "input", event->call->input);
+        break;
+    case TURN_SUPERSEDED:
+        /* Not reset-step, which version 6 of the client rejects. */
+        begin_chunk(out, "data-superseded");
+        json_put_raw(out, "data", STR("{}"));
+        break;
+    case TURN_APPROVAL_REQUEST:
+        begin_chunk(out, "tool-approval-request");
+        json_put_str(out, "approvalId", event->call->approval_id);
+        json_put_str(out, "toolCallId", event->call->id);
         break;
     case TURN_OUTCOME:
         begin_outcome(out, event);

@@ -37,6 +37,10 @@ static const char *reason_phrase(int status)
         { 412, "Precondition Failed" },
         { 413, "Content Too Large" },
         { 422, "Unprocessable Content" },
+        { 500, "Internal Server Error" },
+        { 502, "Bad Gateway" },
+        { 503, "Service Unavailable" },
+        { 504, "Gateway Timeout" },
         { 428, "Precondition Required" },
     };
 

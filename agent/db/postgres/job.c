@@ -166,6 +166,8 @@ static void read_sql_error(struct pg_job *job, const PGresult *result)
     err_set(&job->err, ERR_SQL, "%.*s", STR_ARG(field(result, PG_DIAG_MESSAGE_PRIMARY)));
     err_hint(&job->err, "%.*s", STR_ARG(hint));
     job->err.position = read_position(job, result);
+    /* Only analysis, which comes before any row is read, points into the statement. */
+    job->err.quotes_rows = job->err.position == 0;
 }
 
 /* False if the connection is going down. */
