@@ -6,7 +6,7 @@ import { testFolder } from "../support/fixtures.ts";
 import { repository } from "../support/paths.ts";
 import { type ProcessOptions, runProcess } from "../support/process.ts";
 
-const REPORTER = `#!${process.execPath}
+const REPORTER = `#!/usr/bin/env node
 console.log(JSON.stringify({ args: process.argv.slice(2), cwd: process.cwd(), env: process.env,
   input: require("fs").readFileSync(0, "utf8") }));`;
 
@@ -26,7 +26,7 @@ async function run(dotenv: string, args: string[] = [], options: ProcessOptions 
 
   const outcome = await runProcess(join(checkout, "scripts/run"), args, {
     ...options,
-    env: { PATH: "/usr/bin:/bin", ...options.env },
+    env: { PATH: process.env.PATH, ...options.env },
   });
   return { ...outcome, seen: outcome.status === 0 ? JSON.parse(outcome.stdout) : undefined };
 }
