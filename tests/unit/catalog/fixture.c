@@ -78,12 +78,13 @@ bool read_snapshot_file(struct buf *out, const struct catalog *catalog, const ch
 
     read_snapshot(&image, catalog);
 
-    const struct snapshot_header *header = (const struct snapshot_header *)buf_str(&image).ptr;
+    const char *bytes = buf_cstr(&image);
+    const struct snapshot_header *header = (const struct snapshot_header *)bytes;
     const struct snapshot_entry *entries = (const struct snapshot_entry *)(header + 1);
     for (size_t i = 0; i < header->count && !found; i++) {
-        found = str_is((struct str){ image.ptr + entries[i].path_offset, entries[i].path_len }, path);
+        found = str_is((struct str){ bytes + entries[i].path_offset, entries[i].path_len }, path);
         if (found)
-            buf_add(out, (struct str){ image.ptr + entries[i].text_offset, entries[i].text_len });
+            buf_add(out, (struct str){ bytes + entries[i].text_offset, entries[i].text_len });
     }
     buf_free(&image);
     return found;
