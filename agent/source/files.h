@@ -51,8 +51,8 @@ struct file_job {
 
 /* Its err is already set if the request is malformed. */
 struct file_job *file_job_new(const struct file_request *request, file_cb done, void *ctx);
-/* Calls back and frees the job. A loop_cb. */
-void file_job_finish(void *job);
+/* Calls back and frees the job that is ctx. A loop_cb. */
+void file_job_finish(void *ctx);
 
 /* Answers a list or a read from these files. */
 void file_job_answer(struct file_job *job, const struct catalog_file *files, size_t count);

@@ -167,9 +167,9 @@ test("a running turn keeps its revision, and the next gets the new one", async (
   const after = await server.post("/api/ask", { question: "Totals?" });
 
   expect(during.body.results).toHaveLength(1);
-  expect(model.requests[1]!.results[0]).not.toContain("Edited");
+  expect(model.requests[1].results[0]).not.toContain("Edited");
   expect(after.body.results).toHaveLength(0);
-  expect(model.requests[3]!.results[0]).toContain("Edited");
+  expect(model.requests[3].results[0]).toContain("Edited");
 });
 
 describe("a broken file", () => {
