@@ -159,7 +159,7 @@ test("/api/status describes the model, the source and the jail, without secrets"
         demo: false,
         ok: true,
         timeZone: "UTC",
-        catalog: { origin: "generated", tables: 2 },
+        catalog: { origin: "generated", tables: 2, revision: 1, problems: [] },
       },
     ],
     jail: { seccomp: true, namespaces: expect.any(Boolean), landlock: expect.any(Boolean) },
