@@ -1,7 +1,7 @@
 #include "agent/checks/figures/binding.h"
 
 #define NONE SIZE_MAX
-#define MAX_TIE_ITEMS 6
+#define MAX_TIE_ITEMS 9
 #define MAX_SENTENCES_BACK 3
 /* Farther than any name in the sentence itself. */
 #define ELSEWHERE 1000
@@ -49,7 +49,7 @@ static size_t name_from(const struct search *search, size_t at, int step)
 
 static bool is_figure(const struct fig_item *item)
 {
-    return item->numeral && !item->positional && !item->optional;
+    return fig_is_amount(item) && !item->echo;
 }
 
 static size_t figures_between(const struct search *search, size_t a, size_t b)
@@ -69,18 +69,23 @@ static bool turns_between(const struct search *search, size_t a, size_t b)
     return false;
 }
 
-/* The word before a name, past any article. */
+/* The word before a name, past any article, or a figure in brackets. */
 static const struct fig_item *word_before(const struct search *search, size_t name)
 {
-    const struct fig_item *word = fig_item_at(search->claim->sentence, name - 1);
+    const struct fig_sentence *sentence = search->claim->sentence;
+    size_t at = name - 1;
 
-    return word->cues & CUE_ARTICLE ? fig_item_at(search->claim->sentence, name - 2) : word;
+    while (fig_item_at(sentence, at)->cues & CUE_ARTICLE)
+        at--;
+    if (fig_item_at(sentence, at - 1)->echo)
+        at -= 1 + fig_item_at(sentence, at - 1)->echo;
+    return fig_item_at(sentence, at);
 }
 
 /* "Lyon, Porto and Graz", "January to March". */
 static bool are_listed(const struct search *search, size_t a, size_t b)
 {
-    if (a == NONE || b == NONE || b - a > 4)
+    if (a == NONE || b == NONE || b - a > 5)
         return false;
     for (size_t i = a + 1; i < b; i++) {
         const struct fig_item *item = &search->items[i];
@@ -103,7 +108,8 @@ static bool is_tied(const struct search *search, size_t figure, size_t name)
     const struct fig_item *word = word_before(search, name);
     const struct fig_item *after = fig_item_at(search->claim->sentence, name + 1);
     for (size_t i = figure + 1; i < name; i++)
-        if (search->items[i].token.mark == ')' || search->items[i].cues & (CUE_UP | CUE_DOWN))
+        if ((search->items[i].token.mark == ')' && !search->items[i - 1].echo) ||
+            search->items[i].cues & (CUE_UP | CUE_DOWN))
             return false;
     if (after->token.mark == '\'')
         return false;
@@ -180,6 +186,7 @@ static size_t take_list(struct search *search, size_t name, int step)
             (step > 0 ? has_figure(search, next) && is_taken(search, name)
                       : is_taken(search, next)))
             return name;
+        search->binding->listed = true;
         if (search->binding->facet < 0 && !search->binding->run)
             search->binding->run =
                 fig_rows_between(search->sheet, named_at(search, name), named_at(search, next));
@@ -335,13 +342,20 @@ static void bind_in_table(struct search *search, size_t before, size_t after)
         take(search, after);
     else if (carry(search))
         return;
-    search->binding->near = !search->binding->vague;
+    search->binding->near = search->binding->names.count && !search->binding->vague;
 }
 
 bool fig_bind(const struct fig_claim *claim, struct fig_sheet *sheet, long facet,
               struct fig_binding *binding)
 {
     const struct fig_sentence *sentence = claim->sentence;
+    struct fig_claim host;
+
+    if (claim->item->echo) {
+        fig_claim_read(sentence, claim->at - claim->item->echo, &host);
+        claim = &host;
+    }
+
     struct search search = { claim, sentence->items, sentence->count, sheet, binding };
 
     *binding = (struct fig_binding){ facet };

@@ -9,6 +9,7 @@ struct fig_binding {
     struct fig_sets names; /* Several if they are named together, or the wording is ambiguous. */
     struct fig_rows *run;  /* All the rows of "from January to March". */
     size_t distance;       /* In items. */
+    bool listed;           /* The names are given together, as in "Lyon and Porto". */
     bool vague;
     bool near;
     struct str text;

@@ -2,11 +2,6 @@
 
 #define HEDGES (CUE_ABOUT | CUE_NEARLY | CUE_OVER | CUE_UNDER)
 
-static bool is_amount(const struct fig_item *item)
-{
-    return item->numeral && !item->positional && !item->optional;
-}
-
 static int direction_of(uint64_t cues)
 {
     return !!(cues & CUE_UP) - !!(cues & CUE_DOWN);
@@ -30,6 +25,16 @@ static int lead_of(const struct fig_claim *claim)
     return place;
 }
 
+/* The first cell of a table's row that is more than a rank. */
+static struct fig_sentence row_title(const struct fig_sentence *row)
+{
+    struct fig_sentence first = fig_cell_of(row, 0);
+
+    return first.count && !(first.count == 1 && fig_is_digit(first.items->token.text.ptr[0]))
+               ? first
+               : fig_cell_of(row, 1);
+}
+
 static void read_window(struct fig_claim *claim)
 {
     const struct fig_sentence *sentence = claim->sentence;
@@ -37,16 +42,16 @@ static void read_window(struct fig_claim *claim)
     unsigned clause = claim->item->clause;
 
     for (claim->from = claim->at; claim->from > 0; claim->from--)
-        if (items[claim->from - 1].clause != clause || is_amount(&items[claim->from - 1]))
+        if (items[claim->from - 1].clause != clause || fig_is_amount(&items[claim->from - 1]))
             break;
     for (claim->to = claim->at + 1; claim->to < sentence->count; claim->to++)
-        if (items[claim->to].clause != clause || is_amount(&items[claim->to]))
+        if (items[claim->to].clause != clause || fig_is_amount(&items[claim->to]))
             break;
     for (size_t i = claim->from; i < claim->to; i++)
         claim->cues |= items[i].cues;
     claim->cues |= claim->heading.cues;
     if (sentence->header)
-        claim->cues |= fig_cell_of(sentence, 0).cues;
+        claim->cues |= row_title(sentence).cues;
 
     claim->wider_cues = claim->cues | fig_item_at(sentence, claim->to)->cues;
     for (size_t i = 0; i < claim->from && !sentence->header; i++)
@@ -65,21 +70,52 @@ static void read_comparison(struct fig_claim *claim)
     if (!after && fig_beside(claim, 1)->token.key)
         after = fig_beside(claim, 2)->cues;
 
-    int tight = direction_of(after) ? direction_of(after)
-                                    : direction_of(by ? earlier->cues : before->cues);
+    int tight =
+        direction_of(after) ? direction_of(after) : direction_of(by ? earlier->cues : before->cues);
     claim->direction = claim->numeral->sign ? claim->numeral->sign : tight;
     claim->is_change = claim->direction != 0;
-    /* Words in other languages are not known, and may say anything. */
-    bool unknown = !claim->sentence->header && claim->sentence->count > 4 &&
-                   !(claim->sentence->cues & (CUE_LINK | CUE_ARTICLE | CUE_PLACE | CUE_HAD));
+    claim->is_unknown = !claim->sentence->header && claim->sentence->count > 4 &&
+                        !(claim->sentence->cues & (CUE_LINK | CUE_ARTICLE | CUE_PLACE | CUE_HAD));
     claim->compares = claim->is_change || claim->wider_cues & (CUE_ANY_CHANGE | CUE_VERSUS) ||
                       fig_item_is(before, " by ") || claim->numeral->unit == FIG_POINTS ||
-                      claim->numeral->unit == FIG_TIMES || after & CUE_OVER || unknown;
+                      claim->numeral->unit == FIG_TIMES || after & CUE_OVER || claim->is_unknown;
     claim->is_reference =
         before->cues & CUE_VERSUS || earlier->cues & CUE_VERSUS ||
         (fig_item_is(before, " from ") && claim->sentence->cues & (CUE_ANY_CHANGE | CUE_RANGE));
-    claim->is_whole = fig_item_is(before, " all across among these those ") ||
-                      fig_item_is(before->cues & CUE_ARTICLE ? earlier : before, " of across among ");
+    claim->is_whole =
+        fig_item_is(before, " all across among these those ") ||
+        fig_item_is(before->cues & CUE_ARTICLE ? earlier : before, " of across among ");
+}
+
+/* "In total, sales were", "Overall,", "Across all 3 cities,". */
+static bool opens_with_total(const struct fig_claim *claim)
+{
+    const struct fig_sentence *sentence = claim->sentence;
+    size_t at = fig_item_is(sentence->items, " in ");
+
+    if (claim->item->clause > 1 || sentence->header)
+        return false;
+    return fig_item_at(sentence, at)->cues & CUE_WHOLE ||
+           (fig_item_at(sentence, at)->cues & CUE_TOTAL && !sentence->listed);
+}
+
+static void read_role(struct fig_claim *claim)
+{
+    int lead = lead_of(claim);
+    const struct fig_item *before = fig_beside(claim, lead), *next = fig_beside(claim, 1);
+    uint64_t subject = before->cues;
+
+    claim->is_counting =
+        next->token.key && !next->numeral &&
+        (!(next->cues & (CUE_PLACE | CUE_AND | CUE_BUT | CUE_UP | CUE_DOWN | CUE_VERSUS)) ||
+         fig_item_is(next, " of "));
+    claim->is_linked = before->cues & CUE_LINK || before->token.mark == ':';
+    if (claim->is_linked)
+        subject |= fig_beside(claim, lead - 1)->cues;
+    claim->is_gap =
+        claim->is_linked && fig_item_is(fig_beside(claim, lead - 1), " gap difference ");
+    claim->is_total =
+        (subject | next->cues) & CUE_TOTAL || claim->cues & CUE_WHOLE || opens_with_total(claim);
 }
 
 static void add_noun(struct fig_claim *claim, const struct fig_item *item)
@@ -102,7 +138,7 @@ static void read_nouns(struct fig_claim *claim)
 
     if (claim->sentence->header && !((claim->cues | claim->heading.cues) & CUE_PER)) {
         add_nouns(claim, claim->heading);
-        add_nouns(claim, fig_cell_of(claim->sentence, 0));
+        add_nouns(claim, row_title(claim->sentence));
     }
     if (claim->cues & CUE_PER)
         return;
@@ -137,6 +173,7 @@ void fig_claim_read(const struct fig_sentence *sentence, size_t at, struct fig_c
                                  fig_cell_of(sentence->header, item->cell) };
     read_window(claim);
     read_comparison(claim);
+    read_role(claim);
     read_nouns(claim);
 }
 
@@ -155,8 +192,7 @@ static bool singles_out(const struct fig_claim *claim, const struct fig_column *
         (column->cues & CUE_PERCENT && !fig_is_percent(claim->numeral)))
         return false;
     for (size_t i = 0; i < claim->noun_count; i++)
-        if (fig_column_has_word(column, claim->nouns[i]) &&
-            (!derived || column->word_count == 1))
+        if (fig_column_has_word(column, claim->nouns[i]) && (!derived || column->word_count == 1))
             return true;
     return false;
 }
@@ -178,12 +214,12 @@ bool fig_claim_columns(const struct fig_claim *claim, const struct fig_sheet *sh
                     (fig_column_is_rate(column) || column->magnitude <= 1);
 
         if (column->values && !allowed[i])
-            allowed[i] = !narrowed || fits || column->word_count == 0 ||
-                         fig_words_name(&window, column) || fig_words_name(&claim->heading, column) ||
-                         (column->cues & claim->cues & (CUE_AVERAGE | CUE_ANY_CHANGE)) ||
-                         (claim->is_change && column->cues & CUE_ANY_CHANGE) ||
-                         ((claim->is_reference || claim->cues & CUE_ANOTHER) &&
-                          column->cues & CUE_ANOTHER);
+            allowed[i] =
+                !narrowed || fits || column->word_count == 0 || fig_words_name(&window, column) ||
+                fig_words_name(&claim->heading, column) ||
+                (column->cues & claim->cues & (CUE_AVERAGE | CUE_ANY_CHANGE)) ||
+                (claim->is_change && column->cues & CUE_ANY_CHANGE) ||
+                ((claim->is_reference || claim->cues & CUE_ANOTHER) && column->cues & CUE_ANOTHER);
     }
     return narrowed;
 }

@@ -3,7 +3,7 @@
 
 #include "agent/checks/figures/prose.h"
 
-#define FIG_MAX_SETS 8
+#define FIG_MAX_SETS 12
 #define FIG_MAX_NOUNS 6
 
 struct fig_claim {
@@ -11,15 +11,20 @@ struct fig_claim {
     size_t at;
     const struct fig_item *item;
     const struct fig_numeral *numeral;
-    struct fig_sentence heading; /* Its column's, in a table. */
-    size_t from, to;             /* The items of its clause, as far as the figures beside it. */
-    uint64_t cues;               /* Of those items, and of its table's headings. */
-    uint64_t wider_cues;         /* With those of the clauses that lead up to it. */
+    struct fig_sentence heading;   /* Its column's, in a table. */
+    size_t from, to;               /* The items of its clause, as far as the figures beside it. */
+    uint64_t cues;                 /* Of those items, and of its table's headings. */
+    uint64_t wider_cues;           /* With those of the clauses that lead up to it. */
     uint64_t nouns[FIG_MAX_NOUNS]; /* The keys of the words that say what it measures. */
     size_t noun_count;
     int direction;     /* 1 for "more" or "rose", -1 for "less" or "fell", or 0. */
     bool compares;     /* It may be a difference or a change. */
     bool is_change;    /* It can be nothing else: "up 5%", "344 more". */
+    bool is_gap;       /* "The difference is 344". */
+    bool is_total;     /* "In total", "overall". */
+    bool is_linked;    /* It is the value of what goes before: "the highest is 860". */
+    bool is_counting;  /* A noun follows: "3 cities". */
+    bool is_unknown;   /* Its sentence is not in English, so its words may say anything. */
     bool is_reference; /* Something else is compared with it: "up from 860". */
     bool is_whole;     /* Something else is part of it: "out of 2,479". */
 };

@@ -72,11 +72,16 @@ static bool may_count(const struct fig_view *view)
 
     if (fig_is_percent(numeral))
         return !view->narrowed && fig_item_is(fig_beside(claim, 1), " of ");
-    if (numeral->unit != FIG_PLAIN || (numeral->decimals && numeral->reading_count == 1 &&
-                                       numeral->scale == 1))
+    if (numeral->unit != FIG_PLAIN ||
+        (numeral->decimals && numeral->reading_count == 1 && numeral->scale == 1))
         return false;
-    return claim->is_whole || claim->item->positional || claim->cues & CUE_CAPPED ||
-           !(view->narrowed && view->subject.near && view->subject.own->count == 1);
+    if (claim->item->positional || claim->cues & (CUE_CAPPED | CUE_PER))
+        return true;
+    if (claim->is_counting)
+        return claim->is_whole ||
+               !(view->narrowed && view->subject.near && view->subject.own->count == 1);
+    return !view->narrowed && !claim->is_change && !claim->is_gap && view->sheet->row_count != 1 &&
+           (view->subject.loose || view->subject.own->count > 1);
 }
 
 bool fig_trace_counts(struct fig_view *view)
@@ -94,15 +99,21 @@ bool fig_trace_counts(struct fig_view *view)
     /* "The first 1,000" and "more than 1,000" own up to the cut. */
     rows.open = sheet->evidence->rows->cut != DB_WHOLE && claim->numeral->hedge != FIG_OVER &&
                 !(claim->wider_cues & CUE_CAPPED) && !claim->item->positional;
-    if (offer_count(view, sheet->body->count, rows) ||
+    if (((claim->is_counting || subject->loose) && offer_count(view, sheet->body->count, rows)) ||
         (!fig_is_percent(claim->numeral) && count_distinct(view)))
         return true;
-    for (size_t i = 0; i < subject->groups.count; i++) {
-        const struct fig_rows *group = subject->groups.sets[i];
+    struct fig_sets groups = subject->groups;
+    for (size_t i = 0; i < subject->parts.count; i++)
+        fig_sets_add(&groups, subject->parts.sets[i]);
+    for (size_t i = 0; i < groups.count; i++) {
+        const struct fig_rows *group = groups.sets[i];
+        /* A group that only gathers the sentence's names is no count, unless a noun says so. */
+        bool countable =
+            claim->cues & CUE_PER || (group->count > 1 && (claim->is_counting || group->name.len));
 
         rows.a.rows = group;
         rows.open = group->open;
-        if (group->count > 1 && offer_count(view, group->count, rows))
+        if (countable && offer_count(view, group->count, rows))
             return true;
         rows.a.rows = NULL;
         rows.open = sheet->body->open;
@@ -156,7 +167,8 @@ bool fig_trace_bounds(struct fig_view *view)
             struct fig_span around = { bound / factors[k] / 2, bound / factors[k] * 2 };
 
             if (fig_find_value(view->sheet, view->sheet->body, column, around) >= 0)
-                return fig_offer(view, (struct fig_candidate){ bound, FIG_BOUND, .a.column = column });
+                return fig_offer(view,
+                                 (struct fig_candidate){ bound, FIG_BOUND, .a.column = column });
         }
     }
     return false;

@@ -19,7 +19,7 @@ static const struct {
                 "falling fallen drop dropped drops dropping decline declined declining decrease "
                 "decreased dip dipped slipped shrank trails trailed trailing" },
     { CUE_CHANGE, "change changed growth gap difference diff delta spread apart lead swing mom yoy "
-                  "qoq wow separates separated separate δ variance" },
+                  "qoq wow separates separated separate δ variance within" },
     { CUE_VERSUS, "than vs versus against compared" },
     { CUE_PLACE, "in for from at on by via through during of to im en em" },
     { CUE_LINK, "is was are were of at to reached reaching hit totalled totaled totalling "
@@ -35,9 +35,10 @@ static const struct {
     { CUE_SHARE, "share shares account accounts accounted accounting represents representing "
                  "contributes contributed proportion" },
     { CUE_PER, "per each apiece" },
-    { CUE_EXTREME, "highest lowest largest smallest biggest greatest fewest maximum minimum max "
-                   "min peak peaked peaking best worst cheapest longest shortest strongest "
-                   "weakest busiest quietest top bottom high low" },
+    { CUE_HIGH, "highest largest biggest greatest maximum max peak peaks peaked peaking longest "
+                "strongest busiest high" },
+    { CUE_LOW, "lowest smallest fewest minimum min cheapest shortest weakest quietest low trough" },
+    { CUE_EXTREME, "best worst top bottom fastest slowest" },
     { CUE_ANOTHER, "next second third fourth fifth runner previous prior preceding earlier before "
                    "later following last latest ago another closest nearest one else elsewhere" },
     { CUE_REST, "other others rest remaining remainder excluding except without besides outside "

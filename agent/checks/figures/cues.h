@@ -22,7 +22,7 @@
 #define CUE_MEDIAN (1ULL << 16)
 #define CUE_SHARE (1ULL << 17)
 #define CUE_PER (1ULL << 18)
-#define CUE_EXTREME (1ULL << 19)
+#define CUE_HIGH (1ULL << 19)
 #define CUE_ANOTHER (1ULL << 20) /* Points to a row without naming it. */
 #define CUE_REST (1ULL << 21)
 #define CUE_PRONOUN (1ULL << 22)
@@ -45,7 +45,9 @@
 #define CUE_LIMIT (1ULL << 39)
 #define CUE_HAD (1ULL << 40) /* What follows is an amount, even if it looks like a year. */
 #define CUE_COMMON (1ULL << 41)
+#define CUE_LOW (1ULL << 42)
 
+#define CUE_EXTREME (CUE_HIGH | CUE_LOW)
 #define CUE_ANY_CHANGE (CUE_UP | CUE_DOWN | CUE_CHANGE)
 
 struct fig_meaning {

@@ -195,8 +195,11 @@ static bool take_day_first(struct str *rest, struct fig_date *date)
     (void)(take(rest, "of ") || take(rest, "de "));
     if (!take_month(rest, date))
         return false;
-    take_year(rest, date);
-    return true;
+
+    /* In "sold 20 March 3", the day comes after. */
+    struct str at = *rest;
+    struct fig_date later;
+    return take_year(rest, date) || !take_space(&at) || !take_day(&at, &later);
 }
 
 static bool take_month_first(struct str *rest, struct fig_date *date)
@@ -216,9 +219,9 @@ static bool take_month_first(struct str *rest, struct fig_date *date)
 
 size_t fig_date_read(struct str text, struct fig_date *date)
 {
-    static bool (*const forms[])(struct str *, struct fig_date *) = {
-        take_month_first, take_year_first, take_year_last, take_day_first
-    };
+    static bool (*const forms[])(struct str *,
+                                 struct fig_date *) = { take_month_first, take_year_first,
+                                                        take_year_last, take_day_first };
     bool digit = fig_is_digit(fig_byte(text, 0));
 
     for (size_t i = digit; i < (digit ? ARRAY_LEN(forms) : 1); i++) {

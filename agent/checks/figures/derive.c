@@ -57,20 +57,30 @@ static void add_implied(struct fig_view *view, const struct fig_column *column,
         fig_sets_add(sets, one_row(view, body->rows[0] + 1));
 }
 
+/* For "the top three are within €500". */
+static void add_ends(struct fig_view *view, const struct fig_rows *rows, struct fig_sets *sets)
+{
+    fig_sets_add(sets, one_row(view, rows->rows[0]));
+    fig_sets_add(sets, one_row(view, rows->rows[rows->count - 1]));
+}
+
 /* What the figure may be a share or a comparison of. */
 static struct fig_sets parts_of(struct fig_view *view, const struct fig_column *column)
 {
     const struct fig_subject *subject = &view->subject;
     struct fig_sets parts = subject->parts;
 
-    fig_sets_add(&parts, subject->own);
     for (size_t i = 0; i < subject->groups.count; i++)
         if (!subject->near || view->trace->claim->wider_cues & (CUE_WHOLE | CUE_TOTAL | CUE_REST) ||
             subject->own->count > 1)
             fig_sets_add(&parts, subject->groups.sets[i]);
     if (subject->own && view->trace->claim->wider_cues & CUE_RUNNING)
         fig_sets_add(&parts, fig_rows_between(view->sheet, subject->own, one_row(view, 0)));
-    if (subject->loose && !subject->near)
+    if (subject->own && subject->own->count > 1 && view->trace->claim->wider_cues & CUE_CHANGE)
+        add_ends(view, subject->own, &parts);
+    if (subject->loose && !subject->near &&
+        (subject->others.count < 2 ||
+         view->trace->claim->wider_cues & (CUE_EXTREME | CUE_ANOTHER | CUE_RANGE)))
         add_implied(view, column, &parts);
     return parts;
 }
@@ -88,8 +98,9 @@ static bool offer_share(struct fig_view *view, struct fig_candidate share, doubl
 /* A total that another query gave, alone in its row. */
 static bool share_of_other_result(struct fig_view *view, struct fig_candidate share)
 {
-    for (const struct fig_sheet *other = view->sheets; other < view->sheets + view->sheet_count;
-         other++)
+    for (size_t k = 0; k < view->view_count; k++) {
+        const struct fig_sheet *other = view->views[k].sheet;
+
         for (size_t i = 0; other != view->sheet && other->row_count == 1 &&
                            i < min_size(other->column_count, MAX_PAIRED_COLUMNS);
              i++) {
@@ -98,6 +109,7 @@ static bool share_of_other_result(struct fig_view *view, struct fig_candidate sh
                 offer_share(view, share, other->columns[i].values[0]))
                 return true;
         }
+    }
     return false;
 }
 
@@ -158,7 +170,8 @@ size_t fig_comparisons(const struct fig_claim *claim, double a, double b,
     if (unit == FIG_TIMES || fig_item_is(fig_beside(claim, 1), " times mal fois veces ") ||
         fig_item_is(fig_beside(claim, 2), " fold ")) {
         candidates[count++] = (struct fig_candidate){ high / low, FIG_RATIO };
-        candidates[count++] = (struct fig_candidate){ low / high, FIG_RATIO };
+        if (a < b)
+            candidates[count++] = (struct fig_candidate){ low / high, FIG_RATIO };
         return count;
     }
     if (unit != FIG_PERCENT) {
@@ -239,6 +252,8 @@ static struct fig_sets partners_of(struct fig_view *view, const struct fig_rows 
         fig_sets_add(&partners, view->sheet->body);
     if (part->count > 1)
         return partners;
+    if (view->subject.own && view->subject.own->count > 1 && claim->wider_cues & CUE_CHANGE)
+        add_ends(view, view->subject.own, &partners);
     if (view->sheet->date_count && (named < 2 || cues & CUE_ANOTHER || claim->sentence->listed ||
                                     partners.count < 2 || says(claim, " yoy mom year month "))) {
         fig_sets_add(&partners, fig_rows_earlier(view->sheet, row, 1));
@@ -274,6 +289,33 @@ bool fig_trace_rows_compared(struct fig_view *view)
     return false;
 }
 
+/* The one row that the figure can be about; or NULL. */
+static const struct fig_rows *sole_row(const struct fig_view *view)
+{
+    const struct fig_rows *rows = view->subject.own ? view->subject.own : view->sheet->all;
+
+    return rows && rows->count == 1 ? rows : NULL;
+}
+
+/* The same thing from two queries, as for this month and the last. */
+bool fig_trace_results_compared(struct fig_view *view)
+{
+    const struct fig_rows *mine = sole_row(view);
+
+    for (const struct fig_view *other = view->views; mine && other < view; other++)
+        for (size_t i = 0;
+             sole_row(other) && i < min_size(view->sheet->column_count, other->sheet->column_count);
+             i++) {
+            const struct fig_column *a = fig_measure(view, i), *b = &other->sheet->columns[i];
+
+            if (a && b->values && !b->key &&
+                offer_comparisons(view, (struct fig_candidate){ .a = { mine, a }, .b.column = b },
+                                  a->values[mine->rows[0]], b->values[sole_row(other)->rows[0]]))
+                return true;
+        }
+    return false;
+}
+
 static bool combine_columns(struct fig_view *view, struct fig_rows *rows,
                             const struct fig_column *first, const struct fig_column *second)
 {
@@ -291,9 +333,18 @@ static bool combine_columns(struct fig_view *view, struct fig_rows *rows,
         (percent ? !claim->is_change && a <= b : claim->wider_cues & (CUE_PER | CUE_AVERAGE)) &&
         fig_offer(view, like))
         return true;
+    like.value = 100 - like.value;
+    if (percent && !rates && a <= b && claim->wider_cues & CUE_REST && fig_offer(view, like))
+        return true;
     like.value = 100 * a / (a + b);
     if (percent && !rates && !claim->is_change && view->sheet->row_count == 1 &&
         fig_offer(view, like))
+        return true;
+    /* Something that no column is called, like the cost in revenue and profit. */
+    like.value = a - b;
+    like.step = FIG_DIFFERENCE;
+    if (!percent && !rates && !view->narrowed && a > b &&
+        claim->numeral->readings[0].digits >= 100 && b >= a / 20 && fig_offer(view, like))
         return true;
     if (first > second)
         return false;
@@ -327,9 +378,14 @@ bool fig_trace_columns_compared(struct fig_view *view)
              fig_words_name(&claim->heading, column)))
             columns[count++] = column;
     }
-    fig_sets_add(&parts, view->subject.own);
+
     if (!view->subject.near || claim->cues & CUE_WHOLE)
         fig_sets_add(&parts, view->sheet->body);
+    /* "28–31% in every category". */
+    for (size_t row = 0; claim->item->cues & CUE_RANGE && !view->subject.near &&
+                         row < min_size(view->sheet->row_count, FIG_MAX_SETS);
+         row++)
+        fig_sets_add(&parts, one_row(view, row));
     for (size_t p = 0; p < parts.count; p++)
         for (size_t a = 0; a < count; a++)
             for (size_t b = 0; b < count; b++)

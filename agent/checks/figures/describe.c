@@ -30,6 +30,8 @@ static void add_pair(struct buf *out, const struct fig_candidate *candidate, con
     if (candidate->a.column != candidate->b.column) {
         buf_printf(out, "%.*s %s ", STR_ARG(candidate->a.column->name), joint);
         add_cells(out, candidate->sheet, candidate->b);
+        if (str_eq(candidate->a.column->name, candidate->b.column->name))
+            buf_puts(out, " in another result");
         return;
     }
     for (const struct fig_operand *side = &candidate->a;; side = &candidate->b) {
@@ -48,6 +50,8 @@ static void add_source(struct buf *out, const struct fig_candidate *candidate)
     static const char *const phrases[] = {
         [FIG_TOTAL] = "the total of ",
         [FIG_AVERAGE] = "the average of ",
+        [FIG_WEIGHTED] = "the weighted average of ",
+        [FIG_SPREAD] = "the average over the query's period of ",
         [FIG_MEDIAN] = "the median of ",
         [FIG_REST] = "what is left without ",
         [FIG_DISTINCT] = "the number of different values of ",

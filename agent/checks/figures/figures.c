@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "agent/checks/figures/literals.h"
 #include "agent/checks/figures/trace.h"
 
 #define MAX_STATED 8
@@ -13,14 +12,15 @@ struct stated {
     const struct fig_sentence *sentence;
     size_t at;
     struct figure figure;
-    struct fig_candidate source; /* Zeroed unless it was found in a result. */
+    bool known; /* It is a quantity, from a result or the question. */
+    struct fig_candidate source;
 };
 
 struct checker {
     struct arena *arena; /* The caller's. */
     struct fig_reader reader;
     struct fig_view *views;
-    struct fig_literals *literals;
+
     double asked[MAX_QUESTION_NUMBERS];
     size_t asked_count;
 };
@@ -85,15 +85,22 @@ static void open_views(struct checker *checker, struct fig_trace *trace)
             name = view->subject.name;
     }
     for (struct fig_view *view = checker->views; view < checker->views + count; view++)
-        view->foreign = name.len && !view->subject.own && !filters_on(view->sheet->evidence->sql, name);
+        view->foreign =
+            name.len && !view->subject.own && !filters_on(view->sheet->evidence->sql, name);
 }
 
 /* The plainest explanation wins, and then the newest result. */
 static void search_results(struct checker *checker)
 {
     static bool (*const searches[])(struct fig_view *) = {
-        fig_trace_cells,  fig_trace_totals,        fig_trace_counts,           fig_trace_shares,
-        fig_trace_bounds, fig_trace_rows_compared, fig_trace_columns_compared,
+        fig_trace_cells,
+        fig_trace_totals,
+        fig_trace_counts,
+        fig_trace_shares,
+        fig_trace_bounds,
+        fig_trace_rows_compared,
+        fig_trace_results_compared,
+        fig_trace_columns_compared,
     };
 
     for (size_t i = 0; i < ARRAY_LEN(searches); i++)
@@ -117,7 +124,7 @@ static void check(struct checker *checker, struct stated *stated)
 
     fig_claim_read(stated->sentence, stated->at, &claim);
     for (size_t i = checker->reader.sheet_count; i-- > 0;) {
-        const char *how = fig_literals_find(&checker->literals[i], &claim);
+        const char *how = fig_literals_find(&checker->views[i].literals, &claim);
 
         if (how) {
             support(&stated->figure, checker->reader.sheets[i].evidence->number, str_of(how));
@@ -125,7 +132,8 @@ static void check(struct checker *checker, struct stated *stated)
         }
     }
     if (claim.item->namings) {
-        support(&stated->figure, claim.item->namings->sheet->evidence->number, STR("a number of rows"));
+        support(&stated->figure, claim.item->namings->sheet->evidence->number,
+                STR("a number of rows"));
         return;
     }
     fig_trace_start(&claim, &trace);
@@ -133,15 +141,18 @@ static void check(struct checker *checker, struct stated *stated)
     search_results(checker);
     if (!trace.found && is_asked(checker, &claim)) {
         support(&stated->figure, 0, STR("from the question"));
+        stated->known = true;
+        stated->source.value = fig_numeral_value(claim.numeral);
         return;
     }
     fig_describe(checker->arena, &trace, &stated->figure);
-    if (trace.found && trace.best.step != FIG_BOUND)
-        stated->source = trace.best;
+    stated->known = trace.found && trace.best.step != FIG_BOUND;
+    stated->source = trace.best;
 }
 
 /* Two rows' cells of one column are compared where the rows are named, which is stricter. */
-static bool may_combine(const struct fig_claim *claim, const struct stated *a, const struct stated *b)
+static bool may_combine(const struct fig_claim *claim, const struct stated *a,
+                        const struct stated *b)
 {
     const struct fig_numeral *x = a->sentence->items[a->at].numeral;
     const struct fig_numeral *y = b->sentence->items[b->at].numeral;
@@ -150,10 +161,11 @@ static bool may_combine(const struct fig_claim *claim, const struct stated *a, c
 
     for (size_t i = 0; i < claim->sentence->count; i++)
         names += claim->sentence->items[i].namings && !claim->sentence->items[i].vague;
-    if (fig_is_percent(x) != fig_is_percent(y) || (a->sentence != b->sentence && names > 1))
+    if (a->source.value == b->source.value || fig_is_percent(x) != fig_is_percent(y) ||
+        (a->sentence != b->sentence && names > 1))
         return false;
-    return names < 2 || (a->sentence == claim->sentence &&
-                         (!cells || a->source.a.column != b->source.a.column));
+    return names < 2 ||
+           (a->sentence == claim->sentence && (!cells || a->source.a.column != b->source.a.column));
 }
 
 static bool combines(const struct fig_trace *trace, const struct stated *first,
@@ -173,7 +185,8 @@ static bool combines(const struct fig_trace *trace, const struct stated *first,
             return true;
     if (percent && !fig_is_percent(like))
         return alike && !claim->is_change && fig_trace_fits(trace, 100 * low / high);
-    if (claim->wider_cues & (CUE_PER | CUE_AVERAGE) && !percent && fig_trace_fits(trace, high / low))
+    if (claim->wider_cues & (CUE_PER | CUE_AVERAGE) && !percent &&
+        fig_trace_fits(trace, high / low))
         return true;
     return alike && claim->wider_cues & (CUE_TOTAL | CUE_WHOLE) && fig_trace_fits(trace, a + b);
 }
@@ -188,8 +201,8 @@ static void check_against_neighbours(struct checker *checker, struct stated *all
     fig_claim_read(stated->sentence, stated->at, &claim);
     fig_trace_start(&claim, &trace);
     for (const struct stated *a = all + from; a < all + to; a++)
-        for (const struct stated *b = a + 1; a->source.sheet && b < all + to; b++)
-            if (b->source.sheet && may_combine(&claim, a, b) && combines(&trace, a, b)) {
+        for (const struct stated *b = a + 1; a->known && b < all + to; b++)
+            if (b->known && may_combine(&claim, a, b) && combines(&trace, a, b)) {
                 support(&stated->figure, a->figure.result,
                         arena_printf(checker->arena, "from %.*s and %.*s", STR_ARG(a->figure.text),
                                      STR_ARG(b->figure.text)));
@@ -197,23 +210,25 @@ static void check_against_neighbours(struct checker *checker, struct stated *all
             }
 }
 
-static void start(struct checker *checker, struct str answer, const struct figure_evidence *evidence)
+static void start(struct checker *checker, struct str answer,
+                  const struct figure_evidence *evidence)
 {
     struct fig_reader *reader = &checker->reader;
     size_t count = reader->sheet_count;
 
     reader->sheets = ARENA_NEW(reader->arena, struct fig_sheet, count);
     checker->views = ARENA_NEW(reader->arena, struct fig_view, count);
-    checker->literals = ARENA_NEW(reader->arena, struct fig_literals, count);
+
     for (size_t i = 0; i < count; i++) {
         fig_sheet_read(reader->arena, &evidence[i], &reader->sheets[i]);
-        fig_literals_read(reader->arena, evidence[i].sql, &checker->literals[i]);
+
         checker->views[i] = (struct fig_view){
             .sheet = &reader->sheets[i],
             .allowed = ARENA_NEW(reader->arena, bool, evidence[i].rows->column_count),
-            .sheets = reader->sheets,
-            .sheet_count = count,
+            .views = checker->views,
+            .view_count = count,
         };
+        fig_literals_read(reader->arena, evidence[i].sql, &checker->views[i].literals);
     }
     fig_labels_read(reader->arena, reader->sheets, count, answer, &reader->labels);
 }
@@ -247,7 +262,8 @@ size_t figures_check(struct arena *arena, struct str answer, struct str question
         previous = sentence->listed && sentence->opens ? first : previous;
         for (size_t i = first; i < stated_count; i++) {
             if (!all[i].figure.supported)
-                check_against_neighbours(&checker, all, max_size(previous, i - min_size(i, MAX_STATED)),
+                check_against_neighbours(&checker, all,
+                                         max_size(previous, i - min_size(i, MAX_STATED)),
                                          min_size(stated_count, i + MAX_STATED), &all[i]);
             if (all[i].figure.supported || !sentence->items[all[i].at].optional)
                 *ARENA_PUSH(arena, *figures, figure_count) = all[i].figure;

@@ -5,7 +5,13 @@
 /* A longer list, as in IN (...), is data and no threshold. */
 #define MAX_LITERALS 200
 
-enum role { PERIOD, THRESHOLD, EQUAL, LIMIT, FACTOR };
+enum role {
+    PERIOD,
+    THRESHOLD,
+    EQUAL,
+    LIMIT,
+    FACTOR
+};
 
 struct fig_literal {
     enum role role;
@@ -80,7 +86,8 @@ static void add_number(struct arena *arena, struct fig_literals *literals, doubl
                    (lead->mark == '=' && (lead[1].mark == '<' || lead[1].mark == '>'));
 
     if (unit != 0 || lead->mark == '-')
-        add(arena, literals, (struct fig_literal){ PERIOD, value * (unit ? unit : 1), unit ? unit : 1 });
+        add(arena, literals,
+            (struct fig_literal){ PERIOD, value * (unit ? unit : 1), unit ? unit : 1 });
     else if (ordered || str_is_nocase(lead->text, "between") || str_is_nocase(lead->text, "and"))
         add(arena, literals, (struct fig_literal){ THRESHOLD, value });
     else if (lead->mark == '=')
@@ -97,7 +104,8 @@ void fig_literals_read(struct arena *arena, struct str sql, struct fig_literals 
     double last_day = 0, value;
 
     *literals = (struct fig_literals){ 0 };
-    for (; fig_token_next(&sql, &token); before[2] = before[1], before[1] = before[0], before[0] = token) {
+    for (; fig_token_next(&sql, &token);
+         before[2] = before[1], before[1] = before[0], before[0] = token) {
         struct str text = { token.text.ptr, token.text.len + sql.len };
         struct fig_date date;
         size_t len;
@@ -124,9 +132,10 @@ static double period_unit(const struct fig_claim *claim)
 {
     const struct fig_item *before = fig_beside(claim, -1);
     double unit = days_in(&fig_beside(claim, 1)->token);
-    bool led = before->cues & (CUE_LAST | CUE_FIRST | CUE_ANOTHER | CUE_ARTICLE | CUE_PRONOUN |
-                               CUE_OVER | CUE_UNDER | CUE_VERSUS | CUE_WHOLE) ||
-               fig_item_is(before, " for in full rolling covers covering letzten derniers últimos ");
+    bool led =
+        before->cues & (CUE_LAST | CUE_FIRST | CUE_ANOTHER | CUE_ARTICLE | CUE_PRONOUN | CUE_OVER |
+                        CUE_UNDER | CUE_VERSUS | CUE_WHOLE) ||
+        fig_item_is(before, " for in full rolling covers covering letzten derniers últimos ");
 
     if (claim->numeral->unit != FIG_PLAIN || (!led && fig_beside(claim, 1)->token.mark != '-'))
         return 0;
@@ -142,6 +151,9 @@ const char *fig_literals_find(const struct fig_literals *literals, const struct 
 {
     double value = fig_numeral_value(claim->numeral), unit = period_unit(claim);
     bool percent = fig_is_percent(claim->numeral);
+    /* "The last 30 days, against the previous 30". */
+    bool elided = claim->numeral->bare && !claim->is_counting && claim->sentence->cues & CUE_TIME &&
+                  fig_beside(claim, -1)->cues & CUE_ANOTHER;
     bool bound = claim->numeral->hedge == FIG_OVER || claim->numeral->hedge == FIG_UNDER ||
                  claim->cues & CUE_LIMIT || claim->item->cues & CUE_RANGE;
 
@@ -149,15 +161,19 @@ const char *fig_literals_find(const struct fig_literals *literals, const struct 
         const struct fig_literal *literal = &literals->items[i];
         bool equal = same(value, literal->value) || (percent && same(value / 100, literal->value));
 
+        if (literal->role == PERIOD && elided && same(value * literal->unit, literal->value))
+            return "the query's period";
         /* A period may count its own first or last unit, as '-29 days' does for 30. */
         if (literal->role == PERIOD && unit != 0 &&
             (fabs(value * unit - literal->value) <= literal->value * 0.025 ||
              (literal->unit == unit && value > 2 && same((value - 1) * unit, literal->value))))
             return "the query's period";
         if (literal->role == THRESHOLD && (bound || unit != 0 || claim->item->positional) &&
-            (equal || (bound && claim->numeral->bare && value <= 10 && value == literal->value + 1)))
+            (equal ||
+             (bound && claim->numeral->bare && value <= 10 && value == literal->value + 1)))
             return "the query's threshold";
-        if (literal->role == LIMIT && equal && (claim->item->positional || claim->cues & CUE_CAPPED))
+        if (literal->role == LIMIT && equal &&
+            (claim->item->positional || claim->cues & CUE_CAPPED))
             return "the query's limit";
         if (literal->role == FACTOR && percent && literal->value != 1 &&
             (same(value / 100, literal->value) || same(value / 100, fabs(literal->value - 1))))
@@ -167,4 +183,19 @@ const char *fig_literals_find(const struct fig_literals *literals, const struct 
                 return "the query's filter";
     }
     return NULL;
+}
+
+double fig_literals_parts(const struct fig_literals *literals, const struct fig_claim *claim)
+{
+    double unit = 0;
+
+    for (int place = 1; place < 3 && unit == 0; place++)
+        if (fig_beside(claim, place)->cues & CUE_PER ||
+            fig_item_is(fig_beside(claim, place), " a an ") ||
+            fig_beside(claim, place)->token.mark == '/')
+            unit = days_in(&fig_beside(claim, place + 1)->token);
+    for (size_t i = 0; unit != 0 && i < literals->count; i++)
+        if (literals->items[i].role == PERIOD)
+            return literals->items[i].value / unit;
+    return 0;
 }

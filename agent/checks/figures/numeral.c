@@ -142,6 +142,9 @@ static bool read_digits(struct str *rest, struct fig_numeral *numeral)
     numeral->readings[1] = numeral->decimals ? as_whole : as_fraction;
     numeral->reading_count = (size_t)whole + fraction;
     numeral->bare = count == 1;
+    numeral->doubtful = whole && fraction;
+    if (fraction && !whole)
+        numeral->point = last->separator;
     return whole || fraction;
 }
 
@@ -183,6 +186,7 @@ static void take_scale(struct str *rest, struct fig_numeral *numeral)
     fig_numeral_rescale(numeral, scale);
     if (str_is(word, "m") && numeral->unit != FIG_MONEY) {
         numeral->readings[1] = unscaled;
+        numeral->doubtful = false;
         numeral->reading_count = 2;
     }
     *rest = str_from(*rest, space + word.len);

@@ -35,6 +35,8 @@ struct fig_numeral {
     enum fig_hedge hedge;
     bool bare;     /* Nothing but digits. */
     bool decimals; /* It has a fraction. */
+    char point;    /* The decimal separator that it shows its writer to use; or 0. */
+    bool doubtful; /* Its one separator may be either kind. */
 };
 
 struct fig_span {

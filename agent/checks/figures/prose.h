@@ -13,6 +13,7 @@ struct fig_item {
     bool optional;   /* A number that may not be meant as a figure, and so is never flagged. */
     bool positional; /* The number in "top 5". */
     bool dated;
+    unsigned echo;   /* In "524 (4.4%)", how far back the figure that this one restates is; or 0. */
     unsigned clause; /* Items of one clause share it. */
     unsigned cell;   /* The same for a table's cells, from 0. */
 };
@@ -46,12 +47,21 @@ void fig_sentence_read(struct fig_reader *reader, struct str *rest, bool table_r
 /* Settles, from the words around each number, whether it is a figure and how it is hedged. */
 void fig_sentence_settle(struct fig_reader *reader, struct fig_sentence *sentence);
 
+/* Settles whether "1,204" and "1.204" are thousands, from how the whole text is written. */
+void fig_settle_separators(struct fig_sentence *first);
+
 /* An empty item beyond either end, so that callers may look around freely. */
 static inline const struct fig_item *fig_item_at(const struct fig_sentence *sentence, size_t at)
 {
     static const struct fig_item none;
 
     return sentence && at < sentence->count ? &sentence->items[at] : &none;
+}
+
+/* Whether the item is a figure with a quantity of its own. */
+static inline bool fig_is_amount(const struct fig_item *item)
+{
+    return item->numeral && !item->positional && !item->optional;
 }
 
 /* Whether the item is one of a list like " one two ", whatever its case. */

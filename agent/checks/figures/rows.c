@@ -12,7 +12,15 @@ struct fig_rank {
     uint32_t row;
 };
 
-enum recipe { RUN, BOTH, EITHER, DATED, KEYED, EARLIER, DISTINCT };
+enum recipe {
+    RUN,
+    BOTH,
+    EITHER,
+    DATED,
+    KEYED,
+    EARLIER,
+    DISTINCT
+};
 
 /* The set made this way, empty and marked fresh if there is none yet. */
 static struct fig_rows *recall(struct fig_sheet *sheet, enum recipe recipe, uint64_t a, uint64_t b,
@@ -118,13 +126,16 @@ struct fig_rows *fig_rows_either(struct fig_sheet *sheet, struct fig_rows *a, st
 struct fig_rows *fig_rows_between(struct fig_sheet *sheet, const struct fig_rows *a,
                                   const struct fig_rows *b)
 {
+    a = a->latest ? a->latest : a;
+    b = b->latest ? b->latest : b;
+
     size_t first = min_size(a->rows[0], b->rows[0]);
     size_t last = max_size(a->rows[a->count - 1], b->rows[b->count - 1]);
 
     return fig_rows_run(sheet, first, last - first + 1);
 }
 
-struct fig_rows *fig_rows_dated(struct fig_sheet *sheet, struct fig_date date, struct str name)
+static struct fig_rows *rows_dated(struct fig_sheet *sheet, struct fig_date date, struct str name)
 {
     bool fresh;
     struct fig_rows *rows = recall(sheet, DATED, (uint64_t)fig_date_order(date),
@@ -141,8 +152,22 @@ struct fig_rows *fig_rows_dated(struct fig_sheet *sheet, struct fig_date date, s
     return unless_empty(rows);
 }
 
-struct fig_rows *fig_rows_keyed(struct fig_sheet *sheet, struct fig_column *column, double key,
-                                struct str name)
+struct fig_rows *fig_rows_dated(struct fig_sheet *sheet, struct fig_date date, struct str name)
+{
+    struct fig_rows *rows = rows_dated(sheet, date, name);
+
+    if (!rows || date.year || rows->latest)
+        return rows;
+    for (size_t i = 0; i < rows->count; i++)
+        if (sheet->dates[0][rows->rows[i]].year > date.year)
+            date.year = sheet->dates[0][rows->rows[i]].year;
+
+    struct fig_rows *latest = rows_dated(sheet, date, name);
+    rows->latest = latest && latest->count < rows->count ? latest : NULL;
+    return rows;
+}
+
+struct fig_rows *fig_rows_keyed(struct fig_sheet *sheet, struct fig_column *column, double key)
 {
     bool fresh;
 
@@ -154,7 +179,7 @@ struct fig_rows *fig_rows_keyed(struct fig_sheet *sheet, struct fig_column *colu
         if (column->values[row] == key)
             add_row(sheet, rows, row);
     if (fresh)
-        rows->name = arena_printf(sheet->arena, "%.*s %.*s", STR_ARG(column->name), STR_ARG(name));
+        rows->name = arena_printf(sheet->arena, "%.*s %.0f", STR_ARG(column->name), key);
     rows->open = is_cut(sheet) && rows->count > 1;
     return unless_empty(rows);
 }

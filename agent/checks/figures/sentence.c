@@ -116,6 +116,10 @@ static size_t read_date(struct scan *scan, struct str text, struct fig_item *ite
     struct fig_date date;
     size_t len = fig_date_read(text, &date);
 
+    /* "1. September" is a German date, but not in "The gap is 1. September was worse". */
+    if (back(scan, 1)->cues & (CUE_LINK | CUE_PLACE) && fig_is_digit(text.ptr[0]) &&
+        str_contains(str_slice(text, 0, 4), STR(". ")))
+        len = 0;
     item->dated = len > 0;
     for (size_t i = 0; len && i < scan->reader->sheet_count; i++) {
         struct fig_sheet *sheet = &scan->reader->sheets[i];

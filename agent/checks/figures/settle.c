@@ -1,7 +1,10 @@
 /* Decides what each number in a sentence is, from the words on both sides of it. */
 #include "agent/checks/figures/prose.h"
 
+#include <math.h>
+
 #define MAX_POSITION 1e9
+#define MAX_STARS 10
 
 static bool is_joined(const struct fig_sentence *sentence, size_t at)
 {
@@ -58,15 +61,46 @@ static bool settle_year(struct fig_reader *reader, struct fig_sentence *sentence
     return true;
 }
 
-/* "Order 1042", "#7", "5 stars", or a cell under "Store". */
+/* "5 stars", "one-star", "1 or 2 stars", "4 stars or higher". */
+static bool settle_stars(struct fig_reader *reader, struct fig_sentence *sentence, size_t at,
+                         double stars)
+{
+    size_t unit = at + 1 + is_joined(sentence, at);
+
+    if (fig_item_at(sentence, at + 2)->numeral &&
+        (fig_item_is(fig_item_at(sentence, at + 1), " or and to ") ||
+         fig_item_at(sentence, at + 1)->token.mark == '-'))
+        unit = at + 3 + is_joined(sentence, at + 2);
+
+    const struct fig_item *word = fig_item_at(sentence, unit);
+    if (stars > MAX_STARS || !(fig_item_is(word, " star stars ") || word->token.mark == U'★' ||
+                               word->token.mark == U'⭐'))
+        return false;
+
+    uint64_t beyond =
+        fig_item_at(sentence, unit + 1)->cues & CUE_AND ? fig_item_at(sentence, unit + 2)->cues : 0;
+    int first = beyond & CUE_DOWN ? 0 : (int)stars, last = beyond & CUE_UP ? MAX_STARS : (int)stars;
+    for (struct fig_sheet *sheet = reader->sheets; sheet < reader->sheets + reader->sheet_count;
+         sheet++) {
+        struct fig_rows *rows = NULL;
+
+        for (int key = first; key <= last && sheet->column_count && sheet->columns->key; key++)
+            rows = fig_rows_either(sheet, rows, fig_rows_keyed(sheet, sheet->columns, key));
+        fig_naming_add(&sentence->items[at].namings, sheet, 0, rows);
+    }
+    return true;
+}
+
+/* "Order 1042", "#7", or a cell under "Store". */
 static bool settle_identifier(struct fig_reader *reader, struct fig_sentence *sentence, size_t at,
                               const struct fig_sentence *heading)
 {
     struct fig_item *item = &sentence->items[at];
     const struct fig_item *before = fig_item_at(sentence, at - 1);
     const struct fig_item *after = fig_item_at(sentence, at + 1 + is_joined(sentence, at));
-    const struct fig_item *noun =
-        before->token.mark == '#' || before->token.mark == '.' ? fig_item_at(sentence, at - 2) : before;
+    const struct fig_item *noun = before->token.mark == '#' || before->token.mark == '.'
+                                      ? fig_item_at(sentence, at - 2)
+                                      : before;
     bool alone = sentence->header && fig_cell_of(sentence, item->cell).count == 1;
     /* In "per order 82" and "the customer 12 times", the number is an amount. */
     bool counted = fig_item_at(sentence, at - 2)->cues & (CUE_PER | CUE_AVERAGE) ||
@@ -86,8 +120,7 @@ static bool settle_identifier(struct fig_reader *reader, struct fig_sentence *se
             if (!column->key)
                 continue;
             if ((fig_column_has_word(column, noun->token.key) && !counted) ||
-                (alone && fig_words_name(heading, column)) ||
-                (k == 0 && fig_item_is(after, " star stars "))) {
+                (alone && fig_words_name(heading, column))) {
                 best = column;
                 break;
             }
@@ -98,7 +131,12 @@ static bool settle_identifier(struct fig_reader *reader, struct fig_sentence *se
         if (best)
             fig_naming_add(&item->namings, sheet, (long)best->index,
                            fig_rows_keyed(sheet, &sheet->columns[best->index],
-                                          fig_numeral_value(item->numeral), item->token.text));
+                                          fig_numeral_value(item->numeral)));
+    }
+    /* The noun is then a part of the name, as an article is. */
+    for (size_t i = at; item->namings && !alone && i-- > 0 && at - i <= 1U + (noun != before);) {
+        sentence->items[i].cues = CUE_ARTICLE;
+        sentence->items[i].token.key = 1;
     }
     return numbered || item->namings;
 }
@@ -110,13 +148,14 @@ static void settle_position(struct fig_reader *reader, struct fig_sentence *sent
     size_t lead = at - 1 - (fig_item_at(sentence, at - 1)->token.mark == '-');
     uint64_t before = fig_item_at(sentence, lead)->cues;
     const struct fig_item *after = fig_item_at(sentence, at + 1);
-    bool ranked = before & CUE_ARTICLE && (after->cues & CUE_EXTREME || fig_item_is(after, " most "));
+    bool ranked =
+        before & CUE_ARTICLE && (after->cues & CUE_EXTREME || fig_item_is(after, " most "));
 
     if (!(before & (CUE_FIRST | CUE_LAST)) && !ranked)
         return;
 
-    double value = item->numeral ? fig_numeral_value(item->numeral)
-                                 : fig_meaning_of(&item->token).number;
+    double value =
+        item->numeral ? fig_numeral_value(item->numeral) : fig_meaning_of(&item->token).number;
     if (value < 1 || value > MAX_POSITION ||
         (item->numeral && (item->numeral->unit != FIG_PLAIN || item->numeral->decimals)))
         return;
@@ -230,8 +269,11 @@ static bool is_aside(const struct fig_sentence *sentence, size_t at)
         fig_item_is(after, " star stars consecutive straight 年 月 日 "))
         return true;
     /* "1 in 5", "a 1–5 scale", "3:1". */
-    if (value == 1 && (fig_item_is(after, " in to ") || after->token.mark == '-' ||
-                       (before->token.mark == ':' && !item->token.spaced)))
+    if (value == 1 &&
+        (((fig_item_is(after, " in ") || after->token.mark == '-') &&
+          fig_item_at(sentence, at + 2)->numeral && fig_item_at(sentence, at + 2)->numeral->bare &&
+          !fig_is_year(fig_numeral_value(fig_item_at(sentence, at + 2)->numeral))) ||
+         (before->token.mark == ':' && !item->token.spaced)))
         return true;
     if (fig_item_is(before, " in ") && str_is(fig_item_at(sentence, at - 2)->token.text, "1"))
         return true;
@@ -241,13 +283,25 @@ static bool is_aside(const struct fig_sentence *sentence, size_t at)
            !fig_item_is(before, " usd eur gbp chf ");
 }
 
+static unsigned echo_of(const struct fig_sentence *sentence, size_t at)
+{
+    size_t open = at - 1 - (sentence->items[at].numeral->hedge != FIG_EXACT);
+
+    if (fig_item_at(sentence, open)->token.mark != '(' ||
+        fig_item_at(sentence, at + 1)->token.mark != ')')
+        return 0;
+    return fig_is_amount(fig_item_at(sentence, open - 1)) ? (unsigned)(at - open + 1) : 0;
+}
+
 static void settle_numeral(struct fig_reader *reader, struct fig_sentence *sentence, size_t at)
 {
     struct fig_item *item = &sentence->items[at];
     struct fig_sentence heading = fig_cell_of(sentence->header, item->cell);
 
-    if (item->numeral->bare && (settle_identifier(reader, sentence, at, &heading) ||
-                                settle_year(reader, sentence, at, &heading))) {
+    if (item->numeral->bare &&
+        (settle_stars(reader, sentence, at, fig_numeral_value(item->numeral)) ||
+         settle_identifier(reader, sentence, at, &heading) ||
+         settle_year(reader, sentence, at, &heading))) {
         item->numeral = NULL;
         return;
     }
@@ -263,18 +317,45 @@ static void settle_numeral(struct fig_reader *reader, struct fig_sentence *sente
     settle_range(sentence, at);
     settle_position(reader, sentence, at);
     item->optional = is_aside(sentence, at);
+    item->echo = echo_of(sentence, at);
 }
 
 void fig_sentence_settle(struct fig_reader *reader, struct fig_sentence *sentence)
 {
     for (size_t at = 0; at < sentence->count; at++) {
         struct fig_item *item = &sentence->items[at];
+        unsigned char spelled = fig_meaning_of(&item->token).number;
 
         if (item->numeral)
             settle_numeral(reader, sentence, at);
-        else if (!item->namings && fig_meaning_of(&item->token).number)
+        else if (spelled && !item->namings && !settle_stars(reader, sentence, at, spelled))
             settle_position(reader, sentence, at);
         if (item->namings && fig_item_at(sentence, at - 1)->cues & CUE_SINCE)
             item->vague = true;
     }
+}
+
+void fig_settle_separators(struct fig_sentence *first)
+{
+    bool points = false, commas = false, english = false;
+
+    for (const struct fig_sentence *sentence = first; sentence; sentence = sentence->next)
+        for (const struct fig_item *item = sentence->items;
+             item < sentence->items + sentence->count; item++) {
+            points = points || (item->numeral && item->numeral->point == '.');
+            commas = commas || (item->numeral && item->numeral->point == ',');
+            english = english || (item->cues && fig_item_is(item, " the and with is of for "));
+        }
+    for (const struct fig_sentence *sentence = first; sentence; sentence = sentence->next)
+        for (size_t i = 0; i < sentence->count; i++) {
+            struct fig_numeral *numeral = sentence->items[i].numeral;
+
+            if (!numeral || !numeral->doubtful)
+                continue;
+
+            /* No one writes a fraction as ",000". */
+            bool padded = fmod(numeral->readings[0].digits, 100) == 0;
+            if (numeral->decimals ? points && !commas : padded || (!commas && (points || english)))
+                numeral->reading_count = 1;
+        }
 }

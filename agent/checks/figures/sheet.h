@@ -30,7 +30,8 @@ struct fig_rows {
     uint32_t *rows; /* Ascending. */
     size_t count;
     struct str name;
-    bool open; /* A truncated result may have more rows that belong here. */
+    bool open;               /* A truncated result may have more rows that belong here. */
+    struct fig_rows *latest; /* Where "March" is in several years, those of the last. */
     struct fig_sum *sums;
 };
 
@@ -48,11 +49,11 @@ struct fig_sheet {
     size_t column_count;
     struct fig_date **dates; /* For each column of dates, one a row. */
     size_t date_count;
-    struct fig_rows *all; /* NULL if there are no rows. */
+    struct fig_rows *all;     /* NULL if there are no rows. */
     struct fig_rows *summary; /* A first or last row that totals the others, as ROLLUP adds. */
     struct fig_rows *body;    /* All but that. */
-    bool hundredfold;     /* Its SQL may have made percentages of fractions. */
-    struct map made;      /* Sets of rows, by what they were made from. */
+    bool hundredfold;         /* Its SQL may have made percentages of fractions. */
+    struct map made;          /* Sets of rows, by what they were made from. */
 };
 
 void fig_sheet_read(struct arena *arena, const struct figure_evidence *evidence,
@@ -70,8 +71,7 @@ struct fig_rows *fig_rows_either(struct fig_sheet *sheet, struct fig_rows *a, st
 struct fig_rows *fig_rows_between(struct fig_sheet *sheet, const struct fig_rows *a,
                                   const struct fig_rows *b);
 struct fig_rows *fig_rows_dated(struct fig_sheet *sheet, struct fig_date date, struct str name);
-struct fig_rows *fig_rows_keyed(struct fig_sheet *sheet, struct fig_column *column, double key,
-                                struct str name);
+struct fig_rows *fig_rows_keyed(struct fig_sheet *sheet, struct fig_column *column, double key);
 /* The row with the same labels and the latest date that is at least this far before the row's. */
 struct fig_rows *fig_rows_earlier(struct fig_sheet *sheet, size_t row, int distance);
 

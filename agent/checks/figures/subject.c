@@ -3,6 +3,7 @@
 
 #define MAX_FACETS 6
 #define MAX_LISTED 50
+#define GATHERS (CUE_WHOLE | CUE_TOTAL | CUE_PRONOUN | CUE_REST)
 #define POINTS_ELSEWHERE (CUE_ANOTHER | CUE_REST | CUE_EXTREME | CUE_RANGE | CUE_EVERY | CUE_BUT)
 
 struct bindings {
@@ -21,6 +22,8 @@ void fig_sets_add(struct fig_sets *sets, struct fig_rows *rows)
             return;
     if (rows && sets->count < FIG_MAX_SETS)
         sets->sets[sets->count++] = rows;
+    if (rows && rows->latest)
+        fig_sets_add(sets, rows->latest);
 }
 
 static void try_facet(struct bindings *all, long facet)
@@ -80,6 +83,25 @@ static struct fig_rows *narrow(const struct bindings *all, struct fig_rows *rows
     return rows;
 }
 
+/* "2026 (web)" and "web in 2026" are each one name, of two facets. */
+static struct fig_rows *compound_at(const struct bindings *all, const struct fig_sentence *words,
+                                    size_t at, long facet)
+{
+    struct fig_rows *rows = fig_named(&words->items[at], all->sheet, facet);
+
+    for (int step = 1; rows && step >= -1; step -= 2) {
+        const struct fig_item *item = fig_item_at(words, at + (size_t)step);
+
+        if (item->token.mark == '(' || fig_item_is(item, " in for "))
+            item = fig_item_at(words, at + (size_t)(2 * step));
+        for (const struct fig_naming *n = item->namings; n; n = n->next)
+            if (n->sheet == all->sheet && n->facet != facet &&
+                fig_rows_both(all->sheet, rows, n->rows))
+                rows = fig_rows_both(all->sheet, rows, n->rows);
+    }
+    return narrow(all, rows, facet, true);
+}
+
 /* Gives all the names together. */
 static struct fig_rows *add_names(const struct bindings *all, const struct fig_sentence *words,
                                   long facet, struct fig_sets *sets)
@@ -87,7 +109,7 @@ static struct fig_rows *add_names(const struct bindings *all, const struct fig_s
     struct fig_rows *together = NULL;
 
     for (size_t i = 0; words && i < words->count && sets->count < FIG_MAX_SETS; i++) {
-        struct fig_rows *rows = narrow(all, fig_named(&words->items[i], all->sheet, facet), facet, true);
+        struct fig_rows *rows = compound_at(all, words, i, facet);
 
         fig_sets_add(sets, rows);
         together = fig_rows_either(all->sheet, together, rows);
@@ -113,6 +135,14 @@ static struct fig_rows *listed_before(const struct bindings *all)
     return together;
 }
 
+/* Whether several names are meant together, rather than one of them that is not known. */
+static bool is_one_group(const struct fig_claim *claim, const struct fig_binding *binding)
+{
+    return binding->listed ||
+           binding->names.count == 1U + (binding->names.sets[0]->latest != NULL) ||
+           claim->wider_cues & GATHERS;
+}
+
 static void add_binding(const struct bindings *all, const struct fig_binding *binding,
                         struct fig_subject *subject)
 {
@@ -122,18 +152,29 @@ static void add_binding(const struct bindings *all, const struct fig_binding *bi
     struct fig_rows *before = NULL;
 
     /* A name that is on its own may be compared with one from the sentence or row before. */
-    if (named.count < 2 && binding == all->found)
-        before = add_names(all, fig_antecedent(sentence, all->sheet), binding->facet, &named);
+    if (binding == all->found) {
+        struct fig_sets unused = { 0 };
+
+        before = add_names(all, fig_antecedent(sentence, all->sheet), binding->facet,
+                           named.count < 2 ? &named : &unused);
+    }
     for (size_t i = 0; i < binding->names.count; i++) {
         fig_sets_add(&subject->parts, narrow(all, binding->names.sets[i], binding->facet, true));
         if (!binding->vague || binding == all->found)
-            fig_sets_add(&subject->parts, narrow(all, binding->names.sets[i], binding->facet, false));
+            fig_sets_add(&subject->parts,
+                         narrow(all, binding->names.sets[i], binding->facet, false));
     }
     for (size_t i = 0; i < named.count; i++)
         fig_sets_add(&subject->others, named.sets[i]);
-    fig_sets_add(&subject->groups, rows_of(all->sheet, binding));
+    for (size_t i = 0; i < binding->names.count; i++)
+        if (binding->names.sets[i]->count > 1)
+            fig_sets_add(&subject->groups, binding->names.sets[i]);
+    if (is_one_group(all->claim, binding))
+        fig_sets_add(&subject->groups, rows_of(all->sheet, binding));
+    if (all->claim->cues & CUE_REST)
+        fig_sets_add(&subject->groups, before);
     fig_sets_add(&subject->groups, narrow(all, binding->run, binding->facet, true));
-    if (sentence->cues & (CUE_WHOLE | CUE_TOTAL | CUE_PRONOUN | CUE_REST)) {
+    if (sentence->cues & GATHERS || fig_item_at(sentence, all->claim->to - 1)->token.mark == ':') {
         fig_sets_add(&subject->groups, together);
         if (all->claim->cues & CUE_WHOLE)
             fig_sets_add(&subject->groups, fig_rows_either(all->sheet, together, before));
@@ -156,9 +197,9 @@ static bool points_elsewhere(const struct fig_claim *claim, const struct fig_bin
     for (size_t i = claim->from; i < claim->to; i++) {
         const struct fig_item *item = &items[i];
         bool later = i > claim->at || claim->at - i < binding->distance;
-        bool stranger = i > 0 && !item->namings && !item->cues && !item->dated &&
-                        !item->numeral && item->token.text.len > 1 &&
-                        fig_is_capital(item->token.text.ptr[0]) && !binding->near;
+        bool stranger = i > 0 && !item->namings && !item->cues && !item->dated && !item->numeral &&
+                        item->token.text.len > 1 && fig_is_capital(item->token.text.ptr[0]) &&
+                        !binding->near;
 
         if (stranger || (i > claim->at && fig_item_is(item, " earlier before ago previous prior ")))
             return true;
@@ -189,12 +230,15 @@ void fig_subject_find(const struct fig_claim *claim, struct fig_sheet *sheet,
         subject->own = narrow(&all, rows_of(sheet, first), first->facet, first->vague);
         subject->loose = first->vague || points_elsewhere(claim, first);
         subject->name = subject->loose ? (struct str){ 0 } : first->text;
-        fig_sets_add(&subject->groups, subject->own);
+        if (is_one_group(claim, first)) {
+            fig_sets_add(&subject->groups, subject->own);
+            fig_sets_add(&subject->parts, subject->own);
+        }
     }
     for (size_t i = 0; i < all.count; i++) {
         subject->near = subject->near || all.found[i].near;
         add_binding(&all, &all.found[i], subject);
     }
-    if (!subject->near && sentence->cues & (CUE_WHOLE | CUE_TOTAL | CUE_PRONOUN | CUE_REST))
+    if (!subject->near && sentence->cues & GATHERS)
         fig_sets_add(&subject->groups, listed_before(&all));
 }

@@ -8,6 +8,7 @@
 /* Of a longer result, the model is shown the first rows and each column's extremes. */
 #define SHOWN_ROWS 20
 #define MAX_RANKING_COLUMNS 8
+#define SUMMARISES (CUE_TOTAL | CUE_AVERAGE | CUE_MEDIAN)
 
 void fig_trace_start(const struct fig_claim *claim, struct fig_trace *trace)
 {
@@ -47,8 +48,8 @@ bool fig_offer(struct fig_view *view, struct fig_candidate candidate)
     struct fig_trace *trace = view->trace;
     int sign = trace->claim->numeral->sign;
     bool signed_value = candidate.step <= FIG_MEDIAN;
-    bool fits = fig_trace_fits(trace, candidate.value) &&
-                !(signed_value && sign * candidate.value < 0);
+    bool fits =
+        fig_trace_fits(trace, candidate.value) && !(signed_value && sign * candidate.value < 0);
 
     if (!isfinite(candidate.value))
         return false;
@@ -85,8 +86,8 @@ size_t fig_factors(const struct fig_view *view, const struct fig_column *column,
     if (percent || (rate && (scaled || column->magnitude > 1)) ||
         (column->magnitude <= 100 && (scaled || (column->fractional && column->magnitude > 1))))
         factors[count++] = 1;
-    if (!(percent && scaled) && (column->magnitude <= 1 || (rate && !scaled && column->fractional &&
-                                                            column->magnitude < 10)))
+    if (!(percent && scaled) && (column->magnitude <= 1 ||
+                                 (rate && !scaled && column->fractional && column->magnitude < 10)))
         factors[count++] = 100;
     return count;
 }
@@ -101,8 +102,9 @@ struct fig_column *fig_measure(const struct fig_view *view, size_t column)
 static bool offer_cell(struct fig_view *view, const struct fig_column *column, size_t row,
                        double factor)
 {
-    return fig_offer(view, (struct fig_candidate){ column->values[row] * factor, FIG_CELL,
-                                                   { .column = column }, .row = (long)row });
+    return fig_offer(
+        view, (struct fig_candidate){
+                  column->values[row] * factor, FIG_CELL, { .column = column }, .row = (long)row });
 }
 
 static bool find_among(struct fig_view *view, const struct fig_rows *rows,
@@ -136,56 +138,90 @@ static bool find_among(struct fig_view *view, const struct fig_rows *rows,
 /* The rows that "the highest" or "the worst" could mean, by any column. */
 static bool find_in_extremes(struct fig_view *view, const struct fig_column *column, double factor)
 {
+    const struct fig_claim *claim = view->trace->claim;
     const struct fig_sheet *sheet = view->sheet;
+    uint64_t ends =
+        claim->cues & CUE_EXTREME && !(claim->cues & CUE_RANGE) ? claim->cues : CUE_EXTREME;
+    /* "The highest is 860" ranks by the figure's own column; "the best month had 860" need not. */
+    bool by_any = !claim->is_linked || claim->is_counting || (ends & CUE_EXTREME) == CUE_EXTREME;
 
     for (size_t i = 0; i < sheet->column_count; i++) {
         const struct fig_column *by = &sheet->columns[i];
 
-        if (by->values && !by->key && (by == column || i < MAX_RANKING_COLUMNS) &&
-            (offer_cell(view, column, by->greatest, factor) ||
-             offer_cell(view, column, by->least, factor)))
+        if (by->values && !by->key && (by == column || (by_any && i < MAX_RANKING_COLUMNS)) &&
+            ((ends & CUE_HIGH && offer_cell(view, column, by->greatest, factor)) ||
+             (ends & CUE_LOW && offer_cell(view, column, by->least, factor))))
             return true;
     }
-    return offer_cell(view, column, sheet->body->rows[0], factor);
+    return by_any && offer_cell(view, column, sheet->body->rows[0], factor);
+}
+
+/* "The highest", but not "the second highest" or "the top 5", where any of several may be meant. */
+static bool is_superlative(const struct fig_claim *claim)
+{
+    for (size_t i = 0; i < claim->at; i++)
+        if (claim->sentence->items[i].positional)
+            return false;
+    return claim->cues & CUE_EXTREME && !claim->sentence->listed &&
+           !(claim->cues & (CUE_ANOTHER | CUE_REST | CUE_PER | CUE_RANGE));
+}
+
+/* Whether the wording makes the figure something that several rows come to, and no one row's. */
+static bool is_about_many(const struct fig_claim *claim, const struct fig_column *column)
+{
+    if (claim->is_gap)
+        return !(column->cues & CUE_ANY_CHANGE);
+    if (claim->cues & (CUE_ANOTHER | CUE_PER | CUE_RANGE))
+        return false;
+    if (claim->cues & CUE_AVERAGE)
+        return !(column->cues & (CUE_AVERAGE | CUE_PER)) && !fig_column_is_rate(column);
+    return claim->is_total && !(claim->cues & CUE_EXTREME);
 }
 
 static bool find_unnamed(struct fig_view *view, struct fig_column *column, double factor)
 {
     const struct fig_claim *claim = view->trace->claim;
     struct fig_sheet *sheet = view->sheet;
-    bool one_of_many = claim->cues & (CUE_ANOTHER | CUE_REST | CUE_EVERY | CUE_PER) &&
-                       !(claim->cues & CUE_WHOLE);
-    bool whole = claim->cues & CUE_WHOLE || (claim->sentence->items->cues & CUE_TOTAL &&
-                                             claim->item->clause == 0 && !claim->sentence->listed);
-    bool average = claim->cues & CUE_AVERAGE && !(column->cues & (CUE_AVERAGE | CUE_PER)) &&
-                   view->narrowed;
 
-    if (column->values[column->least] == column->values[column->greatest])
-        return offer_cell(view, column, column->least, factor);
     if (sheet->summary && offer_cell(view, column, sheet->summary->rows[0], factor))
         return true;
-    if (view->foreign || column->key)
+    if (view->foreign || column->key ||
+        (claim->is_change && view->subject.own && !fig_column_is_rate(column)))
         return false;
-    if (claim->cues & (CUE_EXTREME | CUE_RANGE) || sheet->row_count > FEW_ROWS) {
-        if (find_in_extremes(view, column, factor))
-            return true;
-        /* Under "the top 5" or "the highest are", each of several may be meant. */
-        if (claim->cues & CUE_EXTREME && !one_of_many && !view->subject.own &&
-            !claim->sentence->listed)
-            return false;
-    }
-    if ((whole || average) && !one_of_many && !(claim->cues & CUE_RANGE))
+    if (claim->cues & (CUE_EXTREME | CUE_RANGE) && find_in_extremes(view, column, factor))
+        return true;
+    if (is_superlative(claim) || is_about_many(claim, column))
         return false;
     if (sheet->row_count <= FEW_ROWS)
         return find_among(view, sheet->all, column, factor, false);
-    return find_among(view, fig_rows_run(sheet, 0, SHOWN_ROWS), column, factor, false) ||
+    return find_in_extremes(view, column, factor) ||
+           find_among(view, fig_rows_run(sheet, 0, SHOWN_ROWS), column, factor, false) ||
            find_among(view, sheet->all, column, factor, true);
+}
+
+static bool find_named(struct fig_view *view, struct fig_column *column, double factor)
+{
+    const struct fig_claim *claim = view->trace->claim;
+    const struct fig_subject *subject = &view->subject;
+
+    /* The same in every row, as in a single row or a window's total, it belongs to any. */
+    if (column->values[column->least] == column->values[column->greatest])
+        return offer_cell(view, column, subject->own ? subject->own->rows[0] : column->least,
+                          factor);
+    if (!subject->own ||
+        (subject->loose && is_superlative(claim) && claim->is_linked && !subject->near))
+        return false;
+    if (is_about_many(claim, column) &&
+        (subject->loose ? !(column->cues & CUE_TOTAL && subject->own->count == 1) : claim->is_gap))
+        return false;
+    return find_among(view, subject->own, column, factor, subject->own->count > FEW_ROWS);
 }
 
 /* A number inside a named row's text, as in "Spring sale, 20% off". */
 static bool find_in_text(struct fig_view *view, const struct fig_column *column)
 {
-    const struct fig_rows *rows = view->sheet->row_count == 1 ? view->sheet->all : view->subject.own;
+    const struct fig_rows *rows =
+        view->sheet->row_count == 1 ? view->sheet->all : view->subject.own;
     struct str written = view->trace->claim->numeral->text;
 
     if (!rows || rows->count > 1 || column->values || column->dated)
@@ -193,13 +229,16 @@ static bool find_in_text(struct fig_view *view, const struct fig_column *column)
 
     struct str cell = db_cell(view->sheet->evidence->rows, rows->rows[0], column->index);
     const char *at = cell.ptr ? memmem(cell.ptr, cell.len, written.ptr, written.len) : NULL;
-    if (!at || (at > cell.ptr && !strchr(" ([{:,\"", at[-1])) || !strchr(" )]},;\"", at[written.len]))
+    if (!at || (at > cell.ptr && !strchr(" ([{:,\"", at[-1])) ||
+        !strchr(" )]},;\"", at[written.len]))
         return false;
 
     const struct fig_numeral *numeral = view->trace->claim->numeral;
-    return fig_offer(view, (struct fig_candidate){
-                               fig_numeral_value(numeral) * (numeral->sign < 0 ? -1 : 1), FIG_CELL,
-                               { .column = column }, .row = rows->rows[0] });
+    return fig_offer(
+        view, (struct fig_candidate){ fig_numeral_value(numeral) * (numeral->sign < 0 ? -1 : 1),
+                                      FIG_CELL,
+                                      { .column = column },
+                                      .row = rows->rows[0] });
 }
 
 bool fig_trace_cells(struct fig_view *view)
@@ -207,15 +246,14 @@ bool fig_trace_cells(struct fig_view *view)
     const struct fig_subject *subject = &view->subject;
     double factors[3];
 
-    for (int unnamed = !subject->own; unnamed <= subject->loose; unnamed++)
+    for (int unnamed = 0; unnamed <= subject->loose; unnamed++)
         for (size_t i = 0; i < view->sheet->column_count; i++) {
             struct fig_column *column = &view->sheet->columns[i];
             size_t count = view->allowed[i] ? fig_factors(view, column, factors) : 0;
 
             for (size_t k = 0; k < count; k++)
                 if (unnamed ? find_unnamed(view, column, factors[k])
-                            : find_among(view, subject->own, column, factors[k],
-                                         subject->own->count > FEW_ROWS))
+                            : find_named(view, column, factors[k]))
                     return true;
             if (find_in_text(view, column))
                 return true;
@@ -232,7 +270,8 @@ static bool offer_totals(struct fig_view *view, struct fig_rows *rows, struct fi
     struct fig_candidate base = { .a = { rows == sheet->body ? NULL : rows, column },
                                   .open = rows->open };
     bool averaged = claim->wider_cues & (CUE_AVERAGE | CUE_PER) || claim->cues & CUE_TIME ||
-                    !(claim->cues & (CUE_TOTAL | CUE_LINK | CUE_HAD | CUE_PLACE));
+                    claim->is_unknown || (claim->is_total && fig_column_is_rate(column));
+    bool summed = !(claim->cues & CUE_AVERAGE) || claim->cues & CUE_TOTAL || claim->is_whole;
     struct fig_sum all = claim->wider_cues & CUE_REST && rows != sheet->body
                              ? fig_sum_of(sheet, sheet->body, column)
                              : sum;
@@ -241,7 +280,7 @@ static bool offer_totals(struct fig_view *view, struct fig_rows *rows, struct fi
         enum fig_step step;
         double value;
     } ways[] = {
-        { rows->count > 1, FIG_TOTAL, sum.total },
+        { rows->count > 1 && summed, FIG_TOTAL, sum.total },
         { rows->count > 1 && averaged, FIG_AVERAGE, sum.total / (double)sum.count },
         { all.count > sum.count, FIG_REST, all.total - sum.total },
         { all.count > sum.count && averaged, FIG_REST,
@@ -263,6 +302,46 @@ static bool offer_totals(struct fig_view *view, struct fig_rows *rows, struct fi
            fig_offer(view, base);
 }
 
+/* An average of averages or of ratings, weighted by a column of counts. */
+static bool offer_weighted(struct fig_view *view, struct fig_column *column)
+{
+    struct fig_sheet *sheet = view->sheet;
+    double factors[3];
+    size_t count = fig_factors(view, column, factors);
+
+    if (sheet->row_count > FEW_ROWS ||
+        !(column->key || column->cues & CUE_AVERAGE || fig_column_is_rate(column)))
+        return false;
+    for (size_t i = 0; i < min_size(sheet->column_count, MAX_RANKING_COLUMNS); i++) {
+        const struct fig_column *weights = &sheet->columns[i];
+        double sum = 0;
+
+        if (!weights->values || weights->key || weights->fractional || weights == column)
+            continue;
+        for (size_t k = 0; k < sheet->body->count; k++)
+            sum += column->values[sheet->body->rows[k]] * weights->values[sheet->body->rows[k]];
+        sum /= fig_sum_of(sheet, sheet->body, weights).total;
+        for (size_t k = 0; k < count; k++)
+            if (fig_offer(view,
+                          (struct fig_candidate){ sum * factors[k], FIG_WEIGHTED,
+                                                  .a.column = column, .open = sheet->body->open }))
+                return true;
+    }
+    return false;
+}
+
+/* "€3,479 a day", over the period that the SQL covers. */
+static bool offer_spread(struct fig_view *view, const struct fig_column *column)
+{
+    struct fig_rows *rows = view->subject.loose ? view->sheet->body : view->subject.own;
+    double parts = fig_literals_parts(&view->literals, view->trace->claim);
+
+    return parts > 1 &&
+           fig_offer(view, (struct fig_candidate){
+                               fig_sum_of(view->sheet, rows, column).total * column->factor / parts,
+                               FIG_SPREAD, .a.column = column, .open = rows->open });
+}
+
 bool fig_trace_totals(struct fig_view *view)
 {
     const struct fig_claim *claim = view->trace->claim;
@@ -270,17 +349,20 @@ bool fig_trace_totals(struct fig_view *view)
     struct fig_sets sets = { 0 };
     double factors[3];
 
-    if (!subject->near || subject->loose || claim->is_whole || claim->is_reference ||
-        claim->cues & (CUE_WHOLE | CUE_AVERAGE | CUE_MEDIAN) ||
-        (claim->cues & CUE_TOTAL && claim->from > 0 && !claim->sentence->header))
+    if (claim->numeral->unit == FIG_TIMES)
+        return false;
+    if (subject->loose || claim->is_whole || claim->is_reference || claim->cues & CUE_WHOLE ||
+        (!subject->near && (claim->item->clause > 0 || claim->cues & SUMMARISES)) ||
+        (claim->cues & SUMMARISES && claim->from > 0 && !claim->sentence->header) ||
+        (claim->cues & (CUE_AVERAGE | CUE_MEDIAN) && claim->compares))
         fig_sets_add(&sets, view->sheet->body);
     for (size_t i = 0; i < subject->groups.count; i++)
         fig_sets_add(&sets, subject->groups.sets[i]);
     for (size_t i = 0; i < subject->parts.count; i++)
         fig_sets_add(&sets, subject->parts.sets[i]);
     if (subject->own && claim->wider_cues & CUE_RUNNING)
-        fig_sets_add(&sets, fig_rows_between(view->sheet, subject->own,
-                                             fig_rows_run(view->sheet, 0, 1)));
+        fig_sets_add(&sets,
+                     fig_rows_between(view->sheet, subject->own, fig_rows_run(view->sheet, 0, 1)));
     for (size_t i = 0; i < view->sheet->column_count; i++) {
         struct fig_column *column = fig_measure(view, i);
         size_t count = column ? fig_factors(view, column, factors) : 0;
@@ -289,6 +371,11 @@ bool fig_trace_totals(struct fig_view *view)
             for (size_t set = 0; set < sets.count; set++)
                 if (offer_totals(view, sets.sets[set], column, factors[k]))
                     return true;
+        if (column && offer_spread(view, column))
+            return true;
+        if (view->allowed[i] && subject->loose && claim->wider_cues & (CUE_AVERAGE | CUE_WHOLE) &&
+            offer_weighted(view, &view->sheet->columns[i]))
+            return true;
     }
     return false;
 }

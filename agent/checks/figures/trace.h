@@ -1,12 +1,14 @@
 /* The search for the value behind one figure. */
 #pragma once
 
-#include "agent/checks/figures/claim.h"
+#include "agent/checks/figures/literals.h"
 
 enum fig_step {
     FIG_CELL,
     FIG_TOTAL,
     FIG_AVERAGE,
+    FIG_WEIGHTED,
+    FIG_SPREAD,
     FIG_MEDIAN,
     FIG_REST,
     FIG_COUNT,
@@ -54,8 +56,9 @@ struct fig_view {
     bool *allowed; /* For each column. */
     bool narrowed;
     bool foreign; /* The figure is about a row that only other results have. */
-    const struct fig_sheet *sheets; /* All the results, this one among them. */
-    size_t sheet_count;
+    struct fig_literals literals;
+    const struct fig_view *views; /* Of all the results, this one among them. */
+    size_t view_count;
 };
 
 void fig_trace_start(const struct fig_claim *claim, struct fig_trace *trace);
@@ -75,6 +78,7 @@ bool fig_trace_counts(struct fig_view *view);
 bool fig_trace_bounds(struct fig_view *view);
 bool fig_trace_shares(struct fig_view *view);
 bool fig_trace_rows_compared(struct fig_view *view);
+bool fig_trace_results_compared(struct fig_view *view);
 bool fig_trace_columns_compared(struct fig_view *view);
 
 /* What two values come to, as the figure compares them: a difference, a ratio or a change. Gives
