@@ -276,8 +276,10 @@ static void bind_backwards(struct search *search, size_t before)
     bool aside =
         is_compared_with(search, first) || is_taken(search, first) || search->items[before].vague;
 
-    if (is_adjacent(search, before) && !search->items[before].vague)
+    if (is_adjacent(search, before) && !search->items[before].vague) {
+        search->binding->near = true;
         return;
+    }
     /* In "Lyon beat Porto with 1,204", either may be meant. */
     for (size_t name = name_from(search, first, -1);
          name != NONE && !turns_between(search, name, first) &&

@@ -45,7 +45,8 @@ static void read_window(struct fig_claim *claim)
         if (items[claim->from - 1].clause != clause || fig_is_amount(&items[claim->from - 1]))
             break;
     for (claim->to = claim->at + 1; claim->to < sentence->count; claim->to++)
-        if (items[claim->to].clause != clause || fig_is_amount(&items[claim->to]))
+        if (items[claim->to].clause != clause ||
+            (fig_is_amount(&items[claim->to]) && !items[claim->to].echo))
             break;
     for (size_t i = claim->from; i < claim->to; i++)
         claim->cues |= items[i].cues;
@@ -74,11 +75,15 @@ static void read_comparison(struct fig_claim *claim)
         direction_of(after) ? direction_of(after) : direction_of(by ? earlier->cues : before->cues);
     claim->direction = claim->numeral->sign ? claim->numeral->sign : tight;
     claim->is_change = claim->direction != 0;
-    claim->is_unknown = !claim->sentence->header && claim->sentence->count > 4 &&
-                        !(claim->sentence->cues & (CUE_LINK | CUE_ARTICLE | CUE_PLACE | CUE_HAD));
+    claim->is_unknown =
+        !claim->sentence->header && claim->sentence->count > 4 && !claim->sentence->english;
     claim->compares = claim->is_change || claim->wider_cues & (CUE_ANY_CHANGE | CUE_VERSUS) ||
                       fig_item_is(before, " by ") || claim->numeral->unit == FIG_POINTS ||
                       claim->numeral->unit == FIG_TIMES || after & CUE_OVER || claim->is_unknown;
+    /* "Rose from 860 to 1,204" gives levels. */
+    if (fig_item_is(before, " from to ") && !claim->is_change && !fig_is_percent(claim->numeral) &&
+        claim->numeral->unit != FIG_TIMES && !(claim->cues & CUE_CHANGE))
+        claim->compares = false;
     claim->is_reference =
         before->cues & CUE_VERSUS || earlier->cues & CUE_VERSUS ||
         (fig_item_is(before, " from ") && claim->sentence->cues & (CUE_ANY_CHANGE | CUE_RANGE));
@@ -116,6 +121,11 @@ static void read_role(struct fig_claim *claim)
         claim->is_linked && fig_item_is(fig_beside(claim, lead - 1), " gap difference ");
     claim->is_total =
         (subject | next->cues) & CUE_TOTAL || claim->cues & CUE_WHOLE || opens_with_total(claim);
+    claim->is_multiple = claim->numeral->unit == FIG_TIMES ||
+                         fig_item_is(next, " times mal fois veces ") ||
+                         fig_item_is(fig_beside(claim, 2), " fold ");
+    claim->is_fraction = !claim->is_change && !claim->is_total && !(claim->cues & CUE_TOTAL) &&
+                         fig_item_is(next, " of as ");
 }
 
 static void add_noun(struct fig_claim *claim, const struct fig_item *item)
@@ -200,18 +210,21 @@ static bool singles_out(const struct fig_claim *claim, const struct fig_column *
 bool fig_claim_columns(const struct fig_claim *claim, const struct fig_sheet *sheet, bool *allowed)
 {
     struct fig_sentence window = { claim->sentence->items + claim->from, claim->to - claim->from };
-    bool narrowed = false, rate_named = false;
+    bool narrowed = false;
+    uint64_t named = 0;
 
     for (size_t i = 0; i < sheet->column_count; i++) {
         allowed[i] = sheet->columns[i].values && singles_out(claim, &sheet->columns[i]);
         narrowed = narrowed || allowed[i];
-        rate_named = rate_named || (allowed[i] && fig_column_is_rate(&sheet->columns[i]));
+        named |= allowed[i] ? sheet->columns[i].cues : 0;
     }
     for (size_t i = 0; i < sheet->column_count; i++) {
         const struct fig_column *column = &sheet->columns[i];
-        /* "52% of sales" may be a cell of share as well as a share of sales. */
-        bool fits = fig_is_percent(claim->numeral) && !rate_named &&
-                    (fig_column_is_rate(column) || column->magnitude <= 1);
+        /* "52% of sales" may be a cell of share, and "refunds of $5" one of amount. */
+        bool fits = fig_is_percent(claim->numeral)
+                        ? !(named & (CUE_PERCENT | CUE_RATE)) &&
+                              (fig_column_is_rate(column) || column->magnitude <= 1)
+                        : claim->numeral->unit == FIG_MONEY && column->cues & ~named & CUE_MONEY;
 
         if (column->values && !allowed[i])
             allowed[i] =

@@ -20,6 +20,8 @@ struct fig_claim {
     int direction;     /* 1 for "more" or "rose", -1 for "less" or "fell", or 0. */
     bool compares;     /* It may be a difference or a change. */
     bool is_change;    /* It can be nothing else: "up 5%", "344 more". */
+    bool is_multiple;  /* "3x", "3 times". */
+    bool is_fraction;  /* "62% of Lyon's". */
     bool is_gap;       /* "The difference is 344". */
     bool is_total;     /* "In total", "overall". */
     bool is_linked;    /* It is the value of what goes before: "the highest is 860". */

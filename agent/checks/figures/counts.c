@@ -13,12 +13,6 @@ static bool offer_count(struct fig_view *view, size_t count, struct fig_candidat
     return fig_offer(view, like);
 }
 
-static bool is_bound(const struct fig_item *item)
-{
-    return item->numeral && !item->positional &&
-           (item->numeral->hedge == FIG_OVER || item->numeral->hedge == FIG_UNDER);
-}
-
 /* "12 products sold more than 100 units". */
 static bool count_meeting(struct fig_view *view, const struct fig_item *bound)
 {
@@ -122,7 +116,7 @@ bool fig_trace_counts(struct fig_view *view)
             return true;
     }
     for (size_t i = 0; i < claim->sentence->count; i++)
-        if (i != claim->at && is_bound(&claim->sentence->items[i]))
+        if (i != claim->at && fig_is_bound(&claim->sentence->items[i]))
             return count_meeting(view, &claim->sentence->items[i]);
     return false;
 }
@@ -156,8 +150,8 @@ bool fig_trace_bounds(struct fig_view *view)
     const struct fig_claim *claim = view->trace->claim;
     double bound = fig_numeral_value(claim->numeral), factors[3];
 
-    if (!(is_bound(claim->item) || claim->item->cues & CUE_RANGE) || !is_round(claim->numeral) ||
-        !is_sweeping(claim))
+    if (!(fig_is_bound(claim->item) || claim->item->cues & CUE_RANGE) ||
+        !is_round(claim->numeral) || !is_sweeping(claim))
         return false;
     for (size_t i = 0; i < view->sheet->column_count; i++) {
         struct fig_column *column = fig_measure(view, i);

@@ -14,12 +14,14 @@ static const struct {
     { CUE_UNDER, "under below within unter" },
     { CUE_UP, "up more higher greater larger bigger longer above ahead rose rise rises rising "
               "risen grew grow grows growing grown increase increased increases increasing gain "
-              "gained jump jumped climbed climbing surged rebounded outsold beat beats extra" },
+              "gained jump jumped climbed climbing surged rebounded outsold beat beats extra "
+              "mehr höher más" },
     { CUE_DOWN, "down less fewer lower smaller shorter cheaper below behind fell fall falls "
                 "falling fallen drop dropped drops dropping decline declined declining decrease "
                 "decreased dip dipped slipped shrank trails trailed trailing" },
     { CUE_CHANGE, "change changed growth gap difference diff delta spread apart lead swing mom yoy "
-                  "qoq wow separates separated separate δ variance within" },
+                  "qoq wow separates separated separate δ variance within "
+                  "add adds added adding" },
     { CUE_VERSUS, "than vs versus against compared" },
     { CUE_PLACE, "in for from at on by via through during of to im en em" },
     { CUE_LINK, "is was are were of at to reached reaching hit totalled totaled totalling "
@@ -46,7 +48,7 @@ static const struct {
     { CUE_PRONOUN, "it its they their he she his her that this these those both" },
     { CUE_EVERY, "all every each none no only both never always most stayed stays remained "
                  "remains consistently any other others rest remaining few many several usually "
-                 "typically mostly generally first hovered neither" },
+                 "typically mostly generally first hovered neither nobody nothing" },
     { CUE_FIRST, "top first leading" },
     { CUE_LAST, "last bottom past latest final recent trailing" },
     { CUE_TIME, "minute minutes hour hours day days week weeks month months quarter quarters year "
@@ -57,6 +59,12 @@ static const struct {
     { CUE_CAPPED, "first truncated capped cap limit limited cut showing shown shows displayed "
                   "returned stops stopped" },
     { CUE_OFFER, "could would want try shall can" },
+    { CUE_MONEY,
+      "amount revenue sales price cost costs spend spent profit value gmv mrr arr usd eur "
+      "cents balance" },
+    { CUE_YEAR, "year yoy" },
+    { CUE_START, "leader start beginning period since" },
+    { CUE_WORTH, "worth valued" },
     { CUE_IN_ORDER, "respectively" },
     { CUE_RUNNING, "cumulative running ytd" },
     { CUE_SINCE, "since until till before after excluding except without besides outside unlike" },

@@ -46,6 +46,10 @@
 #define CUE_HAD (1ULL << 40) /* What follows is an amount, even if it looks like a year. */
 #define CUE_COMMON (1ULL << 41)
 #define CUE_LOW (1ULL << 42)
+#define CUE_MONEY (1ULL << 43)
+#define CUE_YEAR (1ULL << 44)
+#define CUE_START (1ULL << 45)
+#define CUE_WORTH (1ULL << 46)
 
 #define CUE_EXTREME (CUE_HIGH | CUE_LOW)
 #define CUE_ANY_CHANGE (CUE_UP | CUE_DOWN | CUE_CHANGE)

@@ -5,6 +5,7 @@
 
 /* With more, the columns to be combined must be named. */
 #define FEW_MEASURES 5
+#define FIRST_COLUMNS 10
 #define MAX_PAIRED_COLUMNS 8
 
 static double total_of(struct fig_view *view, struct fig_rows *rows,
@@ -26,15 +27,20 @@ static struct fig_rows *one_row(struct fig_view *view, size_t row)
     return fig_rows_run(view->sheet, row, 1);
 }
 
-static bool says(const struct fig_claim *claim, const char *words)
+static bool says(const struct fig_claim *claim, uint64_t cues)
 {
-    for (size_t i = 0; i < claim->sentence->count; i++)
-        if (fig_item_is(&claim->sentence->items[i], words))
-            return true;
-    for (size_t i = 0; i < claim->heading.count; i++)
-        if (fig_item_is(&claim->heading.items[i], words))
-            return true;
-    return false;
+    return (claim->sentence->cues | claim->heading.cues) & cues;
+}
+
+/* Each further column adds chance matches, so past the first few the sentence must name it. */
+static const struct fig_column *derivable(const struct fig_view *view, size_t index)
+{
+    const struct fig_column *column = fig_measure(view, index);
+
+    return column && (index < FIRST_COLUMNS || view->narrowed ||
+                      fig_words_name(view->trace->claim->sentence, column))
+               ? column
+               : NULL;
 }
 
 /* The rows that words like "the leader", "the lowest" and "the latest month" stand for. */
@@ -53,7 +59,7 @@ static void add_implied(struct fig_view *view, const struct fig_column *column,
         fig_sets_add(sets, one_row(view, column->greatest));
         fig_sets_add(sets, one_row(view, column->least));
     }
-    if (cues & CUE_ANOTHER && !view->sheet->date_count)
+    if (cues & CUE_ANOTHER && !view->sheet->columns->dated)
         fig_sets_add(sets, one_row(view, body->rows[0] + 1));
 }
 
@@ -92,7 +98,7 @@ static bool offer_share(struct fig_view *view, struct fig_candidate share, doubl
         return true;
     share.value = 100 - share.value;
     share.step = FIG_REST;
-    return view->trace->claim->cues & CUE_REST && fig_offer(view, share);
+    return view->trace->claim->wider_cues & CUE_REST && fig_offer(view, share);
 }
 
 /* A total that another query gave, alone in its row. */
@@ -124,7 +130,7 @@ bool fig_trace_shares(struct fig_view *view)
     for (size_t i = 0; i < view->subject.groups.count; i++)
         fig_sets_add(&wholes, view->subject.groups.sets[i]);
     for (size_t i = 0; i < view->sheet->column_count; i++) {
-        const struct fig_column *column = fig_measure(view, i);
+        const struct fig_column *column = derivable(view, i);
 
         if (!column || column->cues & (CUE_PERCENT | CUE_AVERAGE) ||
             (fig_column_is_rate(column) && column->magnitude <= 100))
@@ -167,8 +173,7 @@ size_t fig_comparisons(const struct fig_claim *claim, double a, double b,
 
     if (isnan(gap))
         return 0;
-    if (unit == FIG_TIMES || fig_item_is(fig_beside(claim, 1), " times mal fois veces ") ||
-        fig_item_is(fig_beside(claim, 2), " fold ")) {
+    if (claim->is_multiple) {
         candidates[count++] = (struct fig_candidate){ high / low, FIG_RATIO };
         if (a < b)
             candidates[count++] = (struct fig_candidate){ low / high, FIG_RATIO };
@@ -182,7 +187,7 @@ size_t fig_comparisons(const struct fig_claim *claim, double a, double b,
         candidates[count++] = (struct fig_candidate){ 100 * gap / low, FIG_CHANGE };
     if (claim->compares && claim->direction <= 0)
         candidates[count++] = (struct fig_candidate){ 100 * gap / high, FIG_CHANGE };
-    if (!claim->is_change && fig_item_is(fig_beside(claim, 1), " of as "))
+    if (claim->is_fraction)
         candidates[count++] = (struct fig_candidate){ 100 * low / high, FIG_RATIO };
     return count;
 }
@@ -255,15 +260,14 @@ static struct fig_sets partners_of(struct fig_view *view, const struct fig_rows 
     if (view->subject.own && view->subject.own->count > 1 && claim->wider_cues & CUE_CHANGE)
         add_ends(view, view->subject.own, &partners);
     if (view->sheet->date_count && (named < 2 || cues & CUE_ANOTHER || claim->sentence->listed ||
-                                    partners.count < 2 || says(claim, " yoy mom year month "))) {
+                                    partners.count < 2 || says(claim, CUE_YEAR | CUE_TIME))) {
         fig_sets_add(&partners, fig_rows_earlier(view->sheet, row, 1));
-        if (says(claim, " yoy year "))
+        if (says(claim, CUE_YEAR))
             fig_sets_add(&partners, fig_rows_earlier(view->sheet, row, FIG_YEAR_APART));
-    } else if (cues & CUE_ANOTHER) {
-        fig_sets_add(&partners, one_row(view, row + 1));
     }
-    if (!view->subject.own || cues & CUE_EXTREME ||
-        says(claim, " leader start beginning period since "))
+    if (cues & CUE_ANOTHER && !view->sheet->columns->dated)
+        fig_sets_add(&partners, one_row(view, row + 1));
+    if (!view->subject.own || cues & CUE_EXTREME || says(claim, CUE_START))
         add_implied(view, column, &partners);
     return partners;
 }
@@ -275,7 +279,7 @@ bool fig_trace_rows_compared(struct fig_view *view)
     if (view->sheet->row_count < 2 || fig_comparisons(view->trace->claim, 1, 2, unused) == 0)
         return false;
     for (size_t i = 0; i < view->sheet->column_count; i++) {
-        const struct fig_column *column = fig_measure(view, i);
+        const struct fig_column *column = derivable(view, i);
         struct fig_sets parts = column ? parts_of(view, column) : (struct fig_sets){ 0 };
 
         for (size_t p = 0; p < parts.count; p++) {
@@ -328,9 +332,13 @@ static bool combine_columns(struct fig_view *view, struct fig_rows *rows,
     bool percent = claim->numeral->unit == FIG_PERCENT;
     bool rates = (first->cues | second->cues) & (CUE_PERCENT | CUE_AVERAGE);
 
+    bool unit_price = claim->numeral->unit == FIG_MONEY && !view->narrowed &&
+                      first->cues & CUE_MONEY && !(second->cues & CUE_MONEY);
+
     like.value *= percent ? 100 : first->factor;
     if (!rates &&
-        (percent ? !claim->is_change && a <= b : claim->wider_cues & (CUE_PER | CUE_AVERAGE)) &&
+        (percent ? !claim->is_change && a <= b
+                 : claim->wider_cues & (CUE_PER | CUE_AVERAGE) || unit_price) &&
         fig_offer(view, like))
         return true;
     like.value = 100 - like.value;
@@ -348,6 +356,11 @@ static bool combine_columns(struct fig_view *view, struct fig_rows *rows,
         return true;
     if (first > second)
         return false;
+    like.value = a * b;
+    like.step = FIG_PRODUCT;
+    if (rows->count == 1 && claim->numeral->unit == FIG_MONEY && says(claim, CUE_WORTH) &&
+        fig_offer(view, like))
+        return true;
     like.value = a + b;
     like.step = FIG_SUM;
     if (!percent && claim->cues & (CUE_TOTAL | CUE_WHOLE) && view->allowed[first->index] &&

@@ -62,6 +62,7 @@ static void add_source(struct buf *out, const struct fig_candidate *candidate)
         [FIG_CHANGE] = "against",
         [FIG_RATIO] = "divided by",
         [FIG_SUM] = "plus",
+        [FIG_PRODUCT] = "times",
     };
     uint32_t row = (uint32_t)candidate->row;
     struct fig_rows cell = { &row, 1 };
@@ -118,7 +119,11 @@ void fig_describe(struct arena *arena, const struct fig_trace *trace, struct fig
         buf_puts(&how, "the result is truncated, so it does not show ");
         add_source(&how, best);
     } else {
-        buf_puts(&how, "not found in the results; ");
+        if (trace->stray >= 0)
+            buf_printf(&how, "that is the cell for %.*s; ",
+                       STR_ARG(fig_row_name(best->sheet, (size_t)trace->stray)));
+        else
+            buf_puts(&how, "not found in the results; ");
         add_source(&how, best);
         buf_puts(&how, " is ");
         add_value(&how, best->value, numeral);

@@ -42,22 +42,33 @@ static void read_question(struct checker *checker, struct str question)
     }
 }
 
-/* The question's number is no answer to what a named row's cell holds. */
 static bool is_asked(const struct checker *checker, const struct fig_claim *claim)
 {
     double value = fig_numeral_value(claim->numeral);
-    bool quoted = claim->numeral->hedge == FIG_OVER || claim->numeral->hedge == FIG_UNDER ||
-                  claim->item->positional || claim->is_reference || claim->cues & CUE_LIMIT ||
-                  fig_beside(claim, -1)->cues & (CUE_ARTICLE | CUE_LAST) ||
-                  fig_item_is(fig_beside(claim, -1), " not ");
 
-    for (size_t i = 0; !quoted && i < checker->reader.sheet_count; i++)
-        if (checker->views[i].subject.near && checker->views[i].narrowed)
-            return false;
     for (size_t i = 0; i < checker->asked_count; i++)
         if (fabs(checker->asked[i] - value) <= value * 1e-9)
             return true;
     return false;
+}
+
+static bool is_bound(const struct fig_claim *claim)
+{
+    return fig_is_bound(claim->item) || claim->cues & CUE_LIMIT;
+}
+
+/* The question's number is no answer to what a cell holds: "Lyon sold 100", "the count is 3". */
+static bool may_quote(const struct checker *checker, const struct fig_claim *claim)
+{
+    if (claim->item->positional || claim->is_reference ||
+        fig_beside(claim, -1)->cues & (CUE_ARTICLE | CUE_LAST) ||
+        fig_item_is(fig_beside(claim, -1), " not "))
+        return true;
+    for (size_t i = 0; i < checker->reader.sheet_count; i++)
+        if (checker->views[i].subject.near && (checker->views[i].narrowed || !claim->is_counting))
+            return false;
+    return claim->is_counting || claim->numeral->unit != FIG_PLAIN ||
+           fig_numeral_value(claim->numeral) > 12;
 }
 
 static bool filters_on(struct str sql, struct str name)
@@ -110,6 +121,8 @@ static void search_results(struct checker *checker)
             if ((view->sheet->body || searches[i] == fig_trace_counts) && searches[i](view))
                 return;
         }
+    for (size_t k = 0; k < checker->reader.sheet_count; k++)
+        fig_trace_stray(&checker->views[k]);
 }
 
 static void support(struct figure *figure, unsigned result, struct str how)
@@ -138,8 +151,11 @@ static void check(struct checker *checker, struct stated *stated)
     }
     fig_trace_start(&claim, &trace);
     open_views(checker, &trace);
-    search_results(checker);
-    if (!trace.found && is_asked(checker, &claim)) {
+
+    bool asked = is_asked(checker, &claim);
+    if (!asked || !is_bound(&claim))
+        search_results(checker);
+    if (!trace.found && asked && (is_bound(&claim) || may_quote(checker, &claim))) {
         support(&stated->figure, 0, STR("from the question"));
         stated->known = true;
         stated->source.value = fig_numeral_value(claim.numeral);
@@ -233,6 +249,14 @@ static void start(struct checker *checker, struct str answer,
     fig_labels_read(reader->arena, reader->sheets, count, answer, &reader->labels);
 }
 
+static bool has_digit(struct str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (fig_is_digit(text.ptr[i]))
+            return true;
+    return false;
+}
+
 size_t figures_check(struct arena *arena, struct str answer, struct str question,
                      const struct figure_evidence *evidence, size_t count, struct figure **figures)
 {
@@ -242,6 +266,8 @@ size_t figures_check(struct arena *arena, struct str answer, struct str question
     size_t stated_count = 0, previous = 0, figure_count = 0;
 
     *figures = NULL;
+    if (!has_digit(answer))
+        return 0;
     start(&checker, answer, evidence);
     read_question(&checker, question);
     for (const struct fig_sentence *sentence = fig_prose_read(&checker.reader, answer); sentence;

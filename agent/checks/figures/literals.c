@@ -154,8 +154,8 @@ const char *fig_literals_find(const struct fig_literals *literals, const struct 
     /* "The last 30 days, against the previous 30". */
     bool elided = claim->numeral->bare && !claim->is_counting && claim->sentence->cues & CUE_TIME &&
                   fig_beside(claim, -1)->cues & CUE_ANOTHER;
-    bool bound = claim->numeral->hedge == FIG_OVER || claim->numeral->hedge == FIG_UNDER ||
-                 claim->cues & CUE_LIMIT || claim->item->cues & CUE_RANGE;
+    bool bound =
+        fig_is_bound(claim->item) || claim->cues & CUE_LIMIT || claim->item->cues & CUE_RANGE;
 
     for (size_t i = 0; i < literals->count; i++) {
         const struct fig_literal *literal = &literals->items[i];

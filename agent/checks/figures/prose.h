@@ -29,6 +29,7 @@ struct fig_sentence {
     bool opens;                        /* It starts its paragraph, list item or row. */
     bool listed;                       /* It is in a list or a table's body. */
     bool titles;                       /* All that is under it is about what it names. */
+    bool english;                      /* The whole text is. */
     struct fig_sentence *next;
 };
 
@@ -47,8 +48,8 @@ void fig_sentence_read(struct fig_reader *reader, struct str *rest, bool table_r
 /* Settles, from the words around each number, whether it is a figure and how it is hedged. */
 void fig_sentence_settle(struct fig_reader *reader, struct fig_sentence *sentence);
 
-/* Settles whether "1,204" and "1.204" are thousands, from how the whole text is written. */
-void fig_settle_separators(struct fig_sentence *first);
+/* Settles, from the whole text, its language and whether "1,204" and "1.204" are thousands. */
+void fig_settle_conventions(struct fig_sentence *first);
 
 /* An empty item beyond either end, so that callers may look around freely. */
 static inline const struct fig_item *fig_item_at(const struct fig_sentence *sentence, size_t at)
@@ -62,6 +63,13 @@ static inline const struct fig_item *fig_item_at(const struct fig_sentence *sent
 static inline bool fig_is_amount(const struct fig_item *item)
 {
     return item->numeral && !item->positional && !item->optional;
+}
+
+/* "Over 100", "under 5%". */
+static inline bool fig_is_bound(const struct fig_item *item)
+{
+    return item->numeral && !item->positional &&
+           (item->numeral->hedge == FIG_OVER || item->numeral->hedge == FIG_UNDER);
 }
 
 /* Whether the item is one of a list like " one two ", whatever its case. */

@@ -147,7 +147,7 @@ static struct fig_rows *rows_dated(struct fig_sheet *sheet, struct fig_date date
                 add_row(sheet, rows, row);
                 break;
             }
-    rows->name = name;
+    rows->name = fresh ? name : rows->name;
     rows->open = is_cut(sheet) && rows->count > 1;
     return unless_empty(rows);
 }

@@ -2,7 +2,8 @@
 #include "agent/checks/figures/prose.h"
 
 /* A longer sentence is read in pieces, which keeps the work on each figure bounded. */
-#define MAX_ITEMS 400
+#define MAX_ITEMS 120
+#define MAX_ROW_ITEMS 400
 #define MAX_CODE_BYTES 2000
 
 struct scan {
@@ -178,6 +179,8 @@ static size_t read_item(struct scan *scan, struct str text, struct fig_item *ite
         /* A label like "Total" or "High" may also be meant as the word. */
         item->cues = label_len == item->token.text.len ? meaning.cues & ~CUE_NUMBERED : 0;
         item->vague = item->cues && !fig_is_capital(text.ptr[0]);
+        if (!item->vague && scan->sentence->count > 0)
+            item->cues &= CUE_TOTAL | CUE_WHOLE;
         return label_len;
     }
     if (len) {
@@ -216,13 +219,14 @@ static bool starts_clause(const struct fig_item *item)
 void fig_sentence_read(struct fig_reader *reader, struct str *rest, bool table_row,
                        struct fig_sentence *sentence)
 {
-    struct fig_item items[MAX_ITEMS];
+    struct fig_item items[MAX_ROW_ITEMS];
     struct scan scan = { reader, sentence, rest->ptr };
     unsigned clause = 0, cell = 0;
     struct fig_token token;
 
     sentence->items = items;
-    while (sentence->count < MAX_ITEMS && fig_token_next(rest, &token)) {
+    while (sentence->count < (table_row ? MAX_ROW_ITEMS : MAX_ITEMS) &&
+           fig_token_next(rest, &token)) {
         struct str text = { token.text.ptr, token.text.len + rest->len };
         struct fig_item item = { token };
         size_t len = opaque_len(text);

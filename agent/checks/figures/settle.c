@@ -61,7 +61,7 @@ static bool settle_year(struct fig_reader *reader, struct fig_sentence *sentence
     return true;
 }
 
-/* "5 stars", "one-star", "1 or 2 stars", "4 stars or higher". */
+/* "5 stars", "one-star", "1 or 2 stars", "4 stars or higher", "ratings of 3 or below". */
 static bool settle_stars(struct fig_reader *reader, struct fig_sentence *sentence, size_t at,
                          double stars)
 {
@@ -73,9 +73,16 @@ static bool settle_stars(struct fig_reader *reader, struct fig_sentence *sentenc
         unit = at + 3 + is_joined(sentence, at + 2);
 
     const struct fig_item *word = fig_item_at(sentence, unit);
-    if (stars > MAX_STARS || !(fig_item_is(word, " star stars ") || word->token.mark == U'★' ||
-                               word->token.mark == U'⭐'))
+    bool starred =
+        fig_item_is(word, " star stars ") || word->token.mark == U'★' || word->token.mark == U'⭐';
+    bool rated =
+        word->cues & CUE_AND &&
+        fig_item_is(
+            fig_item_at(sentence, at - 1 - fig_item_is(fig_item_at(sentence, at - 1), " of ")),
+            " rating ratings rated ");
+    if (stars > MAX_STARS || (!starred && !rated))
         return false;
+    unit -= rated;
 
     uint64_t beyond =
         fig_item_at(sentence, unit + 1)->cues & CUE_AND ? fig_item_at(sentence, unit + 2)->cues : 0;
@@ -206,7 +213,11 @@ static enum fig_hedge hedge_of(const struct fig_sentence *sentence, size_t at)
         (fig_item_is(word, " most ") && first->cues & CUE_PLACE) ||
         (after->cues & CUE_AND && fig_item_is(tail, " less fewer below under lower ")))
         return FIG_UNDER;
-    return FIG_EXACT;
+    /* "Nobody reached 3,500". */
+    return word->cues & (CUE_LINK | CUE_HAD) &&
+                   fig_item_is(first, " nobody none nothing never neither ")
+               ? FIG_OVER
+               : FIG_EXACT;
 }
 
 /* In "$1.2–1.5M" and "10 to 15%", each end lends the other its unit. */
@@ -246,9 +257,22 @@ static void take_unit_from(const struct fig_sentence *heading, struct fig_numera
     }
 }
 
+static bool measures_time(const struct fig_reader *reader)
+{
+    for (size_t i = 0; i < reader->sheet_count; i++)
+        for (size_t k = 0; k < reader->sheets[i].column_count; k++) {
+            const struct fig_column *column = &reader->sheets[i].columns[k];
+
+            if (column->values && !column->key && column->cues & CUE_TIME)
+                return true;
+        }
+    return false;
+}
+
 /* Numbers that claim nothing about the data: "out of 5", "per 1,000", "a 2-person tent", and those
  * of a next step that is offered. */
-static bool is_aside(const struct fig_sentence *sentence, size_t at)
+static bool is_aside(const struct fig_reader *reader, const struct fig_sentence *sentence,
+                     size_t at)
 {
     const struct fig_item *item = &sentence->items[at], *before = fig_item_at(sentence, at - 1);
     const struct fig_item *after = fig_item_at(sentence, at + 1);
@@ -266,7 +290,11 @@ static bool is_aside(const struct fig_sentence *sentence, size_t at)
     if (!whole)
         return value == 1 && fig_item_is(before, " per every each ");
     if (fig_item_is(before, " per every ") || (is_joined(sentence, at) && !period) ||
-        fig_item_is(after, " star stars consecutive straight 年 月 日 "))
+        fig_item_is(after, " cents consecutive straight 年 月 日 "))
+        return true;
+    /* "It is only 2 days old", where no column holds a time. */
+    if (after->cues & CUE_TIME && value <= 12 && !item->positional &&
+        !(before->cues & CUE_ARTICLE) && !measures_time(reader))
         return true;
     /* "1 in 5", "a 1–5 scale", "3:1". */
     if (value == 1 &&
@@ -316,7 +344,7 @@ static void settle_numeral(struct fig_reader *reader, struct fig_sentence *sente
         item->numeral->hedge = hedge_of(sentence, at);
     settle_range(sentence, at);
     settle_position(reader, sentence, at);
-    item->optional = is_aside(sentence, at);
+    item->optional = is_aside(reader, sentence, at);
     item->echo = echo_of(sentence, at);
 }
 
@@ -335,7 +363,7 @@ void fig_sentence_settle(struct fig_reader *reader, struct fig_sentence *sentenc
     }
 }
 
-void fig_settle_separators(struct fig_sentence *first)
+void fig_settle_conventions(struct fig_sentence *first)
 {
     bool points = false, commas = false, english = false;
 
@@ -344,18 +372,27 @@ void fig_settle_separators(struct fig_sentence *first)
              item < sentence->items + sentence->count; item++) {
             points = points || (item->numeral && item->numeral->point == '.');
             commas = commas || (item->numeral && item->numeral->point == ',');
-            english = english || (item->cues && fig_item_is(item, " the and with is of for "));
+            english = english || item->cues & CUE_HAD ||
+                      (item->cues && fig_item_is(item, " the and is of for than "));
         }
-    for (const struct fig_sentence *sentence = first; sentence; sentence = sentence->next)
+    for (struct fig_sentence *sentence = first; sentence; sentence = sentence->next) {
+        sentence->english = english;
         for (size_t i = 0; i < sentence->count; i++) {
             struct fig_numeral *numeral = sentence->items[i].numeral;
 
             if (!numeral || !numeral->doubtful)
                 continue;
 
-            /* No one writes a fraction as ",000". */
-            bool padded = fmod(numeral->readings[0].digits, 100) == 0;
-            if (numeral->decimals ? points && !commas : padded || (!commas && (points || english)))
+            bool padded = fmod(numeral->readings[0].digits, 1000) == 0;
+            if (numeral->decimals ? points && !commas
+                                  : padded || (!commas && (points || english))) {
                 numeral->reading_count = 1;
+            } else if (padded && numeral->scale == 1) {
+                /* Far more people write thousands as "2.000" than write two that way. */
+                numeral->readings[0] = numeral->readings[1];
+                numeral->reading_count = 1;
+                numeral->decimals = false;
+            }
         }
+    }
 }

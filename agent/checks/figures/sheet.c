@@ -9,8 +9,9 @@
 #define MAX_NAME_BYTES 60
 #define SECONDS_A_DAY 86400.0
 /* Words that fit too many columns to single one out. */
-#define VAGUE \
-    (CUE_TOTAL | CUE_AVERAGE | CUE_COUNT | CUE_PERCENT | CUE_LINK | CUE_PLACE | CUE_ARTICLE | CUE_PER)
+#define VAGUE                                                                                 \
+    (CUE_TOTAL | CUE_AVERAGE | CUE_COUNT | CUE_PERCENT | CUE_LINK | CUE_PLACE | CUE_ARTICLE | \
+     CUE_PER)
 
 static struct str cell_at(const struct fig_sheet *sheet, size_t row, size_t column)
 {
@@ -290,5 +291,8 @@ struct str fig_row_name(const struct fig_sheet *sheet, size_t row)
     for (size_t i = 0; i < sheet->column_count; i++)
         if (!sheet->columns[i].values && cell_at(sheet, row, i).len)
             return utf8_prefix(cell_at(sheet, row, i), MAX_NAME_BYTES);
+    if (sheet->columns->key)
+        return arena_printf(sheet->arena, "%.*s %.*s", STR_ARG(sheet->columns->name),
+                            STR_ARG(cell_at(sheet, row, 0)));
     return arena_printf(sheet->arena, "row %zu", row + 1);
 }

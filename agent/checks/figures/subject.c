@@ -209,6 +209,15 @@ static bool points_elsewhere(const struct fig_claim *claim, const struct fig_bin
     return false;
 }
 
+/* For "this year" and "over the year". */
+static struct fig_rows *latest_year(struct fig_sheet *sheet)
+{
+    const struct fig_date *first = sheet->dates[0], *last = first + sheet->row_count - 1;
+    struct fig_date year = { (first->year > last->year ? first : last)->year };
+
+    return fig_rows_dated(sheet, year, STR("the latest year"));
+}
+
 void fig_subject_find(const struct fig_claim *claim, struct fig_sheet *sheet,
                       struct fig_subject *subject)
 {
@@ -239,6 +248,8 @@ void fig_subject_find(const struct fig_claim *claim, struct fig_sheet *sheet,
         subject->near = subject->near || all.found[i].near;
         add_binding(&all, &all.found[i], subject);
     }
+    if (sheet->date_count && sheet->all && subject->loose && claim->cues & CUE_TIME)
+        fig_sets_add(&subject->groups, latest_year(sheet));
     if (!subject->near && sentence->cues & GATHERS)
         fig_sets_add(&subject->groups, listed_before(&all));
 }

@@ -12,7 +12,7 @@
 
 void fig_trace_start(const struct fig_claim *claim, struct fig_trace *trace)
 {
-    *trace = (struct fig_trace){ claim, .span_count = claim->numeral->reading_count };
+    *trace = (struct fig_trace){ claim, .span_count = claim->numeral->reading_count, .stray = -1 };
     for (size_t i = 0; i < trace->span_count; i++)
         trace->spans[i] = fig_numeral_span(claim->numeral, i);
 }
@@ -70,6 +70,8 @@ size_t fig_factors(const struct fig_view *view, const struct fig_column *column,
     bool percent = column->cues & CUE_PERCENT;
     size_t count = 0;
 
+    if (view->trace->claim->numeral->unit == FIG_TIMES && !rate && !column->fractional)
+        return 0;
     if (!fig_is_percent(view->trace->claim->numeral)) {
         factors[count++] = 1;
         if (column->factor != 1)
@@ -205,14 +207,18 @@ static bool find_named(struct fig_view *view, struct fig_column *column, double 
     const struct fig_subject *subject = &view->subject;
 
     /* The same in every row, as in a single row or a window's total, it belongs to any. */
-    if (column->values[column->least] == column->values[column->greatest])
+    if (column->values[column->least] == column->values[column->greatest] &&
+        (view->sheet->row_count == 1 || !claim->is_total || column->cues & (CUE_TOTAL | CUE_WHOLE)))
         return offer_cell(view, column, subject->own ? subject->own->rows[0] : column->least,
                           factor);
     if (!subject->own ||
         (subject->loose && is_superlative(claim) && claim->is_linked && !subject->near))
         return false;
-    if (is_about_many(claim, column) &&
-        (subject->loose ? !(column->cues & CUE_TOTAL && subject->own->count == 1) : claim->is_gap))
+
+    /* One row may have a total of its own: "Lyon took 1,204 in total". */
+    bool own_total = subject->own->count == 1 ? !subject->loose || column->cues & CUE_TOTAL
+                                              : !subject->loose && !claim->is_whole;
+    if (is_about_many(claim, column) && (claim->is_gap || !own_total))
         return false;
     return find_among(view, subject->own, column, factor, subject->own->count > FEW_ROWS);
 }
@@ -261,6 +267,31 @@ bool fig_trace_cells(struct fig_view *view)
     return false;
 }
 
+void fig_trace_stray(struct fig_view *view)
+{
+    struct fig_trace *trace = view->trace, elsewhere = *trace;
+    const struct fig_rows *own = view->subject.own;
+    double factors[3];
+
+    /* Among many rows, a slip of a digit is likelier, though some cell has the slipped value. */
+    if (view->subject.loose || own->count > 1 || trace->claim->is_change || trace->best.open ||
+        (view->sheet->row_count > FEW_ROWS && trace->likeness > 1))
+        return;
+    view->trace = &elsewhere;
+    for (size_t i = 0; i < view->sheet->column_count && !elsewhere.found; i++) {
+        struct fig_column *column = fig_measure(view, i);
+
+        if (!column || !fig_factors(view, column, factors) || isnan(column->values[own->rows[0]]) ||
+            !find_among(view, view->sheet->body, column, factors[0], false))
+            continue;
+        trace->stray = elsewhere.best.row;
+        trace->best = elsewhere.best;
+        trace->best.row = own->rows[0];
+        trace->best.value = column->values[own->rows[0]] * factors[0];
+    }
+    view->trace = trace;
+}
+
 static bool offer_totals(struct fig_view *view, struct fig_rows *rows, struct fig_column *column,
                          double factor)
 {
@@ -269,8 +300,9 @@ static bool offer_totals(struct fig_view *view, struct fig_rows *rows, struct fi
     struct fig_sum sum = fig_sum_of(sheet, rows, column);
     struct fig_candidate base = { .a = { rows == sheet->body ? NULL : rows, column },
                                   .open = rows->open };
-    bool averaged = claim->wider_cues & (CUE_AVERAGE | CUE_PER) || claim->cues & CUE_TIME ||
-                    claim->is_unknown || (claim->is_total && fig_column_is_rate(column));
+    bool averaged = (claim->is_total ? claim->cues : claim->wider_cues) & (CUE_AVERAGE | CUE_PER) ||
+                    claim->cues & CUE_TIME || claim->is_unknown ||
+                    (claim->is_total && fig_column_is_rate(column));
     bool summed = !(claim->cues & CUE_AVERAGE) || claim->cues & CUE_TOTAL || claim->is_whole;
     struct fig_sum all = claim->wider_cues & CUE_REST && rows != sheet->body
                              ? fig_sum_of(sheet, sheet->body, column)
@@ -349,7 +381,9 @@ bool fig_trace_totals(struct fig_view *view)
     struct fig_sets sets = { 0 };
     double factors[3];
 
-    if (claim->numeral->unit == FIG_TIMES)
+    if (claim->numeral->unit == FIG_TIMES ||
+        (is_superlative(claim) && claim->is_linked && !subject->own && !claim->is_total &&
+         !(claim->cues & SUMMARISES)))
         return false;
     if (subject->loose || claim->is_whole || claim->is_reference || claim->cues & CUE_WHOLE ||
         (!subject->near && (claim->item->clause > 0 || claim->cues & SUMMARISES)) ||

@@ -20,6 +20,7 @@ enum fig_step {
     FIG_CHANGE,
     FIG_RATIO,
     FIG_SUM,
+    FIG_PRODUCT,
 };
 
 /* One side of a derivation. Without rows, it is the whole column. */
@@ -45,6 +46,7 @@ struct fig_trace {
     size_t span_count;
     bool found;
     struct fig_candidate best; /* If not found, the one that was probably meant; or zeroed. */
+    long stray;                /* If not found, another row whose cell it is; or -1. */
     double likeness;           /* How probably, from 0. */
 };
 
@@ -80,6 +82,9 @@ bool fig_trace_shares(struct fig_view *view);
 bool fig_trace_rows_compared(struct fig_view *view);
 bool fig_trace_results_compared(struct fig_view *view);
 bool fig_trace_columns_compared(struct fig_view *view);
+
+/* For a figure that was not found, notes if it is a cell of a row other than the one named. */
+void fig_trace_stray(struct fig_view *view);
 
 /* What two values come to, as the figure compares them: a difference, a ratio or a change. Gives
  * how many candidates there are, with only their values and steps set. */

@@ -129,8 +129,9 @@ TEST(says_where_and_why)
     assert_str(figures[0].how, "Lyon less Porto, in orders");
     expect("Lyon sold {!€94,850.75}.");
     assert_str(figures[0].how, "not found in the results; sales for Lyon is 98450.75");
-    expect("Graz took {!860} orders.");
-    assert_str(figures[0].how, "not found in the results; orders for Graz is 415");
+    expect("Graz sold {!€61,200}.");
+    assert_str(figures[0].how, "that is the cell for Porto; sales for Graz is 30119.25");
+    assert_int_equal(figures[0].row, 2);
     expect("There are {!55} warehouses.");
     assert_str(figures[0].how, "not found in the results");
     assert_int_equal(figures[0].result, 0);
@@ -231,6 +232,22 @@ TEST(reads_summary_rows_intervals_and_empty_results)
     expect("Swift takes {2.5} days, or {60} hours.");
     add_result("", "name");
     expect("There are {0} matches.");
+}
+
+TEST(draws_on_several_results)
+{
+    add_result("SELECT sum(total) AS revenue FROM o WHERE day > now() - interval '30 days'",
+               "revenue\n9000");
+    add_result("", "revenue\n7500");
+    expect("Revenue was {9,000}, {20%} more than before, or {300} a day; not {!25%} more.");
+    add_result("", "city|revenue\nLyon|2250\nGraz|410");
+    expect("Lyon has {25%} of the revenue. Graz has {!25%}.");
+}
+
+TEST(is_not_misled_by_everyday_words_as_labels)
+{
+    add_result("", "grade|pupils\nA|31\nOther|48\nIn|17");
+    expect("It is a fact that grade A has {31} pupils, and Other {!17}.");
 }
 
 TEST(checks_a_long_answer_over_a_wide_result)
@@ -348,6 +365,8 @@ int main(void)
         cmocka_unit_test_teardown(takes_periods_and_thresholds_from_the_sql_and_question, forget),
         cmocka_unit_test_teardown(refuses_totals_over_a_truncated_result, forget),
         cmocka_unit_test_teardown(reads_summary_rows_intervals_and_empty_results, forget),
+        cmocka_unit_test_teardown(draws_on_several_results, forget),
+        cmocka_unit_test_teardown(is_not_misled_by_everyday_words_as_labels, forget),
         cmocka_unit_test_teardown(checks_a_long_answer_over_a_wide_result, forget),
         cmocka_unit_test_teardown(is_safe_on_any_bytes, forget),
     };
