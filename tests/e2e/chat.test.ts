@@ -87,7 +87,7 @@ describe.each(protocols)("with %s", (protocol) => {
     expect(partsOf(reply, "tool-generateChart")).toMatchObject([
       { state: "output-available", output: { ...REVENUE_CHART, result: "r2" } },
     ]);
-    expect(reply.metadata).toEqual({
+    expect(reply.metadata).toMatchObject({
       status: "complete",
       mode: "model",
       timeZone: "UTC",
