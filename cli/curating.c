@@ -60,31 +60,14 @@ static void on_done(void *ctx, const struct report *report, const struct err *er
         run->status = EXIT_FAILURE;
 }
 
-/* Unlike wire_source, this leaves the catalog's folder alone: it may not exist yet. */
-static struct source *open_database(struct invocation *invocation, struct err *err)
-{
-    struct settings *settings = &invocation->settings;
-    struct source_config config = {
-        .name = "default",
-        .db = { settings->database_url, settings->time_zone, settings->pool_size },
-        .sql = { { settings->max_rows, settings->max_result_bytes, settings->query_timeout_ms },
-                 settings->allowed_functions,
-                 settings->sql_function },
-        .origin = SOURCE_GENERATED,
-    };
-
-    settings->catalog = NULL;
-    return settings->database_url ? source_open(invocation->loop, &config, err)
-                                  : wire_source(invocation, err);
-}
-
 int curating_run(struct invocation *invocation, const struct curating *curating)
 {
     const char *folder = invocation->settings.catalog;
     struct run run = { invocation, curating, folder ? folder : DEFAULT_CATALOG,
                        isatty(STDERR_FILENO) };
     struct err err;
-    struct source *source = open_database(invocation, &err);
+    /* The catalog's folder may not exist yet. */
+    struct source *source = wire_source_with(invocation, NULL, &err);
 
     if (!source)
         return command_fail(invocation, &err);

@@ -67,18 +67,16 @@ static bool use_demo(struct settings *settings, struct source_config *config, st
     if (!path)
         return false;
     config->db.url = arena_printf(&settings->arena, "sqlite:%s", path).ptr;
-    if (settings->catalog)
+    if (config->folder)
         return true;
     config->origin = SOURCE_DEMO;
     config->catalog = demo_catalog(err);
     return config->catalog != NULL;
 }
 
-struct source *wire_source(struct invocation *invocation, struct err *err)
+struct source *wire_source_with(struct invocation *invocation, const char *folder, struct err *err)
 {
     struct settings *settings = &invocation->settings;
-    const char *folder = settings->catalog;
-    struct stat entry;
     struct source_config config = {
         .name = "default",
         .db = { settings->database_url, settings->time_zone, settings->pool_size },
@@ -86,17 +84,14 @@ struct source *wire_source(struct invocation *invocation, struct err *err)
                  settings->allowed_functions,
                  settings->sql_function },
         .origin = SOURCE_GENERATED,
+        .folder = folder,
         .without_samples = settings->is_private,
     };
 
     if (!settings->database_url && !use_demo(settings, &config, err))
         return NULL;
-    /* lstat, so that a broken link is an error and not a reason to expose every table. */
-    if (!folder && settings->database_url && lstat(DEFAULT_CATALOG, &entry) == 0)
-        folder = DEFAULT_CATALOG;
     if (folder) {
         config.origin = SOURCE_FOLDER;
-        config.folder = folder;
         config.catalog = catalog_load(folder, err);
         if (!config.catalog)
             return NULL;
@@ -108,6 +103,17 @@ struct source *wire_source(struct invocation *invocation, struct err *err)
         return NULL;
     }
     return source;
+}
+
+struct source *wire_source(struct invocation *invocation, struct err *err)
+{
+    const char *folder = invocation->settings.catalog;
+    struct stat entry;
+
+    /* lstat, so that a broken link is an error and not a reason to expose every table. */
+    if (!folder && invocation->settings.database_url && lstat(DEFAULT_CATALOG, &entry) == 0)
+        folder = DEFAULT_CATALOG;
+    return wire_source_with(invocation, folder, err);
 }
 
 struct jail *wire_jail(struct invocation *invocation)
