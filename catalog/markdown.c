@@ -20,7 +20,8 @@ static size_t count_leading(struct str text, const char *characters)
 static bool is_item(struct str line)
 {
     size_t digits = count_leading(line, "0123456789");
-    size_t marker = digits + count_leading(str_slice(line, digits, digits + 1), digits ? ".)" : "-*+");
+    size_t marker =
+        digits + count_leading(str_slice(line, digits, digits + 1), digits ? ".)" : "-*+");
 
     return marker > digits && count_leading(str_from(line, marker), " \t");
 }

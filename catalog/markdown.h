@@ -6,9 +6,9 @@
 enum markdown_kind {
     MARKDOWN_BLANK,
     MARKDOWN_HEADING,
-    MARKDOWN_CODE,      /* A fenced block. */
-    MARKDOWN_ROW,       /* Of a table. */
-    MARKDOWN_ITEM,      /* Of a list, with what is indented below it. */
+    MARKDOWN_CODE, /* A fenced block. */
+    MARKDOWN_ROW,  /* Of a table. */
+    MARKDOWN_ITEM, /* Of a list, with what is indented below it. */
     MARKDOWN_PARAGRAPH,
 };
 

@@ -20,7 +20,8 @@ size_t search_tables(const struct catalog *catalog, struct str question, struct 
                      size_t max);
 
 /* Appends, as text for a model and within max_tokens, the likely tables with their columns and
- * joins, and the glossary terms and verified queries that fit the question. It says what it cuts. */
+ * joins, and the glossary terms and verified queries that fit the question. It says what it cuts.
+ */
 void search_write_matches(struct buf *out, const struct catalog *catalog, struct str question,
                           size_t max_tokens);
 /* The same, to go with a question; but nothing if the digest already holds the whole catalog. */

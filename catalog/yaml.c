@@ -199,8 +199,7 @@ static bool merge_map(struct reader *r, struct open_node *open, const struct yam
 {
     if (source->kind != YAML_MAP)
         return yaml_fail(r->err, r->name, source, "<< takes a map, or a list of maps");
-    YAML_EACH(item, source)
-    {
+    YAML_EACH(item, source) {
         struct yaml_node copy = *item;
 
         copy.merged = true;
@@ -214,8 +213,7 @@ static bool merge(struct reader *r, struct open_node *open, const struct yaml_no
 {
     if (source->kind != YAML_LIST)
         return merge_map(r, open, source);
-    YAML_EACH(item, source)
-    {
+    YAML_EACH(item, source) {
         if (!merge_map(r, open, item))
             return false;
     }
@@ -397,8 +395,7 @@ const struct yaml_node *yaml_get(const struct yaml_node *map, const char *key)
 {
     struct str wanted = str_of(key);
 
-    YAML_EACH(item, yaml_is(map, YAML_MAP) ? map : NULL)
-    {
+    YAML_EACH(item, yaml_is(map, YAML_MAP) ? map : NULL) {
         if (str_eq(item->key->text, wanted))
             return item;
     }

@@ -28,7 +28,8 @@ struct jail_request {
     struct snapshot *snapshot; /* Seen as /catalog, where every command line starts. */
     struct str user;           /* A worker never serves two users. */
     struct str command;
-    /* Of each stream, and never above 32 MiB. Output is cut at the end of a line where it can be. */
+    /* Of each stream, and never above 32 MiB. Output is cut at the end of a line where it can be.
+     */
     size_t max_output;
 };
 

@@ -114,7 +114,7 @@ bool db_blocking_run(struct db_blocking *db, const char *sql, const struct str *
         return fail(db, err);
 
     struct db_rows *found = db_rows_new();
-    int status = bind_params(statement, params);
+    int status = params ? bind_params(statement, params) : SQLITE_OK;
     found->column_count = (size_t)sqlite3_column_count(statement);
     if (status == SQLITE_OK) {
         while ((status = sqlite3_step(statement)) == SQLITE_ROW)

@@ -142,7 +142,7 @@ void review_add_warnings(struct arena *arena, struct turn_warnings *warnings, un
 /* Appends a statement without its layout and final semicolon. Quoted text stays as it is. */
 static void add_normalised(struct buf *out, struct str sql)
 {
-    char quote = 0;
+    int quote = 0; /* What ends the quote or comment at hand. Nothing ends a dollar quote. */
 
     for (sql = str_trim(sql); str_ends(sql, STR(";"));)
         sql = str_trim(str_slice(sql, 0, sql.len - 1));
@@ -152,7 +152,7 @@ static void add_normalised(struct buf *out, struct str sql)
         if (!quote && str_starts(str_from(sql, i), STR("--")))
             quote = '\n';
         else if (quote ? c == quote : c == '\'' || c == '"' || c == '$')
-            quote = (char)(quote ? 0 : c == '$' ? -1 : c);
+            quote = quote ? 0 : c == '$' ? -1 : c;
         if (quote || !isspace(c))
             buf_putc(out, (char)(quote ? c : tolower(c)));
         else if (!str_ends(buf_str(out), STR(" ")))

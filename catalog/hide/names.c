@@ -147,7 +147,8 @@ static void add_visible(struct hidden_names *names, const struct catalog_table *
         add_fact(names, schema_of(table), SCHEMA_SHOWS_TABLE, phrase);
     }
     for (size_t i = 0; i < table->column_count; i++) {
-        if (!table->columns[i].out_of_reach && (phrase = find_phrase(names, table->columns[i].name)))
+        if (!table->columns[i].out_of_reach &&
+            (phrase = find_phrase(names, table->columns[i].name)))
             phrase->visible_column = true;
     }
 }
@@ -285,7 +286,8 @@ bool hidden_names_in(struct hidden_names *names, const struct catalog_table *own
     bool found = false;
 
     for (const struct phrase *phrase; !found && (phrase = next_phrase(names, &scan));) {
-        found = phrase->hidden_table && means_hidden_table(names, owner, context, scan.word_before, phrase);
+        found = phrase->hidden_table &&
+                means_hidden_table(names, owner, context, scan.word_before, phrase);
         if (!found && phrase->hidden_column && !map_get(&cleared, phrase->text)) {
             found = means_hidden_column(names, owner, context, phrase);
             *map_at(&arena, &cleared, phrase->text) = names;

@@ -149,7 +149,9 @@ static bool is_about_hidden(struct cutter *c, const struct yaml_node *map)
             continue;
         if (names_hidden(c, field->text))
             return true;
-        YAML_EACH(item, has_key(field, " columns from_columns to_columns local_columns tables ") ? field : NULL) {
+        YAML_EACH(item, has_key(field, " columns from_columns to_columns local_columns tables ")
+                            ? field
+                            : NULL) {
             if (names_hidden(c, item->text))
                 return true;
         }
@@ -193,7 +195,8 @@ static void visit_item(struct cutter *c, const struct yaml_node *parent,
     if (item->kind == YAML_MAP)
         add_to_context(c, item);
 
-    bool key_is_hidden = item->key && !has_key(item, format_keys) && names_hidden(c, item->key->text);
+    bool key_is_hidden =
+        item->key && !has_key(item, format_keys) && names_hidden(c, item->key->text);
     if (key_is_hidden || names_hidden(c, item->text) ||
         (item->kind == YAML_MAP && is_about_hidden(c, item))) {
         withhold(c, parent, item);

@@ -14,7 +14,8 @@ void references_index(struct reading *r)
         folded.len = 0;
         unicode_fold(&folded, r->catalog->tables[i].name);
 
-        void **slot = map_at(&r->scratch, &r->bare_names, arena_copy(&r->scratch, buf_str(&folded)));
+        void **slot =
+            map_at(&r->scratch, &r->bare_names, arena_copy(&r->scratch, buf_str(&folded)));
         if (!*slot) {
             *slot = ARENA_NEW(&r->scratch, struct namesakes, 1);
             ((struct namesakes *)*slot)->first = i;

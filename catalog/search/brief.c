@@ -222,7 +222,8 @@ static void write_tables(struct brief *b, struct buf *out, size_t room)
     for (size_t i = 0; i < b->hit_count; i++)
         lines[i] = describe_columns(b, b->hits[i].table);
     for (size_t i = 0; i < b->hit_count; i++) {
-        size_t left = section.end - min_size(section.end, out->len + strlen(section.title) + NOTICE_BYTES);
+        size_t left =
+            section.end - min_size(section.end, out->len + strlen(section.title) + NOTICE_BYTES);
         size_t wanted_later = 0;
         double scores = b->hits[i].score;
 

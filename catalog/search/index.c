@@ -56,7 +56,8 @@ uint32_t index_letters(struct str word)
     uint32_t letters = 0;
 
     for (size_t i = 0; i < word.len; i++)
-        letters |= islower((unsigned char)word.ptr[i]) ? 2u << (word.ptr[i] - 'a') : INDEX_OTHER_BYTE;
+        letters |=
+            islower((unsigned char)word.ptr[i]) ? 2u << (word.ptr[i] - 'a') : INDEX_OTHER_BYTE;
     return letters;
 }
 
@@ -163,7 +164,8 @@ static void add_column(struct builder *b, const struct catalog_column *column, d
 static void add_table(struct builder *b, uint32_t number)
 {
     const struct catalog_table *table = &b->catalog->tables[number];
-    double damping = pow(fmax((double)table->column_count, NARROWEST) / USUAL_WIDTH, -WIDTH_DAMPING);
+    double damping =
+        pow(fmax((double)table->column_count, NARROWEST) / USUAL_WIDTH, -WIDTH_DAMPING);
 
     add_names(b, table->name, table->synonyms, IN_TABLE_NAME, true);
     if (!revision_is_usual_schema(table->schema))

@@ -75,7 +75,7 @@ static void connect_relationships(struct linker *l)
 
         if (!relationship->hidden)
             add_edges(l, (uint32_t)(relationship->from - catalog->tables),
-                    (uint32_t)(relationship->to - catalog->tables), 1);
+                      (uint32_t)(relationship->to - catalog->tables), 1);
     }
 }
 
@@ -94,7 +94,7 @@ static void connect_sharers(struct linker *l, const struct sharers *key)
     for (size_t a = 0; key->count <= MOST_SHARERS && a < key->count; a++) {
         for (size_t b = 0; b < a; b++)
             add_edges(l, key->tables[a], key->tables[b],
-                    SHARED_KEY_STRENGTH / sqrt((double)key->count - 1));
+                      SHARED_KEY_STRENGTH / sqrt((double)key->count - 1));
     }
 }
 

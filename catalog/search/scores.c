@@ -6,7 +6,8 @@
 #define BREADTH_EFFECT 0.6
 /* Clues that meet in one table say more for its area than scattered ones. */
 #define MEETING_WEIGHT 0.18
-/* How sharply the likeliest area wins, for a question of the usual weight; more clues sharpen it. */
+/* How sharply the likeliest area wins, for a question of the usual weight; more clues sharpen it.
+ */
 #define FOCUS 4.0
 #define USUAL_WEIGHT 8.0
 #define FOCUS_GROWTH 0.3

@@ -118,8 +118,8 @@ static bool load_filter(void)
 #endif
     };
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_KILL_PROCESS);
-    int result = filter ? seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS)
-                        : -ENOSYS;
+    int result =
+        filter ? seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS) : -ENOSYS;
 
     for (size_t i = 0; result == 0 && i < ARRAY_LEN(allowed); i++)
         result = seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, allowed[i].call,

@@ -133,7 +133,8 @@ static bool match_paths(struct line *line, struct str pattern, struct matches *m
         part = arena_copy(&line->arena, part);
         *matches = (struct matches){ 0 };
         for (size_t i = 0; i < folders.count; i++) {
-            if (!charge(line, part.len) || !match_part(line, folders.items[i], part, slash, matches))
+            if (!charge(line, part.len) ||
+                !match_part(line, folders.items[i], part, slash, matches))
                 return false;
         }
     }

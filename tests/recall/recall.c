@@ -31,7 +31,8 @@ static bool is_among(struct str gold, const struct search_hit *hits, size_t coun
 
     (void)str_cut(gold, '.', &schema, &name);
     for (size_t i = 0; i < count; i++) {
-        if (str_eq_nocase(hits[i].table->schema, schema) && str_eq_nocase(hits[i].table->name, name))
+        if (str_eq_nocase(hits[i].table->schema, schema) &&
+            str_eq_nocase(hits[i].table->name, name))
             return true;
     }
     return false;

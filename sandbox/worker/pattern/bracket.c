@@ -11,18 +11,12 @@ static const struct {
     const char *members;
     bool one_case;
 } classes[] = {
-    { "[:alpha:]", "\\p{L}" },
-    { "[:alnum:]", "\\p{L}\\p{Nd}" },
-    { "[:upper:]", "\\p{Lu}", true },
-    { "[:lower:]", "\\p{Ll}", true },
-    { "[:digit:]", "0-9" },
-    { "[:xdigit:]", "0-9A-Fa-f" },
-    { "[:space:]", BRACKET_SPACE },
-    { "[:blank:]", BRACKET_BLANK },
-    { "[:punct:]", "\\p{P}\\p{S}" },
-    { "[:cntrl:]", "\\x00-\\x09\\x0b-\\x1f\\x7f-\\x9f" },
-    { "[:print:]", "[:print:]" },
-    { "[:graph:]", "[:graph:]" },
+    { "[:alpha:]", "\\p{L}" },        { "[:alnum:]", "\\p{L}\\p{Nd}" },
+    { "[:upper:]", "\\p{Lu}", true }, { "[:lower:]", "\\p{Ll}", true },
+    { "[:digit:]", "0-9" },           { "[:xdigit:]", "0-9A-Fa-f" },
+    { "[:space:]", BRACKET_SPACE },   { "[:blank:]", BRACKET_BLANK },
+    { "[:punct:]", "\\p{P}\\p{S}" },  { "[:cntrl:]", "\\x00-\\x09\\x0b-\\x1f\\x7f-\\x9f" },
+    { "[:print:]", "[:print:]" },     { "[:graph:]", "[:graph:]" },
 };
 
 void bracket_add_character(struct buf *out, wchar_t c)
@@ -86,7 +80,8 @@ const char *bracket_translate(struct str *rest, bool ignore_case, struct buf *ou
         if (!str_starts(*rest, STR("[:")))
             error = translate_range(rest, out);
         else if (!take_class(rest, ignore_case, out))
-            error = "there is no such character class. Try [[:alpha:]], [[:digit:]] or [[:space:]].";
+            error =
+                "there is no such character class. Try [[:alpha:]], [[:digit:]] or [[:space:]].";
     } while (!error && !text_take(rest, "]"));
     buf_putc(out, ']');
     return error;

@@ -68,8 +68,14 @@ static void assert_load_fails(const char *message)
 TEST(leftovers_are_ignored)
 {
     static const char *const leftovers[] = {
-        "c/tables/a.yaml~",     "c/tables/a.yaml.bak", "c/tables/#a.yaml#", "c/tables/.a.yaml.swp",
-        "c/tables/a.yaml.orig", "c/.git/config",       "c/.env",            "c/assay.yaml",
+        "c/tables/a.yaml~",
+        "c/tables/a.yaml.bak",
+        "c/tables/#a.yaml#",
+        "c/tables/.a.yaml.swp",
+        "c/tables/a.yaml.orig",
+        "c/.git/config",
+        "c/.env",
+        "c/assay.yaml",
     };
     struct buf seen = { 0 };
 
@@ -149,7 +155,8 @@ TEST(the_p0_catalog_loads_unchanged)
     (void)catalog_relationships(catalog, &count);
     assert_int_equal(count, 3);
     assert_str_has(catalog_digest(catalog), "'paypal' (PayPal payment)");
-    assert_true(file_read("../shared/data/p0-semantic-catalog/tables/orders.yaml", MIB, &original, &err));
+    assert_true(
+        file_read("../shared/data/p0-semantic-catalog/tables/orders.yaml", MIB, &original, &err));
     assert_snapshot_file(catalog, "tables/orders.yaml", buf_cstr(&original));
     buf_free(&original);
     catalog_unref(catalog);

@@ -19,30 +19,29 @@ static void assert_absent(const struct catalog *catalog, const char *word)
 
 TEST(a_hidden_column_is_cut_and_other_bytes_stay)
 {
-    struct catalog *catalog = load_files(FILES(
-        "tables/people.yaml",
-        "# Our people.\n"
-        "name: people   # kept\n"
-        "description: Everyone, with their SSN.\n"
-        "columns:\n"
-        "  - name: id\n"
-        "    description: |\n"
-        "      # Not a comment.\n"
-        "  # Very private.\n"
-        "  - name: ssn\n"
-        "    hidden: Yes # Legal says so.\n"
-        "    enum_values: [078-05-1120]\n"
-        "    # Private too.\n"
-        "\n"
-        "  - description: The end of ssn.\n"
-        "    name: ssn4 # Not ssn.\n"
-        "    enum_values: [a, b]\n"
-        "indexes:\n"
-        "  - {name: by_id, columns: [id]}\n"
-        "  - name: by_number\n"
-        "    columns: [id, ssn]\n"
-        "    unique: true\n"
-        "unknown: [one, \"ssn\", two]\n"));
+    struct catalog *catalog =
+        load_files(FILES("tables/people.yaml", "# Our people.\n"
+                                               "name: people   # kept\n"
+                                               "description: Everyone, with their SSN.\n"
+                                               "columns:\n"
+                                               "  - name: id\n"
+                                               "    description: |\n"
+                                               "      # Not a comment.\n"
+                                               "  # Very private.\n"
+                                               "  - name: ssn\n"
+                                               "    hidden: Yes # Legal says so.\n"
+                                               "    enum_values: [078-05-1120]\n"
+                                               "    # Private too.\n"
+                                               "\n"
+                                               "  - description: The end of ssn.\n"
+                                               "    name: ssn4 # Not ssn.\n"
+                                               "    enum_values: [a, b]\n"
+                                               "indexes:\n"
+                                               "  - {name: by_id, columns: [id]}\n"
+                                               "  - name: by_number\n"
+                                               "    columns: [id, ssn]\n"
+                                               "    unique: true\n"
+                                               "unknown: [one, \"ssn\", two]\n"));
     size_t count;
 
     assert_snapshot_file(catalog, "tables/people.yaml",
@@ -71,7 +70,8 @@ TEST(nothing_that_names_hidden_things_is_left)
     struct catalog *catalog = load_files(FILES(
         "tables/people.yaml",
         "name: people\n"
-        "columns: [{name: id}, {name: Tax Code, hidden: on, synonyms: [fiscal]}, {name: 工资, hidden: 1},\n"
+        "columns: [{name: id}, {name: Tax Code, hidden: on, synonyms: [fiscal]}, {name: 工资, "
+        "hidden: 1},\n"
         "          {name: api_key}, {name: pay_id, foreign_key: {table: salaries, column: id}}]\n"
         "indexes: [{columns: [id, Tax Code], unique: true}]\n"
         "business_rules: [Join salaries for pay, 每月工资很高, Keep me]\n"
@@ -84,14 +84,14 @@ TEST(nothing_that_names_hidden_things_is_left)
         "  - {from_table: orders, from_column: buyer, to_table: people, to_column: id,\n"
         "     description: Not by tax code}\n"
         "graph:\n  salaries: {type: fact}\n  people: {in: [salaries (1:N)]}\n",
-        "enums/enums.yaml", "e:\n  codes:\n    table: people\n    column: Tax Code\n    values: [X99]\n",
-        "glossary.md",
+        "enums/enums.yaml",
+        "e:\n  codes:\n    table: people\n    column: Tax Code\n    values: [X99]\n", "glossary.md",
         "## Pay\nSee below.\n```sql\nSELECT 1\n\nFROM salaries\n```\n## Salaries\nThey are large.\n"
         "### Detail\nVery large.\n## Kept\n- one\n- `api_key` signs\n  requests\n- two\n",
         "docs/salaries.md", "Large.", "dump.csv", "id,api_key\n1,X99\n", "queries/pay.yaml",
         "{question: Total pay, sql: SELECT sum(x) FROM public.salaries}", "queries/people.yaml",
         "{question: Everyone, sql: SELECT id FROM people}"));
-    static const char *const words[] = { "salaries", "bonus", "tax code", "fiscal", "工资",
+    static const char *const words[] = { "salaries", "bonus", "tax code", "fiscal",  "工资",
                                          "api_key",  "X99",   "large",    "requests" };
     struct search_hit hits[4];
     size_t count;
@@ -123,8 +123,8 @@ TEST(a_shared_name_is_cut_only_where_it_means_the_hidden_one)
         "name: people\ncolumns:\n- {name: id, type: date}\n- {name: email, hidden: true}\n"
         "- {name: notes, hidden: true}\n- {name: date, hidden: true}\n",
         "tables/shops.yaml", shops, "tables/old.yaml", "{name: shops, schema: old, hidden: true}",
-        "enums/enums.yaml", "a: {schema: old, table: shops, column: x, values: [1]}\n", "queries/a.yaml",
-        "{question: A, sql: SELECT email FROM shops}", "queries/b.yaml",
+        "enums/enums.yaml", "a: {schema: old, table: shops, column: x, values: [1]}\n",
+        "queries/a.yaml", "{question: A, sql: SELECT email FROM shops}", "queries/b.yaml",
         "{question: B, sql: SELECT p.email FROM people p}", "queries/c.yaml",
         "{question: C, sql: SELECT 1 FROM old.shops}"));
 
@@ -140,8 +140,8 @@ TEST(a_shared_name_is_cut_only_where_it_means_the_hidden_one)
 
 TEST(anchors_do_not_carry_hidden_columns)
 {
-    struct catalog *catalog = load_files(FILES("tables/people.yaml",
-                                               "name: people\n"
+    struct catalog *catalog =
+        load_files(FILES("tables/people.yaml", "name: people\n"
                                                "private: &private {hidden: true}\n"
                                                "shared: &shared\n"
                                                "  - name: id\n"
@@ -159,9 +159,9 @@ TEST(anchors_do_not_carry_hidden_columns)
 TEST(hiding_fails_closed)
 {
     struct catalog *catalog = load_files(FILES(
-        "misplaced.yaml",
-        "name: t\ncolumns:\n- {name: SSN, hidden: true}\n- {name: ssn}\n- {name: ÂGE, hidden: true}\n"
-        "- {name: token, hidden: false}\n- {name: password}\n- {name: id}\n"));
+        "misplaced.yaml", "name: t\ncolumns:\n- {name: SSN, hidden: true}\n- {name: ssn}\n- {name: "
+                          "ÂGE, hidden: true}\n"
+                          "- {name: token, hidden: false}\n- {name: password}\n- {name: id}\n"));
     const struct catalog_table *table = table_named(catalog, "t");
 
     assert_true(catalog_hides_column(table, STR("ssn")));
@@ -179,8 +179,8 @@ TEST(hiding_fails_closed)
 TEST(a_hidden_that_would_do_nothing_is_an_error)
 {
     static const char *const columns[] = {
-        "hiden: true", "Hidden: true", "hidden:true", "is_hidden: yes", "hide: true",
-        "hdiden: true", "meta: {hidden: true}",
+        "hiden: true", "Hidden: true", "hidden:true",          "is_hidden: yes",
+        "hide: true",  "hdiden: true", "meta: {hidden: true}",
     };
     struct buf text = { 0 };
 
@@ -190,7 +190,8 @@ TEST(a_hidden_that_would_do_nothing_is_an_error)
         assert_refused(FILES("tables/t.yaml", buf_cstr(&text)), "hides nothing");
     }
     buf_free(&text);
-    assert_refused(FILES("tables/t.yaml", "name: t\nhidden: maybe"), ":2:9: hidden must be true or");
+    assert_refused(FILES("tables/t.yaml", "name: t\nhidden: maybe"),
+                   ":2:9: hidden must be true or");
     assert_refused(FILES("tables/t.yaml", "name: t\nhidden:\n"), "hidden must be true or false");
     assert_refused(FILES("tables/t.yaml", "name: t\nhidden_columns: [ssn]"), "hides nothing");
     assert_refused(FILES("tables/t.yaml", "name: t\nColumns: [{name: a, hidden: true}]"),

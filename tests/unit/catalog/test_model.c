@@ -1,30 +1,31 @@
 #include "tests/unit/catalog/fixture.h"
 
-static const char orders[] = "name: orders\n"
-                             "schema: public\n"
-                             "row_count_estimate: 450,000\n"
-                             "synonyms: purchases\n"
-                             "columns:\n"
-                             "  - {name: id, type: uuid, primary_key: true}\n"
-                             "  - name: user_id\n"
-                             "    foreign_key: {table: users, column: id}\n"
-                             "  - name: status\n"
-                             "    description: Its state.\n"
-                             "    description_draft: true\n"
-                             "    enum_values: [no, 007, 1.10, null]\n"
-                             "  - name: city\n"
-                             "    sampled: {values: [Oslo, \"O'Hare\"], distinct: 60, complete: false}\n"
-                             "  - name: placedAt\n"
-                             "    sampled: {min: 2024-01-01, max: 2025-06-30}\n"
-                             "  - name: group\n"
-                             "indexes:\n"
-                             "  - {columns: [user_id, placedAt DESC], unique: true}\n"
-                             "  - {columns: [lower(city)], unique: true}\n"
-                             "  - {columns: [status], unique: true, where: city IS NULL}\n"
-                             "common_queries:\n"
-                             "  - {name: All, sql_pattern: SELECT * FROM orders}\n"
-                             "measures:\n"
-                             "  - {name: total, sql: COUNT(*)}\n";
+static const char orders[] =
+    "name: orders\n"
+    "schema: public\n"
+    "row_count_estimate: 450,000\n"
+    "synonyms: purchases\n"
+    "columns:\n"
+    "  - {name: id, type: uuid, primary_key: true}\n"
+    "  - name: user_id\n"
+    "    foreign_key: {table: users, column: id}\n"
+    "  - name: status\n"
+    "    description: Its state.\n"
+    "    description_draft: true\n"
+    "    enum_values: [no, 007, 1.10, null]\n"
+    "  - name: city\n"
+    "    sampled: {values: [Oslo, \"O'Hare\"], distinct: 60, complete: false}\n"
+    "  - name: placedAt\n"
+    "    sampled: {min: 2024-01-01, max: 2025-06-30}\n"
+    "  - name: group\n"
+    "indexes:\n"
+    "  - {columns: [user_id, placedAt DESC], unique: true}\n"
+    "  - {columns: [lower(city)], unique: true}\n"
+    "  - {columns: [status], unique: true, where: city IS NULL}\n"
+    "common_queries:\n"
+    "  - {name: All, sql_pattern: SELECT * FROM orders}\n"
+    "measures:\n"
+    "  - {name: total, sql: COUNT(*)}\n";
 
 TEST(a_table_is_read_with_its_lines)
 {
@@ -53,7 +54,8 @@ TEST(the_digest_is_ready_for_sql)
 {
     struct catalog *catalog = load_files(FILES(
         "tables/orders.yaml", orders, "views/v.yaml", "{name: Order Lines, schema: eu}",
-        "enums/enums.yaml", "x: {y: {table: orders, column: group, common_values: [{value: a, description: Best}]}}",
+        "enums/enums.yaml",
+        "x: {y: {table: orders, column: group, common_values: [{value: a, description: Best}]}}",
         "glossary.md", "## Revenue\n\nAll of it.\n", "schema-overview.md", "A shop.\n",
         "queries/q.yaml", "question: How many?\nsql: SELECT 1"));
     static const char *const parts[] = {
@@ -122,10 +124,12 @@ TEST(names_are_matched_as_each_engine_does)
 
 TEST(glossary_terms_come_in_three_forms)
 {
-    struct catalog *catalog = load_files(FILES(
-        "tables/a.yaml", "name: a", "glossary.md",
-        "# Glossary\n\n### \"Churn\"\n\nLost users.\n\n**SQL:**\n```sql\n# not a heading\n```\n\n---\n"
-        "## More\n| Term | Meaning |\n|--|--|\n| **AOV** | Mean total |\n\n- **GMV**: All sales\n"));
+    struct catalog *catalog =
+        load_files(FILES("tables/a.yaml", "name: a", "glossary.md",
+                         "# Glossary\n\n### \"Churn\"\n\nLost users.\n\n**SQL:**\n```sql\n# not a "
+                         "heading\n```\n\n---\n"
+                         "## More\n| Term | Meaning |\n|--|--|\n| **AOV** | Mean total |\n\n- "
+                         "**GMV**: All sales\n"));
     size_t count;
     const struct catalog_term *terms = catalog_terms(catalog, &count);
 

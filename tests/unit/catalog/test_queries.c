@@ -34,13 +34,20 @@ TEST(case_spacing_and_punctuation_do_not_matter)
 TEST(a_different_meaning_never_matches)
 {
     static const char *const pairs[][2] = {
-        { "Orders > 100", "Orders < 100" },   { "Orders > 100", "Orders >= 100" },
-        { "Below 5", "Below -5" },            { "Above 1.5", "Above 15" },
-        { "Above .5", "Above 5" },            { "Stores 1 5", "Stores 15" },
-        { "Up 10%", "Up 10" },                { "Over $5", "Over €5" },
-        { "x = 1", "x != 1" },                { "Donors with O-", "Donors with O" },
-        { "C# jobs", "C jobs" },              { "Revenue by month", "Revenue by month in 2025" },
-        { "Notable sales", "Not able sales" }, { "每月收入", "每年收入" },
+        { "Orders > 100", "Orders < 100" },
+        { "Orders > 100", "Orders >= 100" },
+        { "Below 5", "Below -5" },
+        { "Above 1.5", "Above 15" },
+        { "Above .5", "Above 5" },
+        { "Stores 1 5", "Stores 15" },
+        { "Up 10%", "Up 10" },
+        { "Over $5", "Over €5" },
+        { "x = 1", "x != 1" },
+        { "Donors with O-", "Donors with O" },
+        { "C# jobs", "C jobs" },
+        { "Revenue by month", "Revenue by month in 2025" },
+        { "Notable sales", "Not able sales" },
+        { "每月收入", "每年收入" },
         { "Revenue", "" },
     };
 

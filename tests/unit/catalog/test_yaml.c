@@ -58,7 +58,8 @@ TEST(an_empty_file_is_nothing)
 
 TEST(spans_count_bytes_whatever_the_file_holds)
 {
-    const char *text = "\xEF\xBB\xBF" "名前: \"été 😀\" # c\r\nlist:\r\n  - [a, b ]\r\n  - k: |\r\n"
+    const char *text = "\xEF\xBB\xBF"
+                       "名前: \"été 😀\" # c\r\nlist:\r\n  - [a, b ]\r\n  - k: |\r\n"
                        "      two\r\n\r\n  # after\r\nlast: &x z\r\nagain: *x\r\n";
     const struct yaml_node *root = parse(text), *list = yaml_get(root, "list");
 
@@ -74,8 +75,8 @@ TEST(spans_count_bytes_whatever_the_file_holds)
 
 TEST(merge_keys_fill_in_what_is_not_written)
 {
-    const struct yaml_node *map =
-        yaml_get(parse("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc:\n  <<: [*a, *b]\n  x: 3\n"), "c");
+    const struct yaml_node *map = yaml_get(
+        parse("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc:\n  <<: [*a, *b]\n  x: 3\n"), "c");
 
     assert_int_equal(map->count, 3);
     assert_str(yaml_get_str(map, "x"), "3");
@@ -87,9 +88,12 @@ TEST(mistakes_name_their_line_and_cause)
 {
     assert_fails(STR("a:\n\tb: 1\n"), "f.yaml:2:1: a tab is used");
     assert_fails(STR("a:\n  b: 1\n\tc: 1\n"), "f.yaml:3:1: a tab is used");
-    assert_fails(STR("a: 1\nb: 2\na: 3\n"), "f.yaml:3:1: duplicate key \"a\", first used on line 1");
+    assert_fails(STR("a: 1\nb: 2\na: 3\n"),
+                 "f.yaml:3:1: duplicate key \"a\", first used on line 1");
     assert_fails(STR("a: 1\nb: caf\xE9\n\n\n"), "f.yaml:2:");
-    assert_fails(STR("\xFF\xFE" "a\0:\0"), "not UTF-8");
+    assert_fails(STR("\xFF\xFE"
+                     "a\0:\0"),
+                 "not UTF-8");
     assert_fails(STR("a: 1\n---\nb: 2\n"), "f.yaml:3:1: a second document");
     assert_fails(STR("a: &a [*a]\n"), "*a has no finished &a");
     assert_fails(STR("a: {{ doc('x') }}\n"), "a key must be text");

@@ -50,7 +50,7 @@ TEST(any_text_reads_back_as_itself)
 
 TEST(quotes_what_other_parsers_would_not_read_as_text)
 {
-    const struct str items[] = { STR("no"), STR("007"), STR("1.10"), STR("2025-01-01"),
+    const struct str items[] = { STR("no"), STR("007"),  STR("1.10"),    STR("2025-01-01"),
                                  STR(""),   STR("\xFF"), STR("New York") };
     struct buf out = { 0 };
 
@@ -106,12 +106,16 @@ TEST(types_agree_in_any_spelling)
 TEST(tells_sensitive_values_from_labels)
 {
     static const char *const forbidden[] = {
-        "ada@example.com", "+44 20 7946 0000", "078-05-1120", "10.0.0.1", "\xFF",
+        "ada@example.com",
+        "+44 20 7946 0000",
+        "078-05-1120",
+        "10.0.0.1",
+        "\xFF",
         "5f4dcc3b5aa765d61d8327deb882cf99",
     };
     static const char *const allowed[] = {
-        "shipped", "2025-01-31", "2025-01-31 10:00:00", "@home", "Black Friday 2025", "東京",
-        "waiting_for_customer_reply",
+        "shipped",           "2025-01-31", "2025-01-31 10:00:00",        "@home",
+        "Black Friday 2025", "東京",       "waiting_for_customer_reply",
     };
 
     for (size_t i = 0; i < ARRAY_LEN(forbidden); i++)

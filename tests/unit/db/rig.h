@@ -7,10 +7,14 @@
 #include "agent/db/db.h"
 #include "tests/unit/test.h"
 
-#define RIG_LIMITS { .max_rows = 1000, .max_bytes = MIB, .timeout_ms = 20000 }
+#define RIG_LIMITS                                              \
+    {                                                           \
+        .max_rows = 1000, .max_bytes = MIB, .timeout_ms = 20000 \
+    }
 /* Runs until it is stopped, on either engine. */
-#define RIG_ENDLESS \
-    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) AS endless FROM n"
+#define RIG_ENDLESS                                                                                \
+    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) AS endless FROM " \
+    "n"
 
 struct rig {
     uv_loop_t loop;

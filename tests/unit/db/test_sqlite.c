@@ -101,9 +101,10 @@ TEST(virtual_tables_and_old_views_work)
     assert_string_equal(rig_query("SELECT title FROM notes WHERE notes MATCH 'red'"), "first");
     assert_string_equal(rig_query("SELECT id FROM boxes WHERE low < 5"), "1");
     assert_string_equal(rig_query("SELECT * FROM \"legacy\""), "a string|1");
-    assert_string_equal(rig_query("SELECT c.name FROM pragma_table_list t, pragma_index_list(t.name)"
-                                  " i, pragma_index_info(i.name) c WHERE t.name = 'people'"),
-                        "ssn");
+    assert_string_equal(
+        rig_query("SELECT c.name FROM pragma_table_list t, pragma_index_list(t.name)"
+                  " i, pragma_index_info(i.name) c WHERE t.name = 'people'"),
+        "ssn");
     assert_string_equal(rig_query("SELECT \"table\" FROM pragma_foreign_key_list('orders')"),
                         "people");
 }
@@ -134,7 +135,8 @@ TEST(vet_sees_every_read)
 
     /* The second pass meets whatever the first has cached. */
     for (size_t i = 0; i < 2 * ARRAY_LEN(cases); i++)
-        assert_string_equal(reads_of(cases[i % ARRAY_LEN(cases)][0]), cases[i % ARRAY_LEN(cases)][1]);
+        assert_string_equal(reads_of(cases[i % ARRAY_LEN(cases)][0]),
+                            cases[i % ARRAY_LEN(cases)][1]);
 }
 
 TEST(vet_sees_into_wide_tables_and_statistics)
@@ -232,8 +234,9 @@ TEST(a_wal_database_shows_what_is_committed)
     rig_write_sqlite(rig.path, "PRAGMA journal_mode = WAL");
     assert_string_equal(rig_query("SELECT count(*) FROM orders"), "2");
     sqlite3_open(rig.path, &writer);
-    sqlite3_exec(writer, "DELETE FROM orders; ALTER TABLE codes ADD more; BEGIN; DELETE FROM people",
-                 NULL, NULL, NULL);
+    sqlite3_exec(writer,
+                 "DELETE FROM orders; ALTER TABLE codes ADD more; BEGIN; DELETE FROM people", NULL,
+                 NULL, NULL);
     assert_string_equal(rig_query("SELECT count(*) FROM orders UNION SELECT count(*) FROM people"),
                         "0;2");
     assert_string_equal(reads_of("SELECT more FROM codes"), "codes.more");

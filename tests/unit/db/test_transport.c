@@ -39,9 +39,9 @@ static int stop_server(void **state)
 
 static void open_verified(const char *host)
 {
-    rig_open((struct db_config){
-        rig_printf("postgres://postgres@%s:%u/postgres?sslmode=verify-full&sslrootcert=%s/server.crt",
-                   host, port, rig.folder) });
+    rig_open((struct db_config){ rig_printf(
+        "postgres://postgres@%s:%u/postgres?sslmode=verify-full&sslrootcert=%s/server.crt", host,
+        port, rig.folder) });
 }
 
 static void assert_results_are_bounded(void)

@@ -128,7 +128,8 @@ static bool holds_on(struct host host, bool (*check)(void))
     pid_t pid = fork();
 
     if (pid == 0)
-        _exit(setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 }) == 0 && become(host) && check() ? 0 : 1);
+        _exit(setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 }) == 0 && become(host) && check() ? 0
+                                                                                            : 1);
     return host_wait(pid) == 0;
 }
 

@@ -249,10 +249,13 @@ TEST(the_simulated_hosts_do_deny)
     assert_false(host_layers((struct host){ HOST_LACKS_LANDLOCK }) & JAIL_LANDLOCK);
 }
 
-#define ON(test, policy)                                                                  \
+#define ON(test, policy)                                                                   \
     { #test " as root, " #policy, test, .initial_state = &(struct host){ policy, true } }, \
-    {                                                                                     \
-        #test " as a user, " #policy, test, .initial_state = &(struct host){ policy }     \
+    {                                                                                      \
+#test " as a user, " #policy, test, .initial_state = &(struct host)                \
+        {                                                                                  \
+            policy                                                                         \
+        }                                                                                  \
     }
 
 int main(void)

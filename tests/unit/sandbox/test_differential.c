@@ -14,10 +14,20 @@
 #define MAX_SHOWN 300
 
 static const char *const paths[] = {
-    "README.md",        "glossary.yaml",    "tables.md",          "my notes.txt",
-    "empty.md",         "unended.txt",      "tables/orders.yaml", "tables/customers.yaml",
-    "tables/items.yml", "données/été.yaml", ".hidden",            "tables/old/Orders.YAML",
-    ".git/HEAD",        "tables-2/a.yaml",
+    "README.md",
+    "glossary.yaml",
+    "tables.md",
+    "my notes.txt",
+    "empty.md",
+    "unended.txt",
+    "tables/orders.yaml",
+    "tables/customers.yaml",
+    "tables/items.yml",
+    "données/été.yaml",
+    ".hidden",
+    "tables/old/Orders.YAML",
+    ".git/HEAD",
+    "tables-2/a.yaml",
 };
 
 struct trial {
@@ -138,7 +148,8 @@ static void report(const char *command, struct jail_output jail, struct str out,
 
     for (size_t i = 0; i < out.len && i < jail.out.len && out.ptr[i] == jail.out.ptr[i]; i++)
         same = out.ptr[i] == '\n' ? i + 1 : same;
-    fprintf(stderr, "$ %s\n--- bash, status %d, from byte %zu\n%.*s\n--- jail, status %d\n%.*s\n%s\n",
+    fprintf(stderr,
+            "$ %s\n--- bash, status %d, from byte %zu\n%.*s\n--- jail, status %d\n%.*s\n%s\n",
             command, (int)status, same, STR_ARG(str_slice(out, same, same + MAX_SHOWN)),
             jail.status, STR_ARG(str_slice(jail.out, same, same + MAX_SHOWN)), jail.errors.ptr);
 }
@@ -147,7 +158,7 @@ static void compare(struct trial trial)
 {
     const char *seed = getenv("ASSAY_TEST_SEED");
     struct comparison run = { .seed = seed ? strtoull(seed, NULL, 10) : 1,
-                               .folder = SCRATCH_TEMPLATE };
+                              .folder = SCRATCH_TEMPLATE };
     struct str *commands = ARENA_NEW(&run.arena, struct str, trial.count);
     struct buf results = { 0 };
     size_t differences = 0, with_output = 0;

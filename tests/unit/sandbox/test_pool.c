@@ -188,8 +188,9 @@ TEST(a_dead_worker_is_replaced)
 
 TEST(replies_are_distrusted)
 {
-    static const char *const lies[] = { "long", "status", "bytes", "lines",
-                                        "short", "null",  "extra" };
+    static const char *const lies[] = {
+        "long", "status", "bytes", "lines", "short", "null", "extra"
+    };
     struct rig rig;
 
     open_mock(&rig, (struct jail_config){ 0 }, "");

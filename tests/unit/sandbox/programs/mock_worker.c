@@ -34,8 +34,8 @@ static void reply(struct buf *message, struct str command)
 
     if (str_is(command, "hang"))
         pause();
-    if (str_is(command, "exit") || (str_is(command, "huge") &&
-                                    !fd_write_all(STDOUT_FILENO, STR("\xff\xff\xff\xff"))))
+    if (str_is(command, "exit") ||
+        (str_is(command, "huge") && !fd_write_all(STDOUT_FILENO, STR("\xff\xff\xff\xff"))))
         _exit(3);
     if (str_is(command, "long"))
         out = STR("more than the test allows a reply to hold");
