@@ -4,18 +4,18 @@
 static void summarise(struct buf *out, const struct report *report, const char *folder)
 {
     buf_printf(out, "Checked %s against ", folder);
-    curating_add_count(out, report->tables, "table");
+    report_write_count(out, report->tables, "table");
     buf_puts(out, ", with ");
-    curating_add_count(out, report->queries, "statement");
+    report_write_count(out, report->queries, "statement");
     buf_puts(out, " planned: ");
-    curating_add_count(out, report->findings.count, "finding");
+    report_write_count(out, report->findings.count, "finding");
     buf_puts(out, report->findings.count ? ". `assay catalog sync` adds what is new." : ".");
 }
 
 static int run(struct invocation *invocation)
 {
     return curating_run(invocation,
-                        &(struct curating){ curate_check, summarise, .fails_on_findings = true });
+                        &(struct curating){ curate_check, summarise, .only_checks = true });
 }
 
 const struct command command_catalog_check = {

@@ -4,9 +4,9 @@
 static void summarise(struct buf *out, const struct report *report, const char *folder)
 {
     buf_puts(out, "Wrote ");
-    curating_add_count(out, report->tables, "table");
+    report_write_count(out, report->tables, "table");
     buf_puts(out, " and ");
-    curating_add_count(out, report->relationships, "relationship");
+    report_write_count(out, report->relationships, "relationship");
     if (report->inferred_relationships)
         buf_printf(out, " (%zu inferred from names)", report->inferred_relationships);
     buf_printf(out, " to %s. Add descriptions where a name does not say enough.", folder);
@@ -21,5 +21,6 @@ const struct command command_catalog_init = {
     .name = "catalog init",
     .summary = "Writes a new catalog from the database",
     .has_json = true,
+    .options = { CURATING_DESCRIBE },
     .run = run,
 };

@@ -4,11 +4,11 @@
 static void summarise(struct buf *out, const struct report *report, const char *folder)
 {
     buf_puts(out, "Made ");
-    curating_add_count(out, report->changes.count, "change");
+    report_write_count(out, report->changes.count, "change");
     buf_printf(out, " to %s", folder);
     if (report->findings.count) {
         buf_puts(out, ", and left ");
-        curating_add_count(out, report->findings.count, "finding");
+        report_write_count(out, report->findings.count, "finding");
         buf_puts(out, " to mend by hand");
     }
     buf_putc(out, '.');
@@ -23,5 +23,6 @@ const struct command command_catalog_sync = {
     .name = "catalog sync",
     .summary = "Applies the database's changes to the catalog, keeping people's edits",
     .has_json = true,
+    .options = { CURATING_DESCRIBE },
     .run = run,
 };

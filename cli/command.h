@@ -36,7 +36,8 @@ struct command {
 
 extern const struct command command_serve, command_ask, command_sql, command_sh,
     command_catalog_search, command_doctor;
-extern const struct command command_catalog_init, command_catalog_sync, command_catalog_check;
+extern const struct command command_catalog_init, command_catalog_sync, command_catalog_check,
+    command_catalog_import;
 
 /* The value of one of the command's own options: "true" for a switch, NULL if it was not given. */
 const char *command_option(const struct invocation *invocation, const char *name);

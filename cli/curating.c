@@ -3,88 +3,191 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "agent/curate/drafts.h"
+#include "agent/turn/prompts.h"
+#include "base/json_write.h"
+#include "base/log.h"
+#include "cli/demo.h"
 #include "cli/terminal.h"
 #include "cli/wiring.h"
 
 #define CLEAR_LINE "\r\033[K"
+#define GO_ON "Run `assay catalog sync --describe` to draft the rest."
 
 struct run {
-    const struct invocation *invocation;
-    const struct curating *curating;
+    struct invocation *invocation;
     const char *folder;
+    struct llm *llm; /* NULL without --describe. */
+    struct buf instructions;
+    struct report report;
+    const char *activity;
     bool shows_progress;
-    bool done;
-    int status;
+    bool done, ok;
+    struct err err;
 };
 
-void curating_add_count(struct buf *out, size_t count, const char *noun)
+const char *curating_folder(const struct invocation *invocation)
 {
-    buf_printf(out, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+    return invocation->settings.catalog ? invocation->settings.catalog : DEFAULT_CATALOG;
 }
 
-static void on_progress(void *ctx, size_t done, size_t total)
+static void summarise_drafts(struct buf *out, const struct report *report)
 {
-    if (((struct run *)ctx)->shows_progress)
-        fprintf(stderr, CLEAR_LINE "Sampling values: %zu%%", 100 * done / total);
+    buf_puts(out, "\nDrafted ");
+    report_write_count(out, report->drafted, "description");
+    buf_puts(out, report->drafted ? ". Review each, then delete its `description_draft`." : ".");
+    if (report->undescribed)
+        buf_printf(out, "\nStill missing: %zu. " GO_ON, report->undescribed);
 }
 
-static void print_report(const struct run *run, const struct report *report)
+void curating_print(const struct invocation *invocation, const struct report *report,
+                    const char *folder, curating_summary summarise, const struct err *err)
 {
     struct buf out = { 0 }, text = { 0 };
+    bool describes = command_option(invocation, "describe") != NULL;
 
-    if (run->invocation->json) {
-        report_write_json(&out, report, run->folder);
+    if (invocation->json) {
+        buf_putc(&out, '{');
+        report_write_json(&out, report, folder);
+        if (describes) {
+            json_put_int(&out, "drafted", (int64_t)report->drafted);
+            json_put_int(&out, "undescribed", (int64_t)report->undescribed);
+        }
+        if (err) {
+            json_key(&out, "error");
+            err_write_json(&out, err);
+        }
+        buf_putc(&out, '}');
     } else {
-        report_write_text(&text, report, run->folder);
-        run->curating->summarise(&text, report, run->folder);
+        report_write_text(&text, report, folder);
+        summarise(&text, report, folder);
+        if (describes)
+            summarise_drafts(&text, report);
         terminal_add_text(&out, buf_str(&text), true);
     }
     buf_putc(&out, '\n');
     command_print(&out);
     buf_free(&text);
+    if (err && !invocation->json)
+        log_err(err);
 }
 
-static void on_done(void *ctx, const struct report *report, const struct err *err)
+static void on_progress(void *ctx, size_t done, size_t total)
+{
+    const struct run *run = ctx;
+
+    if (run->shows_progress)
+        fprintf(stderr, CLEAR_LINE "%s: %zu%%", run->activity, 100 * done / total);
+}
+
+static void on_done(void *ctx, const struct err *err)
 {
     struct run *run = ctx;
 
     run->done = true;
+    run->ok = !err;
+    if (err)
+        run->err = *err;
     if (run->shows_progress)
         fputs(CLEAR_LINE, stderr);
-    if (err) {
-        run->status = command_fail(run->invocation, err);
-        return;
+}
+
+static bool prepare_model(struct run *run)
+{
+    if (!wire_model(run->invocation, &run->llm, &run->err))
+        return false;
+    if (!run->llm) {
+        err_set(&run->err, ERR_INVALID, "--describe needs a model, and none is configured");
+        return err_hint(&run->err, "Set ANTHROPIC_API_KEY, OPENAI_API_KEY, DEEPSEEK_API_KEY or "
+                                   "OPENAI_BASE_URL, or leave out --describe.");
     }
-    print_report(run, report);
-    if (run->curating->fails_on_findings && report->findings.count)
-        run->status = EXIT_FAILURE;
+    struct prompts *prompts = prompts_load(run->invocation->settings.prompts, &run->err);
+    if (!prompts)
+        return false;
+    prompts_render(&run->instructions, prompts, "describe.md", NULL);
+    prompts_free(prompts);
+    return true;
+}
+
+static bool curate(struct run *run, const struct curating *curating)
+{
+    const struct settings *settings = &run->invocation->settings;
+    struct catalog *demo = NULL;
+    /* The catalog's folder may not exist yet. */
+    struct source *source = wire_source_with(run->invocation, NULL, &run->err);
+
+    if (!source)
+        return false;
+    if (!settings->database_url) {
+        fputs("DATABASE_URL is not set, so the database is the demo shop.\n", stderr);
+        if (curating->only_checks && !settings->catalog && access(DEFAULT_CATALOG, F_OK) < 0 &&
+            (demo = demo_catalog(&run->err)))
+            run->folder = "the demo's catalog";
+    }
+    if (run->shows_progress)
+        fputs("Reading the schema", stderr);
+    run->activity = "Sampling values";
+    curating->start(&(struct curate_request){
+        .loop = run->invocation->loop,
+        .db = source_db(source),
+        .gateway = source_gateway(source),
+        .folder = run->folder,
+        .catalog = demo,
+        .report = &run->report,
+        .progress = on_progress,
+        .done = on_done,
+        .ctx = run,
+    });
+    command_wait(run->invocation->loop, &run->done, NULL, NULL);
+    source_close(source);
+    catalog_unref(demo);
+    return run->ok;
+}
+
+static void interrupt_drafts(void *op)
+{
+    drafts_cancel(op);
+}
+
+static bool describe(struct run *run)
+{
+    run->done = false;
+    run->activity = "Drafting descriptions";
+    struct drafts_op *op = drafts_start(&(struct drafts_request){
+        .loop = run->invocation->loop,
+        .llm = run->llm,
+        .instructions = buf_str(&run->instructions),
+        .folder = run->folder,
+        .is_private = run->invocation->settings.is_private,
+        .report = &run->report,
+        .progress = on_progress,
+        .done = on_done,
+        .ctx = run,
+    });
+
+    command_wait(run->invocation->loop, &run->done, interrupt_drafts, op);
+    return run->ok || err_hint(&run->err, "%s%sThe catalog and the drafts so far are saved. " GO_ON,
+                               run->err.hint, run->err.hint[0] ? " " : "");
 }
 
 int curating_run(struct invocation *invocation, const struct curating *curating)
 {
-    const char *folder = invocation->settings.catalog;
-    struct run run = { invocation, curating, folder ? folder : DEFAULT_CATALOG,
-                       isatty(STDERR_FILENO) };
-    struct err err;
-    /* The catalog's folder may not exist yet. */
-    struct source *source = wire_source_with(invocation, NULL, &err);
+    struct run run = { invocation, curating_folder(invocation),
+                       .shows_progress = isatty(STDERR_FILENO) };
+    bool ok =
+        (!command_option(invocation, "describe") || prepare_model(&run)) && curate(&run, curating);
 
-    if (!source)
-        return command_fail(invocation, &err);
-    if (!invocation->settings.database_url)
-        fputs("DATABASE_URL is not set, so the database is the demo shop.\n", stderr);
-    if (run.shows_progress)
-        fputs("Reading the schema", stderr);
-    curating->start(&(struct curate_request){
-        .loop = invocation->loop,
-        .db = source_db(source),
-        .gateway = source_gateway(source),
-        .folder = run.folder,
-        .progress = on_progress,
-        .done = on_done,
-        .ctx = &run,
-    });
-    command_wait(invocation->loop, &run.done, NULL, NULL);
-    source_close(source);
-    return run.status;
+    if (ok) {
+        ok = !run.llm || describe(&run);
+        curating_print(invocation, &run.report, run.folder, curating->summarise,
+                       ok ? NULL : &run.err);
+    } else {
+        command_fail(invocation, &run.err);
+    }
+    ok = ok && !(curating->only_checks && run.report.findings.count);
+    if (run.llm)
+        llm_close(run.llm);
+    buf_free(&run.instructions);
+    report_free(&run.report);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,17 +1,28 @@
-/* What catalog init, sync and check share. */
+/* What the commands that write and check a catalog share. */
 #pragma once
 
 #include "agent/curate/curate.h"
 #include "cli/command.h"
 
+#define CURATING_DESCRIBE                                                 \
+    {                                                                     \
+        "describe", NULL, "Have the model draft the missing descriptions" \
+    }
+
+/* Appends the line that ends the report. */
+typedef void (*curating_summary)(struct buf *out, const struct report *report, const char *folder);
+
 struct curating {
     void (*start)(const struct curate_request *request);
-    /* Appends the line that ends the report. */
-    void (*summarise)(struct buf *out, const struct report *report, const char *folder);
-    bool fails_on_findings;
+    curating_summary summarise;
+    /* It fails on findings, and with neither a database nor a folder, takes the demo's catalog. */
+    bool only_checks;
 };
 
 /* Returns the exit status. */
 int curating_run(struct invocation *invocation, const struct curating *curating);
-/* Appends the count and the noun, with an s unless there is one. */
-void curating_add_count(struct buf *out, size_t count, const char *noun);
+
+const char *curating_folder(const struct invocation *invocation);
+/* The error, which may be NULL, is what stopped the work after the report's part was done. */
+void curating_print(const struct invocation *invocation, const struct report *report,
+                    const char *folder, curating_summary summarise, const struct err *err);

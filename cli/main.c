@@ -10,9 +10,9 @@
 #include "cli/command.h"
 
 static const struct command *const commands[] = {
-    &command_serve,        &command_ask,          &command_sql,           &command_sh,
-    &command_catalog_init, &command_catalog_sync, &command_catalog_check, &command_catalog_search,
-    &command_doctor,
+    &command_serve,          &command_ask,          &command_sql,           &command_sh,
+    &command_catalog_init,   &command_catalog_sync, &command_catalog_check, &command_catalog_import,
+    &command_catalog_search, &command_doctor,
 };
 
 struct flag {

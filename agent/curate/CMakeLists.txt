@@ -1,1 +1,3 @@
-assay_module(curate sql db catalog PkgConfig::libutf8proc)
+assay_module(curate sql db llm catalog PkgConfig::libutf8proc)
+file(GLOB dbt_sources CONFIGURE_DEPENDS dbt/*.c)
+target_sources(curate PRIVATE ${dbt_sources})

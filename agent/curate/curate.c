@@ -9,17 +9,15 @@ struct curate_op {
     bool mend;
     struct catalog *catalog;
     struct plan plan;
-    struct report report;
 };
 
 static void finish(void *ctx, const struct err *err)
 {
     struct curate_op *op = ctx;
 
-    report_sort(&op->report);
-    op->request.done(op->request.ctx, err ? NULL : &op->report, err);
+    report_sort(op->request.report);
+    op->request.done(op->request.ctx, err);
     catalog_unref(op->catalog);
-    report_free(&op->report);
     free(op);
 }
 
@@ -49,9 +47,9 @@ static bool write_everything(void *ctx, struct survey *survey, struct err *err)
     const struct catalog_file *files =
         render_catalog(&survey->arena, survey, db_name(op->request.db), &count);
 
-    report_add_survey(&op->report, survey);
+    report_add_survey(op->request.report, survey);
     for (size_t i = 0; i < survey->schema->table_count; i++)
-        report_add_all_hidden(&op->report, survey, &survey->schema->tables[i]);
+        report_add_all_hidden(op->request.report, survey, &survey->schema->tables[i]);
     return workspace_create(op->request.folder, files, count, err);
 }
 
@@ -63,7 +61,8 @@ void curate_init(const struct curate_request *request)
 static bool load(struct curate_op *op, struct err *err)
 {
     catalog_unref(op->catalog);
-    op->catalog = catalog_load(op->request.folder, err);
+    op->catalog = op->request.catalog ? catalog_ref(op->request.catalog)
+                                      : catalog_load(op->request.folder, err);
     return op->catalog != NULL;
 }
 
@@ -82,13 +81,14 @@ static bool sync_folder(void *ctx, struct survey *survey, struct err *err)
     struct curate_op *op = ctx;
     struct workspace folder = { .path = op->request.folder };
 
-    report_add_survey(&op->report, survey);
-    bool ok = drift_compare(survey, op->catalog, &folder, true, &op->report, err) &&
+    report_add_survey(op->request.report, survey);
+    bool ok = drift_compare(survey, op->catalog, &folder, true, op->request.report, err) &&
               workspace_save(&folder, err);
     /* The changes moved lines, so what is left is found again. */
-    if (ok && folder.changed_count && op->report.findings.count) {
-        op->report.findings = (struct report_list){ 0 };
-        ok = load(op, err) && drift_compare(survey, op->catalog, &folder, false, &op->report, err);
+    if (ok && folder.changed_count && op->request.report->findings.count) {
+        op->request.report->findings = (struct report_list){ 0 };
+        ok = load(op, err) &&
+             drift_compare(survey, op->catalog, &folder, false, op->request.report, err);
     }
     workspace_free(&folder);
     return ok;
@@ -102,13 +102,13 @@ void curate_sync(const struct curate_request *request)
 static bool check_folder(void *ctx, struct survey *survey, struct err *err)
 {
     struct curate_op *op = ctx;
-    struct workspace folder = { .path = op->request.folder };
+    struct workspace folder = { .path = op->request.folder, .catalog = op->catalog };
 
-    op->plan = (struct plan){
-        .gateway = op->request.gateway, .catalog = op->catalog, .report = &op->report
-    };
-    report_add_survey(&op->report, survey);
-    bool ok = drift_compare(survey, op->catalog, &folder, false, &op->report, err) &&
+    op->plan = (struct plan){ .gateway = op->request.gateway,
+                              .catalog = op->catalog,
+                              .report = op->request.report };
+    report_add_survey(op->request.report, survey);
+    bool ok = drift_compare(survey, op->catalog, &folder, false, op->request.report, err) &&
               plan_gather(&op->plan, &folder, err);
     workspace_free(&folder);
     return ok;

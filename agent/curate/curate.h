@@ -11,8 +11,10 @@ struct curate_request {
     struct db *db;
     struct sql_gateway *gateway; /* For curate_check alone. */
     const char *folder;
+    struct catalog *catalog; /* Optional, for curate_check alone: it stands in for the folder. */
+    struct report *report;   /* To be filled. */
     survey_progress_cb progress; /* Optional. */
-    void (*done)(void *ctx, const struct report *report, const struct err *err);
+    void (*done)(void *ctx, const struct err *err);
     void *ctx;
 };
 

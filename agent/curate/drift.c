@@ -11,10 +11,7 @@ bool drift_open(struct drift *drift, struct str path, struct err *err)
 
 bool drift_open_usual(struct drift *drift, const char *path, struct err *err)
 {
-    struct str other =
-        arena_printf(&drift->arena, "%.*syml", (int)(strlen(path) - strlen("yaml")), path);
-
-    return drift_open(drift, workspace_has(drift->folder, other) ? other : str_of(path), err);
+    return drift_open(drift, workspace_usual_path(drift->folder, &drift->arena, path), err);
 }
 
 bool drift_close(struct drift *drift, struct err *err)
@@ -99,15 +96,16 @@ bool drift_is_true(const struct yaml_node *map, const char *key)
     return yaml_to_bool(yaml_get(map, key), &value) && value;
 }
 
-static const struct schema_table **
-match_tables(struct arena *arena, const struct survey *survey, const struct catalog *catalog)
+static const struct schema_table **match_tables(struct arena *arena, const struct survey *survey,
+                                                const struct catalog *catalog)
 {
     size_t count;
     const struct catalog_table *entries = catalog_tables(catalog, &count);
     const struct schema_table **live = ARENA_NEW(arena, const struct schema_table *, count);
 
     for (size_t i = 0; i < survey->schema->table_count; i++) {
-        const struct catalog_table *entry = drift_entry(survey, catalog, &survey->schema->tables[i]);
+        const struct catalog_table *entry =
+            drift_entry(survey, catalog, &survey->schema->tables[i]);
 
         if (entry)
             live[entry - entries] = &survey->schema->tables[i];

@@ -18,6 +18,7 @@ struct edit {
     const struct yaml_node *root;
     struct splice *splices;
     size_t splice_count;
+    const struct yaml_node *after; /* During edit_set_after. */
 };
 
 /* Some of the YAML that describes a change. */
@@ -210,13 +211,13 @@ static enum edit_result append(struct edit *edit, const struct yaml_node *parent
     }
     buf_putc(&text, '\n');
 
-    size_t at =
-        parent->kind == YAML_NOTHING ? edit->text.len : past_block(edit->text, parent, indent);
+    size_t at = parent->kind == YAML_NOTHING
+                    ? edit->text.len
+                    : past_block(edit->text, edit->after ? edit->after : parent, indent);
     /* A list may stand at the indentation of the map that holds it. */
-    struct splice splice = { .start = at,
-                             .end = at,
-                             .whole_lines = true,
-                             .indent = indent + (parent->kind == YAML_LIST) };
+    struct splice splice = {
+        .start = at, .end = at, .whole_lines = true, .indent = indent + (parent->kind == YAML_LIST)
+    };
     return add_splice(edit, splice, &text);
 }
 
@@ -234,10 +235,10 @@ static bool may_hold_comment(const struct edit *edit, const struct yaml_node *va
 static enum edit_result replace(struct edit *edit, const struct yaml_node *map,
                                 const struct yaml_node *old, struct piece entry)
 {
-    
+
     struct str rest_of_line = str_slice(edit->text, old->end, next_line(edit->text, old->end));
     struct str written = str_slice(entry.source, entry.node->key->end, entry.node->end);
-    
+
     struct splice splice = { .start = old->key->start, .end = old->end };
     struct buf text = { 0 };
 
@@ -296,7 +297,8 @@ static enum edit_result change_map(struct edit *edit, const struct yaml_node *ma
     enum edit_result result = EDIT_SAME;
 
     YAML_EACH(entry, entries.node)
-        result = worse(result, change_entry(edit, map, (struct piece){ entries.source, entry }, keep));
+        result =
+            worse(result, change_entry(edit, map, (struct piece){ entries.source, entry }, keep));
     return result;
 }
 
@@ -306,7 +308,8 @@ static enum edit_result change(struct edit *edit, const struct yaml_node *map, s
     struct arena scratch = { 0 };
     struct err err;
     const struct yaml_node *parsed = yaml_parse(&scratch, edit->name, entries, &err);
-    bool takes_entries = yaml_is(map, YAML_MAP) || (map == edit->root && yaml_is(map, YAML_NOTHING));
+    bool takes_entries =
+        yaml_is(map, YAML_MAP) || (map == edit->root && yaml_is(map, YAML_NOTHING));
     enum edit_result result = EDIT_REFUSED;
 
     if (parsed && takes_entries)
@@ -318,6 +321,15 @@ static enum edit_result change(struct edit *edit, const struct yaml_node *map, s
 enum edit_result edit_set(struct edit *edit, const struct yaml_node *map, struct str entries)
 {
     return change(edit, map, entries, false);
+}
+
+enum edit_result edit_set_after(struct edit *edit, const struct yaml_node *map,
+                                const struct yaml_node *after, struct str entries)
+{
+    edit->after = after && !after->merged ? after : NULL;
+    enum edit_result result = edit_set(edit, map, entries);
+    edit->after = NULL;
+    return result;
 }
 
 enum edit_result edit_add(struct edit *edit, const struct yaml_node *map, struct str entries)

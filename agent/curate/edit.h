@@ -28,6 +28,9 @@ const struct yaml_node *edit_root(const struct edit *edit);
 
 /* Replaces the values of keys that it has. */
 enum edit_result edit_set(struct edit *edit, const struct yaml_node *map, struct str entries);
+/* The same, but new keys follow this entry of the map, where its style allows. */
+enum edit_result edit_set_after(struct edit *edit, const struct yaml_node *map,
+                                const struct yaml_node *after, struct str entries);
 /* Keeps what it has: lists gain the new items at their end, and maps are merged in turn. */
 enum edit_result edit_add(struct edit *edit, const struct yaml_node *map, struct str entries);
 

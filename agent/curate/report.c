@@ -86,6 +86,11 @@ void report_sort(struct report *report)
         qsort(report->findings.items, report->findings.count, sizeof(struct report_item), by_place);
 }
 
+void report_write_count(struct buf *out, size_t count, const char *noun)
+{
+    buf_printf(out, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
 static void add_path(struct buf *out, const char *folder, struct str path)
 {
     buf_printf(out, "%s%s%.*s", folder, str_ends(str_of(folder), STR("/")) ? "" : "/",
@@ -120,7 +125,6 @@ static void put_list(struct buf *out, const char *key, const struct report_list 
 
 void report_write_json(struct buf *out, const struct report *report, const char *folder)
 {
-    buf_putc(out, '{');
     json_put_text(out, "folder", folder);
     json_put_int(out, "tables", (int64_t)report->tables);
     json_key(out, "hidden");
@@ -133,7 +137,6 @@ void report_write_json(struct buf *out, const struct report *report, const char 
     put_list(out, "changes", &report->changes, folder);
     put_list(out, "findings", &report->findings, folder);
     put_list(out, "warnings", &report->warnings, folder);
-    buf_putc(out, '}');
 }
 
 static void add_lines(struct buf *out, const struct report_list *list, const char *folder,

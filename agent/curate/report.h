@@ -16,6 +16,7 @@ struct report_list {
 
 struct report {
     size_t tables, relationships, inferred_relationships, queries;
+    size_t drafted, undescribed;
     struct report_list hidden;   /* The message is the name of what has just been hidden. */
     struct report_list changes;  /* Made to the files. */
     struct report_list findings; /* Where the catalog is untrue. */
@@ -41,7 +42,9 @@ void report_add_survey(struct report *report, const struct survey *survey);
 /* Orders the findings by file and line. */
 void report_sort(struct report *report);
 
-/* Paths are shown with the folder before them. */
+/* Appends the count and the noun, with an s unless there is one. */
+void report_write_count(struct buf *out, size_t count, const char *noun);
+/* Appends the members of an object. Paths are shown with the folder before them. */
 void report_write_json(struct buf *out, const struct report *report, const char *folder);
 /* A line for each item, like "FOLDER/PATH:LINE: MESSAGE". */
 void report_write_text(struct buf *out, const struct report *report, const char *folder);

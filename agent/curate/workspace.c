@@ -30,9 +30,23 @@ bool workspace_has(const struct workspace *folder, struct str path)
     return exists;
 }
 
+struct str workspace_usual_path(const struct workspace *folder, struct arena *arena,
+                                const char *path)
+{
+    struct str other = arena_printf(arena, "%.*syml", (int)(strlen(path) - strlen("yaml")), path);
+
+    return workspace_has(folder, other) ? other : str_of(path);
+}
+
 bool workspace_read(const struct workspace *folder, struct arena *arena, struct str path,
                     struct str *text, struct err *err)
 {
+    if (folder->catalog) {
+        const struct catalog_file *file = catalog_find_file(folder->catalog, path);
+
+        *text = file ? file->text : STR("");
+        return true;
+    }
     struct buf bytes = { 0 };
     struct err cause;
     bool ok = file_read(full_path(arena, folder->path, path), YAML_MAX_BYTES, &bytes, &cause) ||

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "agent/curate/edit.h"
-#include "catalog/snapshot.h"
+#include "catalog/catalog.h"
 
-/* Set the path and leave the rest zeroed. */
+/* Set the path, and the catalog if there is one, and leave the rest zeroed. */
 struct workspace {
     const char *path;
+    const struct catalog *catalog; /* Its files are read in place of those on the disk. */
     struct catalog_file *changed;
     size_t changed_count;
     struct arena arena;
@@ -16,16 +17,19 @@ void workspace_free(struct workspace *folder);
 
 /* Paths are relative to the folder. */
 bool workspace_has(const struct workspace *folder, struct str path);
-/* The text lives in the arena. A missing file reads as an empty one. */
+/* This path, which ends in .yaml, or the same with .yml if that is the one that exists. */
+struct str workspace_usual_path(const struct workspace *folder, struct arena *arena,
+                                const char *path);
+/* The text lives in the arena or the catalog. A missing file reads as an empty one. */
 MUST_USE bool workspace_read(const struct workspace *folder, struct arena *arena, struct str path,
-                          struct str *text, struct err *err);
-MUST_USE struct edit *workspace_edit(const struct workspace *folder, struct arena *arena, struct str path,
-                                  struct err *err);
+                             struct str *text, struct err *err);
+MUST_USE struct edit *workspace_edit(const struct workspace *folder, struct arena *arena,
+                                     struct str path, struct err *err);
 
 /* These two copy their arguments. Give each path once. */
 void workspace_put(struct workspace *folder, struct str path, struct str text);
 MUST_USE bool workspace_put_edit(struct workspace *folder, struct str path, struct edit *edit,
-                              struct err *err);
+                                 struct err *err);
 /* Replaces each changed file atomically, keeping its mode and any link to it. */
 MUST_USE bool workspace_save(struct workspace *folder, struct err *err);
 
@@ -33,4 +37,4 @@ MUST_USE bool workspace_save(struct workspace *folder, struct err *err);
 MUST_USE bool workspace_check_unused(const char *path, struct err *err);
 /* Writes all the files or none, and replaces nothing. */
 MUST_USE bool workspace_create(const char *path, const struct catalog_file *files, size_t count,
-                            struct err *err);
+                               struct err *err);

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { runAssay } from "../support/assay.ts";
 import { engines, readableDatabase, sqliteDatabase, workplace } from "../support/curate.ts";
 import { testDatabase } from "../support/fixtures.ts";
 import { hasShared, sharedPath } from "../support/paths.ts";
@@ -158,4 +159,21 @@ describe.skipIf(!hasShared("data"))("init, then check, is clean", () => {
       await expectClean(database.readerUrl);
     },
   );
+});
+
+test("with no database and no folder, the demo's own catalog is checked", async () => {
+  expect(await runAssay(["catalog", "check"])).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^Checked the demo's catalog .* 0 findings/m),
+  });
+});
+
+test("the store is refused as the database", async () => {
+  const { readerUrl } = await sqliteDatabase(SHOP);
+  const env = { DATABASE_URL: readerUrl, ASSAY_STORE: readerUrl };
+
+  expect(await runAssay(["catalog", "init"], { env })).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("own store"),
+  });
 });

@@ -7,7 +7,7 @@ import { testDatabase, testFolder } from "./fixtures.ts";
 import { type Database, uniqueName } from "./postgres.ts";
 import { type Environment, type Outcome, runProcess } from "./process.ts";
 
-export type Command = "init" | "sync" | "check";
+export type Command = "init" | "sync" | "check" | "import";
 
 export interface Workplace {
   env: Environment;

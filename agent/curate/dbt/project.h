@@ -1,0 +1,77 @@
+/* What a dbt project says of its tables, the same whether it came from YAML or from a manifest. */
+#pragma once
+
+#include "agent/curate/report.h"
+#include "base/map.h"
+#include "catalog/yaml.h"
+
+enum dbt_kind {
+    DBT_MODEL, /* Or a snapshot. */
+    DBT_SEED,
+    DBT_SOURCE,
+};
+
+struct dbt_column {
+    struct str name;
+    struct str description;
+};
+
+enum dbt_test_kind {
+    DBT_UNIQUE,
+    DBT_ACCEPTED_VALUES,
+    DBT_RELATIONSHIP,
+};
+
+struct dbt_test {
+    enum dbt_test_kind kind;
+    struct catalog_texts columns; /* Only a key has more than one. */
+    struct catalog_texts values;
+    struct str to; /* The other node's key. */
+    struct str to_column;
+};
+
+struct dbt_node {
+    enum dbt_kind kind;
+    struct str origin; /* Its file and line, for messages. */
+    struct str table;  /* Its name in the warehouse. */
+    struct str schema; /* Empty if unknown. */
+    struct str description;
+    struct dbt_column *columns;
+    size_t column_count;
+    struct dbt_test *tests;
+    size_t test_count;
+    size_t index; /* Among the project's nodes. */
+};
+
+/* Set the report, which gets the warnings, and leave the rest zeroed. */
+struct dbt_project {
+    struct report *report;
+    struct dbt_node **nodes;
+    size_t node_count;
+    struct map keys;       /* From a key to its node. */
+    struct map docs, vars; /* From a name to its struct str. */
+    size_t rendered_bytes;
+    struct arena arena;
+};
+
+/* These two block. The first takes a folder, or one YAML file. */
+MUST_USE bool dbt_read_files(struct dbt_project *project, const char *path, struct err *err);
+MUST_USE bool dbt_read_manifest(struct dbt_project *project, const char *path, struct err *err);
+
+/* Reads one file of properties: its models, seeds, snapshots and sources. */
+MUST_USE bool dbt_read_properties(struct dbt_project *project, struct str path,
+                                  const struct yaml_node *root, struct err *err);
+/* Adds the test if it is of a kind that the catalog can use. The column and config are optional. */
+void dbt_read_test(struct dbt_project *project, struct dbt_node *node, struct str name,
+                   struct str column, const struct yaml_node *test, const struct yaml_node *config);
+
+/* A key says how ref() or source() names a node. The package and version may be empty. */
+struct str dbt_ref_key(struct arena *arena, struct str package, struct str name,
+                       struct str version);
+struct str dbt_source_key(struct arena *arena, struct str source, struct str name);
+
+struct dbt_node *dbt_add_node(struct dbt_project *project, enum dbt_kind kind, struct str origin);
+/* The first node to be given a key keeps it. The key is borrowed. */
+void dbt_add_key(struct dbt_project *project, struct str key, struct dbt_node *node);
+PRINTF_LIKE(3, 4)
+void dbt_warn(const struct dbt_project *project, struct str origin, const char *format, ...);
