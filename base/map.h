@@ -15,5 +15,11 @@ void *map_get(const struct map *map, struct str key);
  * for the life of the map. */
 NEVER_NULL void **map_at(struct arena *arena, struct map *map, struct str key);
 
+/* A key made of a pointer's own bytes, given where that pointer is kept. */
+static inline struct str map_address_key(const void *pointer_at)
+{
+    return (struct str){ pointer_at, sizeof(void *) };
+}
+
 /* FNV-1a: quick and stable, but no defence against a chosen collision. */
 uint64_t map_hash(struct str key);
