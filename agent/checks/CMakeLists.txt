@@ -1,4 +1,4 @@
-assay_module(checks base)
+assay_module(checks base catalog)
 
-file(GLOB figures CONFIGURE_DEPENDS figures/*.c)
-target_sources(checks PRIVATE ${figures})
+file(GLOB parts CONFIGURE_DEPENDS figures/*.c grounding/*.c)
+target_sources(checks PRIVATE ${parts})

@@ -24,12 +24,30 @@ static struct names_row *add_aliased(struct resolver *resolver, struct scope *sc
 }
 
 static void add_source(struct resolver *resolver, struct scope *scope, const cJSON *fields,
-                       struct scope_item item, struct names_row row)
+                       struct scope_item item, struct names_row row, const cJSON *select)
 {
     struct names *names = resolver->names;
+    struct names_source *source = ARENA_NEW(resolver->arena, struct names_source, 1);
 
-    *ARENA_PUSH(resolver->arena, names->rows, names->row_count) =
-        add_aliased(resolver, scope, fields, item, row);
+    /* A query's result keeps its own account of where each column is from. */
+    if (select) {
+        struct names_row result = row;
+
+        row = (struct names_row){ 0 };
+        row_add_all(resolver, &row, &result);
+    }
+
+    struct names_row *kept = add_aliased(resolver, scope, fields, item, row);
+    *source = (struct names_source){ scope->items[scope->item_count - 1].name, item.table, select,
+                                     names->row_count };
+    kept->source = source;
+    for (size_t i = 0; i < kept->count; i++) {
+        kept->columns[i].source = source;
+        kept->columns[i].position = i;
+        kept->columns[i].expression = NULL;
+    }
+    *ARENA_PUSH(resolver->arena, names->rows, names->row_count) = kept;
+    resolver_note(resolver, (struct names_meaning){ fields, .row = *kept });
 }
 
 static const struct scope_cte *find_cte(const struct scope *scope, struct str name)
@@ -47,7 +65,8 @@ static void add_named(struct resolver *resolver, struct scope *scope, const cJSO
     const struct scope_cte *cte = schema.len ? NULL : find_cte(scope, name);
 
     if (cte) {
-        add_source(resolver, scope, fields, (struct scope_item){ .name = name }, cte->row);
+        add_source(resolver, scope, fields, (struct scope_item){ .name = name }, cte->row,
+                   json_first(json_get(cte->fields, "ctequery")));
         return;
     }
 
@@ -61,7 +80,7 @@ static void add_named(struct resolver *resolver, struct scope *scope, const cJSO
     *ARENA_PUSH(resolver->arena, names->tables, names->table_count) = table;
     for (size_t i = 0; relation && i < relation->column_count; i++)
         row_add(resolver, &row, (struct names_column){ relation->columns[i], table, i });
-    add_source(resolver, scope, fields, (struct scope_item){ name, table }, row);
+    add_source(resolver, scope, fields, (struct scope_item){ name, table }, row, NULL);
 }
 
 /* A function, XMLTABLE or the like. Its arguments see the items to its left. */
@@ -75,7 +94,8 @@ static void add_function(struct resolver *resolver, struct scope *scope, const c
     JSON_EACH(definition, json_get(fields, "coldeflist"))
         row_add(resolver, &row,
                 (struct names_column){ .name = json_get_str(json_first(definition), "colname") });
-    add_source(resolver, scope, fields, (struct scope_item){ .name = tree_column_name(call) }, row);
+    add_source(resolver, scope, fields, (struct scope_item){ .name = tree_column_name(call) }, row,
+               NULL);
 }
 
 /* Merges the two sides' columns of this name, which the join compares. */
@@ -86,16 +106,21 @@ static void merge_column(struct resolver *resolver, const cJSON *join,
     struct str type = json_get_str(join, "jointype");
     size_t kept_side = str_is(type, "JOIN_RIGHT") ? 1 : 0;
     struct names_column result = { .name = name };
+    struct names_row pairs = names_meaning_of(resolver->names, join)->row;
 
     for (size_t side = 0; side < 2; side++) {
         const struct names_column *column = row_find(resolver, sides[side], name);
 
+        row_add(resolver, &pairs, column ? *column : (struct names_column){ 0 });
         if (!column)
             continue;
         resolver_use(resolver, column, NAMES_BY_JOIN, join);
-        if (side == kept_side && !str_is(type, "JOIN_FULL"))
+        if (side == kept_side)
             result = *column;
     }
+    if (str_is(type, "JOIN_FULL"))
+        result.table = NULL;
+    resolver_note(resolver, (struct names_meaning){ join, .row = pairs });
     row_add(resolver, merged, result);
 }
 
@@ -172,10 +197,10 @@ void resolve_from(struct resolver *resolver, struct scope *scope, const cJSON *n
     } else if (str_is(type, "JoinExpr")) {
         add_join(resolver, scope, fields);
     } else if (str_is(type, "RangeSubselect")) {
+        const cJSON *select = json_first(json_get(fields, "subquery"));
         struct names_row row =
-            resolve_subquery(resolver, tree_flag(fields, "lateral") ? scope : scope->outer,
-                             json_first(json_get(fields, "subquery")));
-        add_source(resolver, scope, fields, (struct scope_item){ 0 }, row);
+            resolve_subquery(resolver, tree_flag(fields, "lateral") ? scope : scope->outer, select);
+        add_source(resolver, scope, fields, (struct scope_item){ 0 }, row, select);
     } else if (str_is(type, "RangeTableSample")) {
         resolve_expressions(resolver, scope->outer, json_get(fields, "args"));
         resolve_expressions(resolver, scope->outer, json_get(fields, "repeatable"));

@@ -141,6 +141,7 @@ static struct names_row resolve_targets(struct resolver *resolver, const struct 
         resolver->output = enclosing_output;
 
         struct names_column column = origin ? *origin : (struct names_column){ 0 };
+        column.expression = value;
         column.name = json_get_str(json_first(target), "name");
         if (!column.name.len)
             column.name = tree_column_name(value);
@@ -273,6 +274,7 @@ static struct names_row resolve_select(struct resolver *resolver, const struct s
         resolve_key(resolver, &scope, key, &result, purpose, false);
     JSON_EACH(sort, order)
         resolve_key(resolver, &scope, json_get(json_first(sort), "node"), &result, purpose, false);
+    resolver_note(resolver, (struct names_meaning){ select, .row = result });
     return result;
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/map.h"
 
 #define NAMES_NO_OUTPUT (-1)
 
@@ -26,11 +27,23 @@ struct names_table {
     int location;
 };
 
+/* A FROM item other than a join. */
+struct names_source {
+    struct str name;
+    const struct names_table *table; /* If it is a table or view. */
+    const cJSON *select;             /* If it is a subquery or CTE. */
+    size_t number;                   /* Its place among the rows of struct names. */
+};
+
 struct names_column {
     struct str name; /* Empty if it cannot be told. */
     /* The table column that it is, unchanged, through any subqueries; NULL if it is computed. */
     const struct names_table *table;
     size_t index;
+    /* The nearest FROM item that it comes from, if any, and its place there. */
+    const struct names_source *source;
+    size_t position;
+    const cJSON *expression; /* Of a result column that no * gave. */
 };
 
 /* The columns of a FROM item or of a query's result. */
@@ -38,6 +51,7 @@ struct names_row {
     struct names_column *columns;
     size_t count;
     bool open; /* It may have more, in any position, or has some whose names cannot be told. */
+    const struct names_source *source; /* Whose row it is, if any's. */
 };
 
 enum names_route {
@@ -67,6 +81,15 @@ struct names_unknown {
     int location;
 };
 
+/* What a node of the tree turned out to be. */
+struct names_meaning {
+    const cJSON *fields;
+    const struct names_column *column; /* Of a ColumnRef. */
+    /* A FROM item's row or a SelectStmt's result; the columns that a JoinExpr merges, in pairs; the
+     * row that a ColumnRef with no column is, or lies in. */
+    struct names_row row;
+};
+
 struct names {
     struct names_table **tables;
     size_t table_count;
@@ -77,9 +100,12 @@ struct names {
     struct names_row **rows; /* Of every FROM item but the joins. */
     size_t row_count;
     struct names_row result;
+    struct map meanings;
 };
 
 /* Takes the fields of a SelectStmt. All that it fills in lives in the arena. Fails, with
  * ERR_TOO_LARGE, only on a query that names or expands to millions of columns. */
 MUST_USE bool names_resolve(struct arena *arena, const cJSON *select, names_lookup lookup,
                             void *ctx, struct names *names, struct err *err);
+/* Takes the fields of a node. Zeroed if the node means nothing known. */
+const struct names_meaning *names_meaning_of(const struct names *names, const cJSON *fields);

@@ -30,6 +30,22 @@ void resolver_use_row(struct resolver *resolver, const struct names_row *row,
         resolver_use(resolver, &row->columns[i], route, node);
 }
 
+void resolver_note(struct resolver *resolver, struct names_meaning meaning)
+{
+    struct names_meaning *kept = ARENA_NEW(resolver->arena, struct names_meaning, 1);
+
+    *kept = meaning;
+    *map_at(resolver->arena, &resolver->names->meanings, map_address_key(&kept->fields)) = kept;
+}
+
+const struct names_meaning *names_meaning_of(const struct names *names, const cJSON *fields)
+{
+    static const struct names_meaning none;
+    const struct names_meaning *meaning = map_get(&names->meanings, map_address_key(&fields));
+
+    return meaning ? meaning : &none;
+}
+
 const struct names_column *row_find(struct resolver *resolver, const struct names_row *row,
                                     struct str name)
 {
@@ -137,5 +153,9 @@ struct scope_target scope_resolve(struct resolver *resolver, const struct scope 
         *ARENA_PUSH(resolver->arena, names->unknowns, names->unknown_count) =
             (struct names_unknown){ name, qualifier.len > 0, qualified, tree_location(reference) };
     }
+
+    const struct names_row *row = target.row ? target.row : qualified;
+    resolver_note(resolver, (struct names_meaning){ reference, target.column,
+                                                    row ? *row : (struct names_row){ 0 } });
     return target;
 }

@@ -40,6 +40,8 @@ void resolver_use(struct resolver *resolver, const struct names_column *column,
                   enum names_route route, const cJSON *node);
 void resolver_use_row(struct resolver *resolver, const struct names_row *row,
                       enum names_route route, const cJSON *node);
+/* Records what the node with these fields is. */
+void resolver_note(struct resolver *resolver, struct names_meaning meaning);
 
 /* The first column of that name, or NULL. */
 const struct names_column *row_find(struct resolver *resolver, const struct names_row *row,

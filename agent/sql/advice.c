@@ -37,6 +37,23 @@ void advice_offer(struct advice *advice, struct str qualifier, struct str name)
     advice->nearest[at] = offer;
 }
 
+void advice_offer_columns(struct advice *advice, const struct names *names,
+                          const struct names_unknown *unknown,
+                          struct str (*spell)(const void *ctx, const struct names_column *column),
+                          const void *ctx)
+{
+    for (size_t at = 0; at < (unknown->row ? 1 : names->row_count); at++) {
+        const struct names_row *row = unknown->row ? unknown->row : names->rows[at];
+
+        for (size_t i = 0; i < row->count; i++) {
+            struct str name = spell(ctx, &row->columns[i]);
+
+            if (name.len && !str_eq(row->columns[i].name, unknown->name))
+                advice_offer(advice, STR(""), name);
+        }
+    }
+}
+
 /* Ready to be pasted into a query. */
 static void write_identifier(struct buf *out, struct str name, bool ignore_case)
 {

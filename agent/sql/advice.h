@@ -1,6 +1,7 @@
 /* The wording that all guards share. A model reads it to repair its query. */
 #pragma once
 
+#include "agent/checks/names.h"
 #include "catalog/catalog.h"
 
 #define ADVICE_NEAREST 3
@@ -24,6 +25,12 @@ struct advice {
 };
 
 void advice_offer(struct advice *advice, struct str qualifier, struct str name);
+/* Offers the columns that an unknown name could have meant, as spell gives them: empty if hidden.
+ */
+void advice_offer_columns(struct advice *advice, const struct names *names,
+                          const struct names_unknown *unknown,
+                          struct str (*spell)(const void *ctx, const struct names_column *column),
+                          const void *ctx);
 
 /* All that follow return false, to end a failing function. */
 

@@ -174,6 +174,23 @@ static void warn_of_cut(struct sql_result *result, const struct db_limits *limit
     };
 }
 
+/* Rows is NULL for a plan. The messages are copied to the arena. */
+static void add_warnings(struct sql_op *op, const struct db_rows *rows, struct arena *arena,
+                         struct sql_warning **warnings, size_t *count)
+{
+    struct sql_job *job = &op->job;
+
+    /* A statement under another catalog may have replaced the memo while this one ran. */
+    sql_schema_pair(job->schema, job->catalog);
+
+    struct grounding_query query = op->gateway->guard->present(job);
+    struct grounding_warnings found = grounding_check(&job->arena, &query, rows);
+    for (size_t i = 0; i < found.count; i++)
+        *ARENA_PUSH(arena, *warnings, *count) =
+            (struct sql_warning){ found.items[i].code, arena_copy(arena, found.items[i].message),
+                                  arena_copy(arena, found.items[i].without_values) };
+}
+
 void sql_job_plan_table(struct sql_job *job, struct str name)
 {
     struct sql_plan *plan = job->plan;
@@ -207,6 +224,7 @@ static void estimate(struct sql_op *op, struct db_rows *explained)
     struct sql_gateway *gateway = op->gateway;
 
     op->explained = db_rows_ref(explained);
+    add_warnings(op, NULL, &op->job.arena, &op->job.plan->warnings, &op->job.plan->warning_count);
     gateway->guard->estimate(&op->job, explained, NULL);
     if (op->job.look_up.len)
         op->query = sql_schema_query(gateway->db, buf_str(&op->job.look_up),
@@ -248,6 +266,7 @@ static void on_rows(void *ctx, struct db_rows *rows, const struct err *err)
     result->ms = (double)(uv_hrtime() - op->started_at_ns) / NS_PER_MS;
     if (rows->cut != DB_WHOLE)
         warn_of_cut(result, &op->gateway->config.limits);
+    add_warnings(op, rows, &result->arena, &result->warnings, &result->warning_count);
     finish(op, result);
 }
 
@@ -406,12 +425,11 @@ static struct sql_op *start(struct sql_op *op, struct sql_gateway *gateway, stru
     if (utf8_skip_bom(sql).len < sql.len)
         job->text = arena_printf(&job->arena, " %.*s", STR_ARG(utf8_skip_bom(sql)));
     job->query = job->text;
-    if (gateway->guard->read && sql.len > MAX_LEN_ON_LOOP) {
+    if (sql.len > MAX_LEN_ON_LOOP) {
         leave_loop(op, read_statement, on_read);
         return op;
     }
-    if (gateway->guard->read)
-        read_statement(op);
+    read_statement(op);
     if (may_go_on(op))
         find_schema(op);
     return op;

@@ -1,6 +1,7 @@
 /* What the gateway asks of each dialect's guard. */
 #pragma once
 
+#include "agent/checks/grounding.h"
 #include "agent/sql/gateway.h"
 #include "agent/sql/schema_cache.h"
 
@@ -28,7 +29,7 @@ enum sql_verdict {
 struct sql_guard {
     struct schema_queries schema;
 
-    /* Optional: parses the text, and refuses what it can with no schema. Runs on any thread. */
+    /* Parses the text, and refuses what it can with no schema. Runs on any thread. */
     bool (*read)(struct sql_job *job, struct err *err);
     /* May be called again with a newer schema. */
     enum sql_verdict (*judge)(struct sql_job *job, struct err *err);
@@ -41,6 +42,8 @@ struct sql_guard {
     bool (*expects)(const struct sql_job *job, const struct db_rows *rows);
     /* Makes the hint of an engine's error useful, and safe to show. */
     void (*advise)(struct sql_job *job, struct err *err);
+    /* Presents a statement that the engine has accepted to the checks. */
+    struct grounding_query (*present)(struct sql_job *job);
     /* Fills in the job's plan from the engine's. If that leaves a query in look_up, it is called
      * again with that query's rows as well. */
     void (*estimate)(struct sql_job *job, const struct db_rows *plan, const struct db_rows *more);

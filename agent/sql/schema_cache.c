@@ -1,5 +1,7 @@
 #include "agent/sql/schema_cache.h"
 
+#include "base/json.h"
+
 #define MAX_SCHEMA_ROWS 2000000
 #define MAX_SCHEMA_BYTES (256 * MIB)
 /* A tight limit on users' queries must not starve the gateway's own. */
@@ -42,7 +44,8 @@ static void forget_memo(struct sql_schema *schema)
 {
     catalog_unref(schema->catalog);
     arena_free(&schema->memo_arena);
-    schema->memo = (struct map){ 0 };
+    schema->memo = schema->described = (struct map){ 0 };
+    schema->facts = NULL;
 }
 
 void sql_schema_unref(struct sql_schema *schema)
@@ -63,6 +66,29 @@ void sql_schema_pair(struct sql_schema *schema, struct catalog *catalog)
         return;
     forget_memo(schema);
     schema->catalog = catalog_ref(catalog);
+}
+
+const struct facts_table *sql_schema_describe(struct sql_schema *schema, struct str id,
+                                              const struct catalog_table *entry,
+                                              struct catalog_texts columns, struct str keys)
+{
+    struct arena *arena = &schema->memo_arena;
+    void **memo = map_at(arena, &schema->described, id);
+    struct catalog_texts *lists = NULL;
+    size_t count = 0;
+    struct err ignored;
+
+    if (*memo)
+        return *memo;
+    JSON_EACH(key, keys.len ? json_parse(arena, keys, &ignored) : NULL) {
+        struct catalog_texts *list = ARENA_PUSH(arena, lists, count);
+
+        JSON_EACH(column, key)
+            *ARENA_PUSH(arena, list->items, list->count) = json_str(column);
+    }
+    if (!schema->facts)
+        schema->facts = facts_new(arena, schema->catalog);
+    return *memo = facts_describe(schema->facts, entry, columns, lists, count);
 }
 
 void sql_schema_adopt(struct sql_schema *schema, struct arena *arena)

@@ -3,6 +3,7 @@
 
 #include <sys/queue.h>
 
+#include "agent/checks/facts.h"
 #include "agent/db/db.h"
 #include "base/map.h"
 #include "catalog/catalog.h"
@@ -17,6 +18,8 @@ struct sql_schema {
     /* What the guard has worked out from this schema and that catalog together. */
     struct catalog *catalog;
     struct map memo;
+    struct facts *facts;
+    struct map described;
     struct arena memo_arena;
     unsigned references;
 };
@@ -25,6 +28,11 @@ struct sql_schema *sql_schema_ref(struct sql_schema *schema);
 void sql_schema_unref(struct sql_schema *schema);
 /* Forgets the memo if it was made for another catalog. */
 void sql_schema_pair(struct sql_schema *schema, struct catalog *catalog);
+/* The facts about a live table, kept with the memo. Its unique keys are a JSON array of arrays of
+ * names, or empty. The id is the table's own, and lasts as long as the memo. */
+const struct facts_table *sql_schema_describe(struct sql_schema *schema, struct str id,
+                                              const struct catalog_table *entry,
+                                              struct catalog_texts columns, struct str keys);
 /* Takes over the arena's memory, leaving it empty. */
 void sql_schema_adopt(struct sql_schema *schema, struct arena *arena);
 

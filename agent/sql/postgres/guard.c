@@ -176,14 +176,9 @@ static bool is_hidden(const struct sql_job *job, const struct names_column *colu
     return column->table && exposure_hides(job, column->table, column->index);
 }
 
-static void offer_row(const struct sql_job *job, const struct names_row *row, struct advice *advice)
+static struct str spell_usable(const void *job, const struct names_column *column)
 {
-    for (size_t i = 0; i < row->count; i++) {
-        const struct names_column *column = &row->columns[i];
-
-        if (column->name.len && !is_hidden(job, column) && !str_eq(column->name, advice->wanted))
-            advice_offer(advice, STR(""), column->name);
-    }
+    return is_hidden(job, column) ? STR("") : column->name;
 }
 
 static bool advise_columns(const struct sql_job *job, const struct names *names,
@@ -191,10 +186,7 @@ static bool advise_columns(const struct sql_job *job, const struct names *names,
 {
     struct advice advice = { .wanted = unknown->name };
 
-    if (unknown->row)
-        offer_row(job, unknown->row, &advice);
-    for (size_t i = 0; !unknown->row && i < names->row_count; i++)
-        offer_row(job, names->rows[i], &advice);
+    advice_offer_columns(&advice, names, unknown, spell_usable, job);
     return advice_give(&advice, "Columns", err);
 }
 
@@ -356,6 +348,24 @@ static void advise(struct sql_job *job, struct err *err)
     }
 }
 
+static const struct facts_table *describe(void *ctx, const struct names_table *table)
+{
+    struct sql_schema *schema = ctx;
+    const struct live_object *live = live_of(table);
+    const struct catalog_table *entry = hiding_entry(schema, live);
+    struct catalog_texts columns = { live->relation.columns, live->relation.column_count };
+
+    return entry ? sql_schema_describe(schema, live->key, entry, columns, live->unique_keys) : NULL;
+}
+
+static struct grounding_query present(struct sql_job *job)
+{
+    const struct reading *reading = job->statement;
+
+    return (struct grounding_query){ job->text, reading->statement.select, &reading->names,
+                                     describe, job->schema };
+}
+
 static double read_number(const cJSON *object, const char *key)
 {
     const cJSON *number = json_get(object, key);
@@ -391,5 +401,6 @@ const struct sql_guard postgres_guard = {
     .learn = live_learn_bodies,
     .expects = expects,
     .advise = advise,
+    .present = present,
     .estimate = estimate,
 };

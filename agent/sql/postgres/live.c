@@ -31,6 +31,8 @@ void live_write_check(struct buf *sql, struct str last_mark)
         STAMP("pg_namespace x WHERE x.nspname !~ '^pg_'") ","
         STAMP(USER_ROWS("pg_proc")) "," STAMP(USER_ROWS("pg_rewrite")) ","
         STAMP("pg_inherits x") ","
+        STAMP("pg_index x JOIN pg_class c ON c.oid = x.indrelid WHERE x.indisunique"
+              " AND c.relpersistence <> 't'") ","
         STAMP(USER_ROWS("pg_operator")) "," STAMP(USER_ROWS("pg_cast"))
         ") END FROM md5(txid_current_snapshot()::text || current_schemas(true)::text) mark",
         STR_ARG(last_mark));
@@ -44,9 +46,11 @@ enum load_column {
     LOAD_FLAGS,
     LOAD_LIST, /* A JSON array: a relation's columns, or the search path. */
     LOAD_LINKS,
+    LOAD_UNIQUE_KEYS,
 };
 
-/* The row with no key describes the database. */
+/* The row with no key describes the database. A unique index makes a key of all the columns that
+ * it involves, in its expressions and its condition too. */
 // clang-format off
 const char live_load_sql[] =
     "WITH object(key, oid, namespace, name, flags, list) AS ("
@@ -83,13 +87,22 @@ const char live_load_sql[] =
     " UNION ALL SELECT 't' || c.reltype, 't' || d.refobjid FROM pg_depend d"
     "  JOIN pg_class c ON c.oid = d.objid"
     "  WHERE d.refclassid = 'pg_type'::regclass AND d.classid = 'pg_class'::regclass"
+    "), unique_keys(key, lists) AS ("
+    " SELECT 'r' || indrelid, json_agg(ARRAY(SELECT attname FROM pg_attribute"
+    "  WHERE attrelid = indrelid AND attnum = ANY(indkey[0:indnkeyatts - 1] || ARRAY("
+    "   SELECT m[1]::int2 FROM regexp_matches(concat(indexprs, indpred),"
+    "    ':varattno ([0-9]+)', 'g') m))))::text"
+    "  FROM pg_index WHERE indisunique AND indisvalid AND indrelid >= " FIRST_USER_OID
+    "  GROUP BY indrelid"
     ") SELECT key, n.nspname::text, o.name::text,"
-    "  o.flags || CASE WHEN o.oid < " FIRST_USER_OID " THEN 'b' ELSE '' END, o.list, l.links"
+    "  o.flags || CASE WHEN o.oid < " FIRST_USER_OID " THEN 'b' ELSE '' END, o.list, l.links,"
+    "  u.lists"
     " FROM object o JOIN pg_namespace n ON n.oid = o.namespace"
     " LEFT JOIN (SELECT key, string_agg(target, ' ') links FROM link GROUP BY key) l USING (key)"
+    " LEFT JOIN unique_keys u USING (key)"
     " WHERE n.nspname NOT LIKE 'pg\\_t%'"
     " UNION ALL SELECT NULL, current_schema(), current_database(), NULL,"
-    "  array_to_json(current_schemas(true))::text, NULL";
+    "  array_to_json(current_schemas(true))::text, NULL, NULL";
 // clang-format on
 
 static struct str *read_list(struct arena *arena, struct arena *scratch, struct str json,
@@ -117,6 +130,7 @@ static struct live_object *add_object(struct arena *arena, struct live *live,
     object->name = cells[LOAD_NAME];
     object->flags = cells[LOAD_FLAGS];
     object->links = cells[LOAD_LINKS];
+    object->unique_keys = cells[LOAD_UNIQUE_KEYS];
     *map_at(arena, &live->by_key, object->key) = object;
 
     void **first = map_at(arena, &live->by_name[object->kind], object->name);

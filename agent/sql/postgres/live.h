@@ -37,7 +37,8 @@ struct live_object {
     struct names_relation relation; /* A relation's columns. */
     enum live_kind kind;
     struct str key, schema, name, flags;
-    struct str links; /* A relation's parents; for the rest, the code that it may run. */
+    struct str links;       /* A relation's parents; for the rest, the code that it may run. */
+    struct str unique_keys; /* A relation's, as sql_schema_describe takes them. */
     struct live_object **children;
     size_t child_count;
     const struct live_body *body;

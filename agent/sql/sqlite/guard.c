@@ -1,87 +1,58 @@
 /* SQLite's guard. The engine's authorizer keeps a statement read-only and the driver reports what
- * it would read, so the schema kept here serves only to advise. */
+ * it would read, so the schema and the parse tree serve only to advise and to warn. */
 #include "agent/sql/guard.h"
 
 #include <sqlite3.h>
 
 #include "agent/sql/advice.h"
+#include "agent/sql/postgres/statement.h"
 #include "agent/sql/sqlite/cost.h"
+#include "agent/sql/sqlite/live.h"
 #include "agent/sql/sqlite/tokens.h"
-
-static const struct catalog_naming naming = { { "main", 4 }, true };
-
-struct table {
-    struct str name;
-    struct str *columns;
-    size_t column_count;
-};
-
-struct live_tables {
-    struct table *items;
-    size_t count;
-};
+#include "agent/sql/sqlite/translate.h"
 
 struct reading {
+    struct str translated;
+    const cJSON *select; /* NULL if PostgreSQL's grammar cannot read it. */
+    struct names names;
     struct str *sources; /* For a plan: every table and view that is read, through views too. */
     size_t source_count;
 };
 
-/* The size tells apart two files that have taken the same number of changes. */
-static void write_check(struct buf *sql, struct str last_mark)
+static bool read_statement(struct sql_job *job, struct err *err)
 {
-    (void)last_mark;
-    buf_puts(sql, "SELECT '', schema_version || ' ' || (SELECT total(length(sql)) FROM "
-                  "sqlite_schema) FROM pragma_schema_version");
+    struct reading *reading = job->statement = ARENA_NEW(&job->arena, struct reading, 1);
+    struct statement statement;
+    struct err ignored;
+
+    (void)err;
+    reading->translated = translate_sqlite(&job->arena, job->text);
+    if (statement_parse(&job->arena, reading->translated, &statement, &ignored))
+        reading->select = statement.select;
+    return true;
 }
 
-/* Asking for the columns of a broken view, or of a table whose module is missing, would fail the
- * whole query. */
-static const char load_sql[] =
-    "WITH t AS MATERIALIZED (SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0)"
-    " SELECT t.name, c.name FROM t CROSS JOIN pragma_table_xinfo(t.name) c";
-
-static void *build(struct arena *arena, const struct db_rows *rows)
+/* NULL if the statement cannot be read. */
+static const struct names *resolve_names(struct sql_job *job)
 {
-    struct live_tables *tables = ARENA_NEW(arena, struct live_tables, 1);
-    struct table *table = NULL;
+    struct reading *reading = job->statement;
+    struct err ignored;
 
-    for (size_t row = 0; row < rows->row_count; row++) {
-        if (!table || !str_eq(table->name, db_cell(rows, row, 0))) {
-            table = ARENA_PUSH(arena, tables->items, tables->count);
-            table->name = db_cell(rows, row, 0);
-        }
-        *ARENA_PUSH(arena, table->columns, table->column_count) = db_cell(rows, row, 1);
-    }
-    return tables;
-}
-
-static const struct catalog_table *find_entry(const struct sql_job *job, struct str name)
-{
-    return catalog_find_table(job->catalog, &naming, naming.default_schema, name);
-}
-
-/* NULL for a view or a virtual table. */
-static const struct table *find_table(const struct sql_job *job, struct str name)
-{
-    const struct live_tables *tables = job->schema->live;
-
-    for (size_t i = 0; i < tables->count; i++)
-        if (str_eq_nocase(tables->items[i].name, name))
-            return &tables->items[i];
-    return NULL;
+    return reading->select && names_resolve(&job->arena, reading->select, sqlite_lookup, job,
+                                            &reading->names, &ignored)
+               ? &reading->names
+               : NULL;
 }
 
 /* Offers the columns that can be used, and returns how many cannot. */
-static size_t offer_columns(const struct sql_job *job, const struct catalog_table *entry,
-                            struct advice *advice)
+static size_t offer_columns(const struct sqlite_relation *relation, struct advice *advice)
 {
-    const struct table *table = find_table(job, entry->name);
     size_t hidden = 0;
 
-    for (size_t i = 0; i < (table ? table->column_count : entry->column_count); i++) {
-        struct str column = table ? table->columns[i] : entry->columns[i].name;
+    for (size_t i = 0; i < relation->columns.count; i++) {
+        struct str column = relation->columns.items[i];
 
-        if (catalog_hides_column(entry, column))
+        if (catalog_hides_column(relation->entry, column))
             hidden++;
         else if (!str_eq_nocase(column, advice->wanted))
             advice_offer(advice, STR(""), column);
@@ -96,11 +67,11 @@ static size_t offer_named_columns(struct sql_job *job, struct tokens tokens, str
     size_t hidden = 0;
 
     for (size_t i = 0; i < tokens.count; i++) {
-        const struct catalog_table *entry = find_entry(job, tokens.items[i].text);
+        const struct sqlite_relation *relation = sqlite_find(job, tokens.items[i].text);
 
-        if (entry && !entry->hidden && !map_get(&seen, entry->name)) {
-            *map_at(&job->arena, &seen, entry->name) = job;
-            hidden += offer_columns(job, entry, advice);
+        if (relation && !map_get(&seen, relation->entry->name)) {
+            *map_at(&job->arena, &seen, relation->entry->name) = job;
+            hidden += offer_columns(relation, advice);
         }
     }
     return hidden;
@@ -113,7 +84,6 @@ static enum sql_verdict judge(struct sql_job *job, struct err *err)
     char *narrowed = NULL;
 
     (void)err;
-    job->statement = ARENA_NEW(&job->arena, struct reading, 1);
     if (strcasestr(job->text.ptr, "EXISTS"))
         tokens = tokens_read(&job->arena, job->text);
     for (size_t i = 0; i < tokens.count; i++) {
@@ -138,8 +108,7 @@ static bool point_at_name(struct sql_job *job, struct str name, struct err *err)
     return false;
 }
 
-static bool refuse_read(struct sql_job *job, const struct catalog_table *entry,
-                        const struct db_read *read, struct err *err)
+static bool refuse_read(struct sql_job *job, const struct db_read *read, struct err *err)
 {
     struct advice advice = { .ignore_case = true };
 
@@ -147,7 +116,7 @@ static bool refuse_read(struct sql_job *job, const struct catalog_table *entry,
         refuse_column(read->table, read->column, err);
     else
         refuse_route(read->table, "*, a NATURAL join or a full-text search", err);
-    offer_columns(job, entry, &advice);
+    offer_columns(sqlite_find(job, read->table), &advice);
     advice_give(&advice, "Columns", err);
     return point_at_name(job, read->column, err);
 }
@@ -181,18 +150,19 @@ static bool vet(struct sql_job *job, const struct db_read *reads, size_t count, 
         const struct db_read *read = &reads[i];
 
         if (i == 0 || !str_eq(read->table, reads[i - 1].table)) {
-            entry = find_entry(job, read->table);
+            entry = catalog_find_table(job->catalog, &sqlite_naming, sqlite_naming.default_schema,
+                                       read->table);
             if (job->plan)
                 note_source(job, read);
         }
         if (!read->view.len && (!entry || entry->hidden)) {
-            refuse_table(job->catalog, &naming, STR(""), read->table, err);
+            refuse_table(job->catalog, &sqlite_naming, STR(""), read->table, err);
             return point_at_name(job, read->table, err);
         }
 
         bool hidden = read->column.len && catalog_hides_column(entry, read->column);
         if (!read->view.len && hidden)
-            return refuse_read(job, entry, read, err);
+            return refuse_read(job, read, err);
         if (hidden || (entry && entry->hidden))
             return refuse_view(outermost_view(reads, i), err);
     }
@@ -227,6 +197,35 @@ static struct str bare_name(struct str name)
     return name;
 }
 
+static struct str spell_usable(const void *ctx, const struct names_column *column)
+{
+    (void)ctx;
+    if (!column->table)
+        return column->name;
+
+    const struct sqlite_relation *relation = sqlite_relation_of(column->table);
+    struct str real = relation->columns.items[column->index];
+    if (catalog_hides_column(relation->entry, real))
+        return STR("");
+    return str_eq_nocase(real, column->name) ? real : column->name;
+}
+
+/* Without a parse tree, any table's columns may have been meant. */
+static void advise_columns(struct sql_job *job, struct advice *advice, struct err *err)
+{
+    const struct names *names = resolve_names(job);
+    const struct names_unknown *unknown = NULL;
+
+    for (size_t i = 0; names && i < names->unknown_count && !unknown; i++)
+        if (str_eq_nocase(names->unknowns[i].name, advice->wanted))
+            unknown = &names->unknowns[i];
+    if (unknown)
+        advice_offer_columns(advice, names, unknown, spell_usable, NULL);
+    else
+        offer_named_columns(job, tokens_read(&job->arena, job->text), advice);
+    advice_give(advice, "Columns", err);
+}
+
 static void advise(struct sql_job *job, struct err *err)
 {
     struct advice advice = { .ignore_case = true };
@@ -236,13 +235,29 @@ static void advise(struct sql_job *job, struct err *err)
         return;
     advice.wanted = bare_name(str_trim(name));
     if (str_is(kind, "no such table")) {
-        advise_tables(job->catalog, &naming, STR(""), advice.wanted, err);
+        advise_tables(job->catalog, &sqlite_naming, STR(""), advice.wanted, err);
     } else if (str_is(kind, "no such function")) {
         advise_functions(job, &advice, err);
     } else if (str_is(kind, "no such column")) {
-        offer_named_columns(job, tokens_read(&job->arena, job->text), &advice);
-        advice_give(&advice, "Columns", err);
+        advise_columns(job, &advice, err);
     }
+}
+
+static const struct facts_table *describe(void *ctx, const struct names_table *table)
+{
+    const struct sqlite_relation *relation = sqlite_relation_of(table);
+
+    return sql_schema_describe(ctx, relation->entry->name, relation->entry, relation->columns,
+                               relation->keys);
+}
+
+static struct grounding_query present(struct sql_job *job)
+{
+    const struct reading *reading = job->statement;
+    const struct names *names = resolve_names(job);
+
+    return (struct grounding_query){ reading->translated, names ? reading->select : NULL, names,
+                                     describe, job->schema };
 }
 
 static void estimate(struct sql_job *job, const struct db_rows *plan, const struct db_rows *sizes)
@@ -250,15 +265,18 @@ static void estimate(struct sql_job *job, const struct db_rows *plan, const stru
     const struct reading *reading = job->statement;
 
     for (size_t i = 0; !sizes && i < reading->source_count; i++)
-        cost_ask_size(&job->look_up, reading->sources[i], find_table(job, reading->sources[i]));
+        cost_ask_size(&job->look_up, reading->sources[i],
+                      sqlite_is_table(job, reading->sources[i]));
     if (sizes || !reading->source_count)
         job->plan->cost = cost_estimate(&job->arena, job->text, plan, sizes);
 }
 
 const struct sql_guard sqlite_guard = {
-    .schema = { write_check, load_sql, build },
+    .schema = { sqlite_write_check, sqlite_load_sql, sqlite_build },
+    .read = read_statement,
     .judge = judge,
     .vet = vet,
     .advise = advise,
+    .present = present,
     .estimate = estimate,
 };

@@ -116,22 +116,39 @@ static struct str write_table(struct str table)
     return keep(&yaml);
 }
 
+static void use_catalog(const struct catalog_file *files, size_t count)
+{
+    struct err err;
+
+    catalog_unref(rig.catalog);
+    rig.catalog = catalog_from_files(files, count, &err);
+    if (!rig.catalog)
+        fail_msg("%s", err.message);
+}
+
 void rig_catalog(const char *tables)
 {
     struct str rest = str_of(tables), table;
     struct catalog_file *files = NULL;
     size_t count = 0;
-    struct err err;
 
     while (str_next(&rest, ',', &table)) {
         struct str path = arena_printf(&rig.arena, "tables/%03zu.yaml", count);
         *ARENA_PUSH(&rig.arena, files, count) =
             (struct catalog_file){ path, write_table(str_trim(table)) };
     }
-    catalog_unref(rig.catalog);
-    rig.catalog = catalog_from_files(files, count, &err);
-    if (!rig.catalog)
-        fail_msg("%s", err.message);
+    use_catalog(files, count);
+}
+
+void rig_catalog_files(const char *text)
+{
+    struct str rest = str_from(str_of(text), 1), file, path, content;
+    struct catalog_file *files = NULL;
+    size_t count = 0;
+
+    while (str_next(&rest, '#', &file) && str_cut(file, '\n', &path, &content))
+        *ARENA_PUSH(&rig.arena, files, count) = (struct catalog_file){ str_trim(path), content };
+    use_catalog(files, count);
 }
 
 static int open_source(const char *url)

@@ -49,6 +49,9 @@ void rig_configure(unsigned timeout_ms, const char *allowed_functions);
  * ! hides it; a trailing :column hides that column, and +column shows it. */
 void rig_catalog(const char *tables);
 
+/* Replaces the catalog with files, each of which starts at a line "# PATH". */
+void rig_catalog_files(const char *text);
+
 void rig_start(struct rig_call *call, struct str sql);
 /* Turns the loop and rests a moment. Fails the test if it is kept up for very long. */
 void rig_pause(void);

@@ -18,7 +18,7 @@ static bool has_verdict(const struct rig_call *call, struct str expect)
     enum err_code code = call->err.code;
 
     if (str_is(expect, "allow"))
-        return result && result->rows->cut == DB_WHOLE && result->warning_count == 0;
+        return result && result->rows->cut == DB_WHOLE;
     if (str_is(expect, "limit"))
         return result ? result->warning_count && str_is(str_of(result->warnings->code), "truncated")
                       : code == ERR_TIMEOUT || code == ERR_TOO_LARGE;

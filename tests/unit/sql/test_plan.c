@@ -105,6 +105,14 @@ TEST(refuses_what_running_would)
     plan_of("SELECT nn FROM t", ERR_SQL);
 }
 
+TEST(warns_of_what_needs_no_rows)
+{
+    fill();
+    assert_string_equal(
+        plan_of("SELECT sum(u.id) FROM u JOIN t ON t.n = u.id WHERE t.n < 0", ERR_NONE).warnings,
+        "fan_out;");
+}
+
 TEST(can_be_cancelled_at_every_turn)
 {
     fill();
@@ -133,6 +141,8 @@ int main(void)
         ON_SQLITE(cannot_tell_the_cost_of_recursion),
         ON_POSTGRES(refuses_what_running_would),
         ON_SQLITE(refuses_what_running_would),
+        ON_POSTGRES(warns_of_what_needs_no_rows),
+        ON_SQLITE(warns_of_what_needs_no_rows),
         ON_POSTGRES(can_be_cancelled_at_every_turn),
         ON_SQLITE(can_be_cancelled_at_every_turn),
     };
