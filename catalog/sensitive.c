@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "catalog/words.h"
+
 #define MAX_LETTERS 256
 
 /* Lists are words between spaces. An entry matches one word of a name or several in a row, so
@@ -68,19 +70,18 @@ struct name {
 
 static void split(struct name *name, struct str text)
 {
+    struct words parts = words_split(text);
     size_t len = 0;
 
     name->count = 0;
-    for (size_t i = 0; i < text.len && len < MAX_LETTERS; i++) {
-        int c = (unsigned char)text.ptr[i];
-        int before = i ? (unsigned char)text.ptr[i - 1] : ' ';
-        int after = i + 1 < text.len ? (unsigned char)text.ptr[i + 1] : ' ';
-
-        if (!isalpha(c))
-            continue;
-        if (!isalpha(before) || (isupper(c) && (islower(before) || islower(after))))
-            name->starts[name->count++] = len;
-        name->letters[len++] = (char)tolower(c);
+    for (const struct str *part = parts.items; part < parts.items + parts.count; part++) {
+        for (size_t i = 0; i < part->len && len < MAX_LETTERS; i++) {
+            if (!isalpha((unsigned char)part->ptr[i]))
+                continue;
+            if (!i || !isalpha((unsigned char)part->ptr[i - 1]))
+                name->starts[name->count++] = len;
+            name->letters[len++] = (char)tolower((unsigned char)part->ptr[i]);
+        }
     }
     name->starts[name->count] = len;
 }

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <utf8proc.h>
 
-#include "agent/curate/words.h"
+#include "catalog/words.h"
 
 /* Reads one character; invalid bytes come one at a time, as -1. */
 static int32_t next_character(struct str *rest)

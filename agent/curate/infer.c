@@ -5,7 +5,7 @@
 
 #include <ctype.h>
 
-#include "agent/curate/words.h"
+#include "catalog/words.h"
 
 static const char *const key_suffixes[] = { "id", "key", "code", "uuid", "sk", "no", "number" };
 /* Words of a table's name that say nothing of what a row is. */
@@ -130,8 +130,10 @@ static void offer_by_table_name(struct inference *in, const struct schema_table 
         if (!unique && (schema_primary_key(table) || (!own.len && !str_is(name, "id"))))
             continue;
         struct offer offer = { table, column, claim + (claim == CLAIM_NAME && unique) };
-        add_offer(in, arena_printf(&in->arena, "%.*s%.*s", STR_ARG(entity),
-                                   STR_ARG(str_from(name, own.len))), offer);
+        add_offer(
+            in,
+            arena_printf(&in->arena, "%.*s%.*s", STR_ARG(entity), STR_ARG(str_from(name, own.len))),
+            offer);
     }
 }
 
@@ -150,7 +152,8 @@ static void offer_keys(struct inference *in, const struct schema_table *table)
         size_t count = singulars(&in->arena, joined(in, &words, from), forms);
 
         for (size_t i = 0; i < count; i++)
-            offer_by_table_name(in, table, forms[i], from == first ? CLAIM_NAME : CLAIM_NAME_ENDING);
+            offer_by_table_name(in, table, forms[i],
+                                from == first ? CLAIM_NAME : CLAIM_NAME_ENDING);
     }
 
     if (primary && primary->columns.count == 1) {

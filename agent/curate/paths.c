@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <utf8proc.h>
 
-#include "agent/curate/words.h"
 #include "base/utf8.h"
+#include "catalog/words.h"
 
 #define LONGEST_PART 100
 
@@ -13,7 +13,8 @@ static const char windows_devices[] = " con prn aux nul com1 com2 com3 com4 lpt1
 bool paths_take(struct paths *paths, struct str path)
 {
     const char *dot = memrchr(path.ptr, '.', path.len);
-    struct str stem = arena_copy(paths->arena, str_slice(path, 0, dot ? (size_t)(dot - path.ptr) : path.len));
+    struct str stem =
+        arena_copy(paths->arena, str_slice(path, 0, dot ? (size_t)(dot - path.ptr) : path.len));
     char *folded = (char *)utf8proc_NFKC_Casefold((const uint8_t *)stem.ptr);
     struct str key = folded ? arena_copy(paths->arena, str_of(folded)) : stem;
     void **slot = map_at(paths->arena, &paths->taken, key);
@@ -56,7 +57,8 @@ struct str paths_choose(struct paths *paths, const struct schema *schema,
 
     /* Names in other scripts or of punctuation alone can clash many times over. */
     struct str path = arena_printf(paths->arena, "%s.yaml", buf_cstr(&stem));
-    for (size_t n = 2; !paths_take(paths, path); n = max_size(n + 1, n > 9 ? paths->taken.count : 0))
+    for (size_t n = 2; !paths_take(paths, path);
+         n = max_size(n + 1, n > 9 ? paths->taken.count : 0))
         path = arena_printf(paths->arena, "%s-%zu.yaml", buf_cstr(&stem), n);
     buf_free(&stem);
     return path;

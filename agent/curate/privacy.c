@@ -2,9 +2,9 @@
 
 #include <ctype.h>
 
-#include "agent/curate/words.h"
 #include "base/utf8.h"
 #include "catalog/sensitive.h"
+#include "catalog/words.h"
 
 #define PHONE_DIGITS 9
 #define TOKEN_LEN 20
@@ -48,8 +48,7 @@ void privacy_restrict_sampling(struct survey *survey, const struct schema_table 
         const struct schema_column *column = &table->columns[i];
         struct survey_column *notes = survey_column(survey, column);
 
-        notes->wanted = notes->wanted && !notes->hidden &&
-                        !sensitive_looks_secret(column->name) &&
+        notes->wanted = notes->wanted && !notes->hidden && !sensitive_looks_secret(column->name) &&
                         !sensitive_looks_personal(rows_are, column->name) &&
                         !words_last_is(column->name, unpredictable);
     }

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "agent/curate/words.h"
+#include "catalog/words.h"
 
 static size_t word_end(struct str sql, size_t at)
 {

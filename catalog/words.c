@@ -1,4 +1,4 @@
-#include "agent/curate/words.h"
+#include "catalog/words.h"
 
 #include <ctype.h>
 
