@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/utf8.h"
+#include "catalog/words.h"
 
 /* Words that PostgreSQL or SQLite will not take as a bare name. */
 static const char reserved[] =
@@ -67,6 +68,28 @@ void describe_prose(struct buf *out, struct str text, size_t max)
         buf_puts(out, "…");
 }
 
+static bool has_word(const struct words *words, struct str word)
+{
+    for (size_t i = 0; i < words->count; i++) {
+        if (str_eq_nocase(words->items[i], word))
+            return true;
+    }
+    return false;
+}
+
+/* Empty if it only spells out the name or its context, as "The order date." does order_date. */
+static struct str unless_repeated(struct str prose, struct str name, struct str context)
+{
+    struct words own = words_split(name), around = words_split(context);
+    struct str rest = str_slice(prose, 0, prose.len - str_ends(prose, STR("."))), word;
+
+    while (str_next(&rest, ' ', &word)) {
+        if (!has_word(&own, word) && !has_word(&around, word) && !words_listed(" the of ", word))
+            return prose;
+    }
+    return STR("");
+}
+
 static void describe_meaning(struct buf *out, struct str description, bool draft,
                              struct catalog_texts synonyms, size_t max_prose)
 {
@@ -101,7 +124,7 @@ static size_t usefulness(const struct catalog_values *list)
            list->values.count;
 }
 
-static void describe_values(struct buf *out, const struct catalog_values *list, size_t max_prose)
+static void describe_values(struct buf *out, struct str column, const struct catalog_values *list, size_t max_prose)
 {
     struct buf values = { 0 };
     size_t shown = 0;
@@ -110,7 +133,7 @@ static void describe_values(struct buf *out, const struct catalog_values *list, 
     for (; shown < list->values.count && values.len / 3 < max_prose; shown++) {
         buf_puts(&values, shown ? ", " : "");
         describe_quoted(&values, list->values.items[shown], '\'');
-        if (list->meanings && list->meanings[shown].len) {
+        if (list->meanings && unless_repeated(list->meanings[shown], list->values.items[shown], column).len) {
             buf_puts(&values, " (");
             describe_prose(&values, list->meanings[shown], max_prose);
             buf_putc(&values, ')');
@@ -140,7 +163,7 @@ static void describe_lists(struct buf *out, const struct catalog_column *column,
             best = list;
     }
     if (best)
-        describe_values(out, best, max_prose);
+        describe_values(out, column->name, best, max_prose);
 }
 
 static const char *key_mark(const struct catalog_table *table, const struct catalog_column *column)
@@ -159,6 +182,24 @@ static const char *key_mark(const struct catalog_table *table, const struct cata
     return mark;
 }
 
+static void describe_type(struct buf *out, struct str type)
+{
+    static const char *const short_forms[][2] = {
+        { "character varying", "varchar" },
+        { "timestamp with time zone", "timestamptz" },
+        { "timestamp without time zone", "timestamp" },
+    };
+
+    buf_puts(out, type.len ? " " : "");
+    for (size_t i = 0; i < ARRAY_LEN(short_forms); i++) {
+        if (str_starts(type, str_of(short_forms[i][0]))) {
+            buf_puts(out, short_forms[i][1]);
+            type = str_from(type, strlen(short_forms[i][0]));
+        }
+    }
+    buf_add(out, type);
+}
+
 void describe_column(struct buf *out, const struct catalog_table *table,
                      const struct catalog_column *column, size_t max_prose)
 {
@@ -166,10 +207,10 @@ void describe_column(struct buf *out, const struct catalog_table *table,
         return;
     buf_putc(out, ' ');
     describe_name(out, column->name);
-    buf_printf(out, "%s%s%s", column->type.len ? " " : "", column->type.ptr,
-               key_mark(table, column));
-    describe_meaning(out, column->description, column->description_draft, column->synonyms,
-                     max_prose);
+    describe_type(out, column->type);
+    buf_puts(out, key_mark(table, column));
+    describe_meaning(out, unless_repeated(column->description, column->name, STR("")),
+                     column->description_draft, column->synonyms, max_prose);
     describe_lists(out, column, max_prose);
     buf_putc(out, '\n');
 }

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "catalog/describe.h"
 #include "catalog/markdown.h"
+#include "catalog/words.h"
 
 #define WHOLE_BYTES TOKENS_TO_BYTES(DIGEST_WHOLE_TOKENS)
 #define OUTLINE_BYTES TOKENS_TO_BYTES(DIGEST_OUTLINE_TOKENS)
@@ -10,27 +11,92 @@
 /* Kept free for the line that says how many names were left out. */
 #define OUTLINE_NOTICE_BYTES 200
 
-/* Without blank lines and rules, and cut between blocks. */
-static void write_document(struct buf *out, const char *title, struct str text, size_t max)
+/* A blank line, a rule, or the line under a table's header. */
+static bool is_decoration(struct str lines)
 {
-    struct markdown_reader reader = { str_trim(text) };
+    for (size_t i = 0; i < lines.len; i++) {
+        if (!strchr("-|: ", lines.ptr[i]))
+            return false;
+    }
+    return true;
+}
+
+/* Without bold marks, or the spaces that line a table up. Code in backticks stays as it is. */
+static void write_plain(struct buf *out, const struct markdown_block *block)
+{
+    struct str text = str_trim(block->text);
+    bool in_code = false;
+
+    for (size_t i = 0; i < text.len; i++) {
+        struct str rest = str_from(text, i);
+
+        in_code ^= text.ptr[i] == '`';
+        if (!in_code && block->kind == MARKDOWN_ROW && str_starts(rest, STR("  ")))
+            continue;
+
+        const char *end = !in_code && str_starts(rest, STR("**"))
+                              ? memmem(rest.ptr + 2, rest.len - 2, "**", 2)
+                              : NULL;
+        if (end && rest.ptr[2] != ' ' && (!i || text.ptr[i - 1] == ' ')) {
+            buf_add(out, str_slice(rest, 2, (size_t)(end - rest.ptr)));
+            i = (size_t)(end - text.ptr) + 1;
+        } else {
+            buf_putc(out, text.ptr[i]);
+        }
+    }
+}
+
+static bool is_example_query(const struct markdown_block *block)
+{
+    struct str fence, code;
+
+    str_cut(block->text, '\n', &fence, &code);
+    return block->kind == MARKDOWN_CODE &&
+           words_listed(" select with ", words_split(str_slice(str_trim(code), 0, 7)).items[0]);
+}
+
+struct document {
+    const char *title;
+    struct str text;
+    size_t max;
+    const char *for_example; /* Stands in for each example query; NULL keeps them. */
+};
+
+/* Cut between blocks. */
+static void write_document(struct buf *out, struct document document)
+{
+    struct markdown_reader reader = { str_trim(document.text) };
     size_t start = out->len;
 
     if (!reader.rest.len)
         return;
-    buf_printf(out, "\n<%s>\n", title);
+    buf_printf(out, "\n<%s>\n", document.title);
     for (struct markdown_block block; markdown_next(&reader, &block);) {
-        struct str lines = str_trim(block.text);
+        size_t before = out->len;
 
-        if (!lines.len || str_is(lines, "---"))
+        if (is_decoration(str_trim(block.text)))
             continue;
-        if (out->len - start + lines.len > max) {
+        if (document.for_example && is_example_query(&block))
+            buf_puts(out, document.for_example);
+        else if (block.kind == MARKDOWN_CODE)
+            buf_add(out, str_trim(block.text));
+        else
+            write_plain(out, &block);
+        if (out->len - start > document.max) {
+            out->len = before;
             buf_puts(out, "(The rest is in its file.)\n");
             break;
         }
-        buf_printf(out, "%.*s\n", STR_ARG(lines));
+        buf_putc(out, '\n');
     }
-    buf_printf(out, "</%s>\n", title);
+    buf_printf(out, "</%s>\n", document.title);
+}
+
+/* A query in the glossary defines a term, but one here is only an example. */
+static void write_overview(struct buf *out, const struct catalog *catalog, size_t max)
+{
+    write_document(out, (struct document){ "overview", catalog->overview, max,
+                                           "(query in schema-overview.md)" });
 }
 
 static void write_table(struct buf *out, const struct catalog_table *table)
@@ -63,8 +129,8 @@ static bool write_whole(struct buf *out, const struct catalog *catalog)
     for (size_t i = 0; i < catalog->relationship_count && out->len <= WHOLE_BYTES; i++)
         describe_relationship(out, &catalog->relationships[i], SIZE_MAX);
     end_section(out, joins);
-    write_document(out, "glossary", catalog->glossary, SIZE_MAX);
-    write_document(out, "overview", catalog->overview, SIZE_MAX);
+    write_document(out, (struct document){ "glossary", catalog->glossary, SIZE_MAX });
+    write_overview(out, catalog, SIZE_MAX);
     buf_puts(out, queries);
     for (size_t i = 0; i < catalog->query_count && out->len <= WHOLE_BYTES; i++) {
         if (!catalog->queries[i].built_in)
@@ -164,7 +230,7 @@ static void write_outline(struct buf *out, const struct catalog *catalog)
                "leaves out all columns, joins, glossary terms and verified queries. The likeliest "
                "ones come with each question; search the catalog or read its files for others.\n",
                catalog->visible_table_count);
-    write_document(out, "overview", catalog->overview, OUTLINE_OVERVIEW_BYTES);
+    write_overview(out, catalog, OUTLINE_OVERVIEW_BYTES);
 
     size_t before_names = out->len;
     size_t left_out = catalog->visible_table_count - write_table_names(out, catalog);

@@ -154,7 +154,7 @@ TEST(the_p0_catalog_loads_unchanged)
     assert_non_null(table_named(catalog, "order_items"));
     (void)catalog_relationships(catalog, &count);
     assert_int_equal(count, 3);
-    assert_str_has(catalog_digest(catalog), "'paypal' (PayPal payment)");
+    assert_str_has(catalog_digest(catalog), "'paypal', 'bank_transfer' (Direct bank transfer)");
     assert_true(
         file_read("../shared/data/p0-semantic-catalog/tables/orders.yaml", MIB, &original, &err));
     assert_snapshot_file(catalog, "tables/orders.yaml", buf_cstr(&original));

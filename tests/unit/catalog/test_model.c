@@ -187,6 +187,24 @@ TEST(mistakes_name_their_file_and_line)
                    "joins.yaml:2: 2 schemas have a table \"t\"");
 }
 
+TEST(the_digest_leaves_out_what_says_nothing)
+{
+    struct catalog *catalog = load_files(FILES(
+        "tables/t.yaml",
+        "name: t\ncolumns:\n"
+        "  - {name: orderDate, type: timestamp with time zone, description: The order date.}\n"
+        "  - {name: rate, type: character varying(8), description: Rate (%)}\n",
+        "glossary.md", "| Term    | Is |\n|---|:-:|\n| **AOV** | `'a  b' **c**`, 2**3**4 |\n\n"
+        "```sql\nSELECT  1\n```\n",
+        "schema-overview.md", "## Daily\n```sql\nSELECT 2\n```\n```sql\nWHERE paid\n```\n"));
+    struct str digest = catalog_digest(catalog);
+
+    assert_str_has(digest, " \"orderDate\" timestamptz\n rate varchar(8) - Rate (%)\n");
+    assert_str_has(digest, "| Term | Is |\n| AOV | `'a  b' **c**`, 2**3**4 |\n```sql\nSELECT  1\n");
+    assert_str_has(digest, "## Daily\n(query in schema-overview.md)\n```sql\nWHERE paid\n");
+    catalog_unref(catalog);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -197,6 +215,7 @@ int main(void)
         cmocka_unit_test(glossary_terms_come_in_three_forms),
         cmocka_unit_test(windows_files_give_the_same_catalog),
         cmocka_unit_test(mistakes_name_their_file_and_line),
+        cmocka_unit_test(the_digest_leaves_out_what_says_nothing),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
