@@ -5,6 +5,9 @@
 
 #include "catalog/snapshot.h"
 
+/* The longest statement that the gateway takes. A built-in query keeps within it. */
+#define SQL_MAX_LEN (32 * KIB)
+
 struct catalog;
 
 enum catalog_hidden {

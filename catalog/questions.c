@@ -5,8 +5,8 @@
 #include "catalog/describe.h"
 #include "catalog/unicode.h"
 
-/* A little under the longest statement that the gateway takes. */
-#define MAX_LIST_BYTES (30 * KIB)
+/* Leaves room for the row that crosses it, and for the statement's end. */
+#define MAX_LIST_BYTES (SQL_MAX_LEN - 2 * KIB)
 #define MAX_DESCRIPTION_BYTES 200
 #define EN_DASH 0x2013
 #define MINUS 0x2212

@@ -7,8 +7,6 @@
 #include "agent/sql/result.h"
 #include "catalog/catalog.h"
 
-#define SQL_MAX_LEN (32 * KIB)
-
 struct sql_gateway;
 struct sql_op;
 
