@@ -197,6 +197,7 @@ static bool read_sources(struct load *load)
 
 static bool resolve(struct reading *r)
 {
+    redact_view_columns(r->catalog);
     references_index(r);
     resolve_relationships(r);
     resolve_enums(r);

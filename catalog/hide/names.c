@@ -259,6 +259,10 @@ static bool names_table_hiding(struct hidden_names *names, struct str words,
     struct scan scan = { words };
 
     for (const struct phrase *table; (table = next_phrase(names, &scan));) {
+        /* Where a table hides a column of its own name, the name alone means the table. */
+        if (table == column && column->visible_table &&
+            !str_ends(str_trim(str_slice(words, 0, scan.start)), column->text))
+            continue;
         if (table->table_hides_columns && is_fact(names, table->text, TABLE_HIDES_COLUMN, column))
             return true;
     }

@@ -22,6 +22,8 @@ bool redact_has_hidden_column(const struct catalog_table *table);
 /* Adds a line of the file to catalog_withheld. */
 void redact_note(const struct redaction *file, unsigned line);
 
+/* Puts a view's column out of reach if every table that has a column of its name hides it. */
+void redact_view_columns(struct catalog *catalog);
 /* Empties the model's prose that names something hidden, and marks such examples. */
 void redact_model(struct catalog *catalog, struct hidden_names *names);
 bool redact_withholds_query(struct hidden_names *names, const struct catalog_query *query);

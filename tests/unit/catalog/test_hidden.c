@@ -198,6 +198,39 @@ TEST(a_hidden_that_would_do_nothing_is_an_error)
                    "hides nothing");
 }
 
+TEST(a_table_keeps_its_joins_though_it_hides_a_column_of_its_own_name)
+{
+    const char *join = "relationships:\n"
+                       "  - from_table: password\n"
+                       "    from_column: owner\n"
+                       "    to_table: people\n"
+                       "    to_column: id\n"
+                       "    join_sql: password.owner = people.id\n";
+    struct catalog *catalog = load_files(FILES(
+        "tables/password.yaml", "{name: password, columns: [{name: owner}, {name: password}]}",
+        "relationships/joins.yaml", join, "glossary.md",
+        "- Login: a row of password\n- Secret: password.password\n"));
+
+    assert_snapshot_file(catalog, "relationships/joins.yaml", join);
+    assert_snapshot_file(catalog, "glossary.md", "- Login: a row of password\n");
+    catalog_unref(catalog);
+}
+
+TEST(a_view_does_not_show_the_name_of_a_hidden_column)
+{
+    struct catalog *catalog = load_files(FILES(
+        "tables/people.yaml",
+        "{name: people, columns: [{name: ssn, hidden: true}, {name: note, hidden: true},"
+        " {name: pay, hidden: true}]}",
+        "tables/orders.yaml", "{name: orders, columns: [{name: note}]}", "views/staff.yaml",
+        "{name: staff, columns: [{name: SSN}, {name: note}, {name: pay, hidden: false}]}"));
+
+    assert_absent(catalog, "ssn");
+    assert_snapshot_file(catalog, "views/staff.yaml",
+                         "{name: staff, columns: [{name: note}, {name: pay, hidden: false}]}");
+    catalog_unref(catalog);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +240,8 @@ int main(void)
         cmocka_unit_test(anchors_do_not_carry_hidden_columns),
         cmocka_unit_test(hiding_fails_closed),
         cmocka_unit_test(a_hidden_that_would_do_nothing_is_an_error),
+        cmocka_unit_test(a_table_keeps_its_joins_though_it_hides_a_column_of_its_own_name),
+        cmocka_unit_test(a_view_does_not_show_the_name_of_a_hidden_column),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
