@@ -17,7 +17,12 @@ static const char secrets[] =
     " authtoken refreshtoken resettoken sessiontoken bearertoken idtoken oauthtoken tokenhash"
     " tokendigest jwt otp totp otpseed totpseed mfaseed recoverycode backupcode resetcode"
     " verificationcode securitycode securityanswer pinhash cardpin cardnumber cardnum cardno"
-    " creditcardnumber ccnumber ccnum cvv cvc connectionstring seedphrase ";
+    " creditcardnumber ccnumber ccnum cvv cvc connectionstring seedphrase"
+    " passwort kennwort contrasena senha motdepasse wachtwoord ";
+
+/* Scripts that the lists cannot spell. A name is secret if it ends with one of these. */
+static const char secret_endings[] =
+    "密码 密碼 口令 密钥 密鑰 秘钥 私钥 令牌 卡号 卡號 パスワード 비밀번호 пароль Пароль contraseña";
 
 /* Secret as a whole name, but ordinary within a longer one. */
 static const char secret_alone[] = " pw pin creditcard ";
@@ -33,6 +38,14 @@ static const char not_secret_tokens[] =
     " input output prompt completion total max min avg cached reasoning word search page next base"
     " quote from to native erc ";
 
+/* A session that people sit in has a key that joins tables, and opens nothing. */
+static const char not_secret_sessions[] =
+    " subject class course academic training lecture exam therapy trading legislative conference ";
+
+static const char not_secret_credentials[] =
+    " academic professional teaching medical nursing clinical education physician prescriber"
+    " practitioner ";
+
 static const char not_secret_salts[] = " sea table added rock road low ";
 
 /* Before any sensitive word, these make it a flag or a figure: has_password, num_emails. */
@@ -45,7 +58,15 @@ static const char personal[] =
     " lastname middlename surname forename givenname familyname maidenname fullname nickname"
     " username screenname legalname fname lname login address addr street postcode postalcode zip"
     " zipcode ip ipaddress ipv ssn socialsecurity nationalid taxid passport driverslicense"
-    " driverlicense iban accountnumber routingnumber dob birthdate birthday dateofbirth ";
+    " driverlicense iban accountnumber routingnumber dob birthdate birthday dateofbirth"
+    " vorname nachname apellido prenom sobrenome cognome telefon telefono telefone adresse"
+    " direccion endereco strasse geburtsdatum ";
+
+/* Likewise personal, wherever they stand in a name. */
+static const char personal_parts[] =
+    "姓名 氏名 真名 昵称 用户名 联系人 收货人 收件人 负责人 电话 電話 手机号 手機號 邮箱 郵箱 地址 住址 住所"
+    " 身份证 身份證 证件号 护照 生日 出生日期 生年月日 성명 전화 주소 фамилия Фамилия телефон Телефон адрес"
+    " Адрес";
 
 /* After a personal word, these make it a fact about the thing: email_status, address_type. */
 static const char attributes[] =
@@ -98,6 +119,20 @@ static bool listed_or_plural(const char *list, struct str word)
            (str_ends(word, STR("s")) && str_in_list(list, str_slice(word, 0, word.len - 1)));
 }
 
+static bool has_part(const char *parts, struct str text, bool (*matches)(struct str, struct str))
+{
+    struct str rest = str_of(parts), part;
+    size_t ascii = 0;
+
+    while (ascii < text.len && isascii(text.ptr[ascii]))
+        ascii++;
+    while (ascii < text.len && str_next(&rest, ' ', &part)) {
+        if (matches(text, part))
+            return true;
+    }
+    return false;
+}
+
 /* How many of the words from this one on are in the list. */
 static size_t count_listed(const struct name *name, size_t from, const char *list)
 {
@@ -140,6 +175,10 @@ static bool is_secret_phrase(const struct name *name, size_t from, size_t to)
         return !str_in_list(not_secret_tokens, before);
     if (str_is(phrase, "salt"))
         return !str_in_list(not_secret_salts, before);
+    if (str_is(phrase, "sessionkey"))
+        return !str_in_list(not_secret_sessions, before);
+    if (listed_or_plural(" credential ", phrase))
+        return !str_in_list(not_secret_credentials, before);
     return listed_or_plural(secrets, phrase) || (to == from + 1 && holds_password(phrase));
 }
 
@@ -150,7 +189,8 @@ bool sensitive_looks_secret(struct str column)
     split(&name, column);
     if (is_flag_or_count(&name))
         return false;
-    if (str_in_list(secret_alone, words(&name, 0, name.count)))
+    if (str_in_list(secret_alone, words(&name, 0, name.count)) ||
+        has_part(secret_endings, column, str_ends))
         return true;
     for (size_t to = name.count; to > 0; to--) {
         for (size_t from = 0; from < to; from++) {
@@ -161,6 +201,16 @@ bool sensitive_looks_secret(struct str column)
             break;
     }
     return false;
+}
+
+bool sensitive_table_makes_secret(struct str table, struct str column)
+{
+    if (words_listed(" key hash digest ", column) && words_last_is(table, " token tokens "))
+        return true;
+    if (words_listed(" key hash digest value code ", column))
+        return sensitive_looks_secret(table) && !words_last_is(table, " token salt pin ");
+    return words_listed(" pass hash ", column) &&
+           words_last_is(table, " user users account accounts login logins admin admins ");
 }
 
 static bool ends_with_person(const struct name *name, size_t end)
@@ -201,5 +251,5 @@ bool sensitive_looks_personal(struct str table, struct str column)
                 return true;
         }
     }
-    return is_persons_name(&name, table);
+    return has_part(personal_parts, column, str_contains) || is_persons_name(&name, table);
 }

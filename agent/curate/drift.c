@@ -151,7 +151,9 @@ static void choose_columns(struct survey *survey, const struct catalog_table *en
         const struct catalog_column *listed = drift_column_entry(survey, entry, column);
         struct survey_column *notes = survey_column(survey, column);
 
-        notes->hidden = catalog_hides_column(entry, column->name) || (maybe_renamed && !listed);
+        if (entry && catalog_find_column(entry, column->name))
+            notes->hidden = catalog_hides_column(entry, column->name);
+        notes->hidden |= maybe_renamed && !listed;
         if (survey_table(survey, table)->hidden)
             continue;
         if (mend && (!listed || never_sampled))

@@ -8,6 +8,7 @@
 
 #define PHONE_DIGITS 9
 #define TOKEN_LEN 20
+#define LONGEST_LABEL 40
 
 /* As a name's last word: text that could say anything, such as a setting's value, or who did it. */
 static const char unpredictable[] =
@@ -31,10 +32,37 @@ bool privacy_mentions_secret(struct str sql)
     return false;
 }
 
+/* As in a warehouse's client_key. An integer is too short to be a key of the other kind. */
+static bool is_surrogate_key(const struct schema_column *column)
+{
+    struct words words = words_split(column->name);
+
+    return column->class == SCHEMA_INTEGER && words.count > 1 &&
+           words_listed(" key ", words.items[words.count - 1]) &&
+           words_listed(" session client consumer app license licence master webhook ",
+                        words.items[words.count - 2]);
+}
+
+bool privacy_hides_column(const struct schema_table *table, const struct schema_column *column)
+{
+    return (sensitive_looks_secret(column->name) ||
+            sensitive_table_makes_secret(table->name, column->name)) &&
+           column->class != SCHEMA_DATE && !words_listed(" bool boolean ", column->type) && !is_surrogate_key(column);
+}
+
+/* Where names are initials or pinyin, a short comment is the real name. */
+static bool looks_personal(struct str table, const struct schema_column *column)
+{
+    return sensitive_looks_personal(table, column->name) ||
+           (column->comment.len <= LONGEST_LABEL &&
+            (sensitive_looks_personal(table, column->comment) ||
+             sensitive_looks_secret(column->comment)));
+}
+
 static bool describes_people(const struct schema_table *table)
 {
     for (size_t i = 0; i < table->column_count; i++) {
-        if (sensitive_looks_personal(table->name, table->columns[i].name))
+        if (looks_personal(table->name, &table->columns[i]))
             return true;
     }
     return false;
@@ -49,7 +77,7 @@ void privacy_restrict_sampling(struct survey *survey, const struct schema_table 
         struct survey_column *notes = survey_column(survey, column);
 
         notes->wanted = notes->wanted && !notes->hidden && !sensitive_looks_secret(column->name) &&
-                        !sensitive_looks_personal(rows_are, column->name) &&
+                        !looks_personal(rows_are, column) &&
                         !words_last_is(column->name, unpredictable);
     }
 }

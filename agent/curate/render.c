@@ -5,6 +5,7 @@
 #include "agent/curate/emit.h"
 #include "agent/curate/paths.h"
 #include "agent/curate/privacy.h"
+#include "catalog/sensitive.h"
 
 #define LISTED_VALUES 30
 /* Integers are listed only where they look like codes: few, and each used often. */
@@ -126,6 +127,8 @@ void render_column(struct buf *out, const struct survey *survey, const struct sc
         buf_puts(out, "    hidden: true\n");
         return;
     }
+    if (sensitive_looks_secret(column->name))
+        buf_puts(out, "    hidden: false\n");
     emit_entry(out, "    base_type", column->base_type);
     if (table->kind == SCHEMA_TABLE)
         buf_printf(out, "    nullable: %s\n", column->nullable ? "true" : "false");

@@ -4,7 +4,6 @@
 #include "agent/curate/privacy.h"
 #include "agent/curate/sample.h"
 #include "agent/db/introspect.h"
-#include "catalog/sensitive.h"
 
 struct survey_op {
     uv_loop_t *loop;
@@ -99,7 +98,7 @@ static void prepare(uv_work_t *work)
         for (size_t k = 0; k < table->column_count; k++) {
             const struct schema_column *column = &table->columns[k];
 
-            survey_column(survey, column)->hidden = sensitive_looks_secret(column->name);
+            survey_column(survey, column)->hidden = privacy_hides_column(table, column);
         }
     }
     infer_joins(schema);
