@@ -26,6 +26,7 @@ bool err_set(struct err *err, enum err_code code, const char *format, ...)
     err->code = code;
     err->position = 0;
     err->quotes_rows = false;
+    err->reaches_hidden = false;
     err->hint[0] = '\0';
     return false;
 }

@@ -3,12 +3,14 @@
 #include "agent/curate/drift.h"
 #include "agent/curate/plan.h"
 #include "agent/curate/render.h"
+#include "agent/curate/views.h"
 
 struct curate_op {
     struct curate_request request;
     bool mend;
     struct catalog *catalog;
     struct plan plan;
+    struct views views;
 };
 
 static void finish(void *ctx, const struct err *err)
@@ -21,12 +23,43 @@ static void finish(void *ctx, const struct err *err)
     free(op);
 }
 
+static void check_views(void *ctx, const struct err *err)
+{
+    struct curate_op *op = ctx;
+
+    if (err)
+        finish(op, err);
+    else
+        views_start(op->request.loop, &op->views, finish, op);
+}
+
+static bool load(struct curate_op *op, struct err *err)
+{
+    catalog_unref(op->catalog);
+    op->catalog = op->request.catalog ? catalog_ref(op->request.catalog)
+                                      : catalog_load(op->request.folder, err);
+    return op->catalog != NULL;
+}
+
+/* The files may have been written since the catalog was loaded. */
+static bool gather_views(struct curate_op *op, struct survey *survey, struct err *err)
+{
+    const bool *suspects = views_suspect(survey);
+
+    if (suspects && op->mend && !load(op, err))
+        return false;
+    if (suspects)
+        views_gather(&op->views, survey, suspects, op->catalog);
+    return true;
+}
+
 static void start(const struct curate_request *request, bool mend, struct survey_plan plan)
 {
     struct curate_op *op = NEW(struct curate_op);
 
     op->request = *request;
     op->mend = mend;
+    op->views = (struct views){ request->gateway, request->folder, request->report, mend };
     plan.ctx = op;
     plan.progress = request->progress;
     plan.progress_ctx = request->ctx;
@@ -50,20 +83,12 @@ static bool write_everything(void *ctx, struct survey *survey, struct err *err)
     report_add_survey(op->request.report, survey);
     for (size_t i = 0; i < survey->schema->table_count; i++)
         report_add_all_hidden(op->request.report, survey, &survey->schema->tables[i]);
-    return workspace_create(op->request.folder, files, count, err);
+    return workspace_create(op->request.folder, files, count, err) && gather_views(op, survey, err);
 }
 
 void curate_init(const struct curate_request *request)
 {
-    start(request, false, (struct survey_plan){ choose_everything, write_everything, finish });
-}
-
-static bool load(struct curate_op *op, struct err *err)
-{
-    catalog_unref(op->catalog);
-    op->catalog = op->request.catalog ? catalog_ref(op->request.catalog)
-                                      : catalog_load(op->request.folder, err);
-    return op->catalog != NULL;
+    start(request, true, (struct survey_plan){ choose_everything, write_everything, check_views });
 }
 
 static bool choose_by_catalog(void *ctx, struct survey *survey, struct err *err)
@@ -91,12 +116,12 @@ static bool sync_folder(void *ctx, struct survey *survey, struct err *err)
              drift_compare(survey, op->catalog, &folder, false, op->request.report, err);
     }
     workspace_free(&folder);
-    return ok;
+    return ok && gather_views(op, survey, err);
 }
 
 void curate_sync(const struct curate_request *request)
 {
-    start(request, true, (struct survey_plan){ choose_by_catalog, sync_folder, finish });
+    start(request, true, (struct survey_plan){ choose_by_catalog, sync_folder, check_views });
 }
 
 static bool check_folder(void *ctx, struct survey *survey, struct err *err)
@@ -109,7 +134,7 @@ static bool check_folder(void *ctx, struct survey *survey, struct err *err)
                               .report = op->request.report };
     report_add_survey(op->request.report, survey);
     bool ok = drift_compare(survey, op->catalog, &folder, false, op->request.report, err) &&
-              plan_gather(&op->plan, &folder, err);
+              plan_gather(&op->plan, &folder, err) && gather_views(op, survey, err);
     workspace_free(&folder);
     return ok;
 }
@@ -121,7 +146,7 @@ static void on_compared(void *ctx, const struct err *err)
     if (err)
         finish(op, err);
     else
-        plan_start(op->request.loop, &op->plan, finish, op);
+        plan_start(op->request.loop, &op->plan, check_views, op);
 }
 
 void curate_check(const struct curate_request *request)

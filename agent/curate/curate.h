@@ -9,7 +9,7 @@
 struct curate_request {
     uv_loop_t *loop;
     struct db *db;
-    struct sql_gateway *gateway; /* For curate_check alone. */
+    struct sql_gateway *gateway;
     const char *folder;
     struct catalog *catalog; /* Optional, for curate_check alone: it stands in for the folder. */
     struct report *report;   /* To be filled. */

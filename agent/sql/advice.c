@@ -134,10 +134,12 @@ bool refuse_table(const struct catalog *catalog, const struct catalog_naming *na
 
 bool refuse_column(struct str table, struct str column, struct err *err)
 {
-    return err_set(err, ERR_REFUSED,
+    err_set(err, ERR_REFUSED,
                    "column \"%.*s\" of \"%.*s\" is hidden, so it cannot be read, compared or "
                    "sorted on",
                    STR_ARG(column), STR_ARG(table));
+    err->reaches_hidden = true;
+    return false;
 }
 
 bool refuse_route(struct str table, const char *route, struct err *err)
@@ -150,6 +152,7 @@ bool refuse_view(struct str view, struct err *err)
 {
     err_set(err, ERR_REFUSED, "view \"%.*s\" depends on hidden data, so it cannot be queried",
             STR_ARG(view));
+    err->reaches_hidden = true;
     return err_hint(err, "Query the catalog's tables directly.");
 }
 
