@@ -64,6 +64,16 @@ describe("framing", () => {
     expect(statusesIn(received)).toHaveLength(5001);
   });
 
+  test("a large request may be pipelined behind a slow one", async () => {
+    const slow = JSON.stringify({ sql: "SELECT count(*) FROM orders a, customers b WHERE a.id > b.id" });
+    const large = SQL.padEnd(900_000);
+    const received = await exchange(
+      request("POST /api/sql", `Content-Length: ${slow.length}\r\n`, slow) +
+        request("POST /api/sql", `Content-Length: ${large.length}\r\n${CLOSE}`, large),
+    );
+    expect(statusesIn(received)).toHaveLength(2);
+  });
+
   test("HEAD has the length of GET and no body", async () => {
     const [head, get] = [
       await exchange(request("HEAD /", CLOSE)),

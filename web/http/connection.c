@@ -4,7 +4,8 @@
 #include "base/stream.h"
 
 #define MAX_CONNECTIONS 20000
-#define MAX_PIPELINED (256 * KIB)
+/* Reading pauses while more than this waits to be parsed. It is above the largest head. */
+#define MAX_PIPELINED (64 * KIB)
 
 /* Longer than the minute for which load balancers keep an idle connection. */
 #define IDLE_MS 75000
@@ -96,12 +97,26 @@ static void on_deadline(void *ctx)
     }
 }
 
+static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer);
+
+/* Reading goes on while a reply is pending, so that a client's leaving is seen. */
+static void pace_reading(struct connection *connection)
+{
+    if (connection->dropped)
+        return;
+    if (connection->input.len > MAX_PIPELINED)
+        uv_read_stop(stream_of(connection));
+    else
+        uv_read_start(stream_of(connection), stream_lend_buffer, on_read);
+}
+
 static void parse_pipelined(void *ctx)
 {
     struct connection *connection = ctx;
 
     if (!connection->dropped)
         request_parse(connection);
+    pace_reading(connection);
     unref(connection);
 }
 
@@ -112,6 +127,8 @@ static void move_on(struct connection *connection)
 
     if (!connection->keep_alive) {
         set_state(connection, LINGERING);
+        buf_free(&connection->input);
+        pace_reading(connection);
         if (uv_fileno((uv_handle_t *)&connection->socket, &fd) == 0)
             shutdown(fd, SHUT_WR);
         return;
@@ -169,13 +186,11 @@ void connection_end_exchange(struct connection *connection)
     unref(connection);
 }
 
-/* Reading goes on while a reply is pending, so that a client's leaving is seen. */
 static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
 {
     struct connection *connection = stream->data;
-    bool replying = connection->state == HANDLING || connection->state == SENDING;
 
-    if (count < 0 || (replying && connection->input.len > MAX_PIPELINED)) {
+    if (count < 0) {
         connection_drop(connection);
         return;
     }
@@ -185,6 +200,7 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
         timer_start(connection->deadline, HEAD_MS);
     buf_add(&connection->input, (struct str){ buffer->base, (size_t)count });
     request_parse(connection);
+    pace_reading(connection);
 }
 
 void connection_accept(struct http_server *server)
