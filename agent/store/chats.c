@@ -183,7 +183,8 @@ static bool begin_turn(struct store_job *job, struct db_blocking *db)
             job, db,
             "DELETE FROM turns WHERE chat_id = $1 AND position >= (SELECT min(position)"
             " FROM turns WHERE chat_id = $1 AND question_id = $2"
-            "  AND ($3 = '1' OR question = $4))",
+            "  AND ($3 = '1' OR question = $4"
+            "    AND position = (SELECT max(position) FROM turns WHERE chat_id = $1)))",
             (struct str[]){ op->key.id, question_id, flag(turn->replaces), turn->question }) ||
         !read_history(op, db))
         return false;

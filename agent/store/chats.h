@@ -35,7 +35,7 @@ struct store_new_turn {
     struct str question;
     struct str answer_id;
     /* If the chat has question_id already, that turn and those after it are replaced, provided
-     * that this is set or the question is the same. */
+     * that this is set, or that it is the last turn and the question is the same. */
     bool replaces;
 };
 

@@ -228,3 +228,17 @@ describe("a store that cannot be used is named and left alone", () => {
     await expectRefusal(file, /newer/);
   });
 });
+
+test("a client that reuses one message id loses no turn by asking its first question again", async () => {
+  const { model, server } = await shop.start();
+  model.always({ text: "Fine." });
+
+  for (const text of ["Sales?", "Costs?", "Sales?"]) {
+    const messages = [{ id: "1", role: "user", parts: [{ type: "text", text }] }];
+    const body = JSON.stringify({ id: "c", messages });
+    await (await server.fetch("/api/chat", { method: "POST", body })).text();
+  }
+
+  const questions = (await storedMessages(server, "c")).filter(({ role }) => role === "user");
+  expect(questions.map(proseOf)).toEqual(["Sales?", "Costs?", "Sales?"]);
+});
