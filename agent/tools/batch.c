@@ -96,9 +96,11 @@ static void finish_batch(struct tool_batch *batch)
 
     for (size_t i = 0; i < batch->count; i++) {
         struct tool_call *call = &batch->calls[i];
+        struct str text = buf_str(&call->for_model);
 
-        results[i] =
-            (struct llm_tool_result){ call->asked.id, buf_str(&call->for_model), call->failed };
+        if (call->preface.len)
+            text = arena_printf(&batch->arena, "%s%.*s", call->preface.ptr, STR_ARG(text));
+        results[i] = (struct llm_tool_result){ call->asked.id, text, call->failed };
     }
     batch->handlers->on_done(batch->ctx, results, batch->count);
     for (size_t i = 0; i < batch->count; i++)
@@ -146,7 +148,7 @@ struct tool_batch *tools_run(struct tool_context *context, const struct tool_req
         call->batch = batch;
         call->context = context;
         call->tool = tool_find(asked->name, context->policy, &unknown);
-        buf_add(&call->for_model, requests[i].preface);
+        call->preface = arena_copy(&batch->arena, requests[i].preface);
         call->refusal = keep_error(batch, requests[i].refusal);
         call->asked.id = arena_copy(&batch->arena, asked->id);
         call->asked.name = arena_copy(&batch->arena, asked->name);

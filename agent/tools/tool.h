@@ -10,6 +10,7 @@ struct tool_call {
     const struct tool *tool;
     struct llm_call asked;
     const struct err *refusal;
+    struct str preface;
     const cJSON *input;
     enum {
         CALL_WAITING,

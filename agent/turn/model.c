@@ -82,6 +82,17 @@ static void on_results(struct turn *turn, const struct llm_tool_result *results,
         ask(turn);
 }
 
+/* The user reads what comes with calls too, but only the answer can carry marks. */
+static void vet_aside(struct turn *turn)
+{
+    if (!turn->written.len || review_figures(turn))
+        return;
+    turn_emit(turn, (struct turn_event){ TURN_SUPERSEDED });
+    turn->calls.requests[0].preface =
+        STR("[The user does not see your text before this call, as it has figures that no result "
+            "shows. Give the whole answer in your last reply.]\n");
+}
+
 static void run_calls(struct turn *turn, const struct llm_reply *reply)
 {
     struct err refusal = { 0 };
@@ -92,6 +103,8 @@ static void run_calls(struct turn *turn, const struct llm_reply *reply)
     else if (reply->stop == LLM_STOP_LENGTH)
         cut_short(&refusal);
     turn_take_calls(turn, reply->calls, reply->call_count, refusal.code ? &refusal : NULL);
+    vet_aside(turn);
+    turn->summary.figure_count = 0;
     approval_run_calls(turn, on_results);
 }
 

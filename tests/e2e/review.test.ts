@@ -5,7 +5,7 @@ import { partsOf, proseOf, say, storedMessages } from "../support/chat.ts";
 import { testModel, testServer } from "../support/fixtures.ts";
 import type { Json } from "../support/json.ts";
 import { protocols, sqlCall, type Step } from "../support/model.ts";
-import { REVENUE_SQL, useShop } from "../support/shop.ts";
+import { REVENUE_SQL, revenueChartCall, useShop } from "../support/shop.ts";
 
 const shop = useShop();
 const query = { calls: [sqlCall(REVENUE_SQL)] };
@@ -83,6 +83,22 @@ describe("figures", () => {
     expect((await server.post("/api/ask", { question: "Hi", chatId: body.chatId })).status).toBe(
       200,
     );
+  });
+
+  test.each([
+    [RIGHT, true],
+    [WRONG, false],
+  ])("that come with a call are checked too: %s", async (text, stays) => {
+    const { body, model, server } = await ask([
+      query,
+      { text, calls: [revenueChartCall] },
+      { text: "Here it is." },
+    ]);
+
+    const stored = (await storedMessages(server, body.chatId)).at(-1);
+    expect(proseOf(stored)).toBe(`${stays ? text : ""}Here it is.`);
+    expect(model.requests[2].results[0].includes("does not see your text")).toBe(!stays);
+    expect(body).toMatchObject({ figures: [], charts: [{ result: "r1" }] });
   });
 
   test("are marked and not corrected when no step is left", async () => {
