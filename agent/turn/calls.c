@@ -87,6 +87,8 @@ static void on_outcome(void *ctx, size_t index, const struct tool_outcome *outco
         note_success(turn, call, outcome);
     else if (!turn->call_failure.code || outcome->err->code == ERR_UNAVAILABLE)
         turn->call_failure = *outcome->err;
+    if (outcome->err && outcome->product == TOOL_MAKES_RESULT)
+        turn->failed_round = turn->summary.rounds;
     turn_emit(turn, (struct turn_event){ TURN_OUTCOME, .call = call, .outcome = outcome });
 }
 

@@ -139,25 +139,31 @@ void review_add_warnings(struct arena *arena, struct turn_warnings *warnings, un
                                    arena_copy(arena, items[i].message) };
 }
 
-/* Appends a statement without its layout and final semicolon. Quoted text stays as it is. */
+/* Appends a statement without its layout and final semicolon. Quoted text stays as it is, and so
+ * does all that follows a dollar sign, backslash or block comment, where quotes may not pair up. */
 static void add_normalised(struct buf *out, struct str sql)
 {
-    int quote = 0; /* What ends the quote or comment at hand. Nothing ends a dollar quote. */
+    char quote = 0;
 
     for (sql = str_trim(sql); str_ends(sql, STR(";"));)
         sql = str_trim(str_slice(sql, 0, sql.len - 1));
-    for (size_t i = 0; i < sql.len; i++) {
-        unsigned char c = (unsigned char)sql.ptr[i];
+    for (; sql.len; sql = str_from(sql, 1)) {
+        char c = sql.ptr[0];
 
-        if (!quote && str_starts(str_from(sql, i), STR("--")))
+        if (c == '\\' || (!quote && (c == '$' || str_starts(sql, STR("/*")))))
+            break;
+        if (quote && c == quote)
+            quote = 0;
+        else if (!quote && str_starts(sql, STR("--")))
             quote = '\n';
-        else if (quote ? c == quote : c == '\'' || c == '"' || c == '$')
-            quote = quote ? 0 : c == '$' ? -1 : c;
-        if (quote || !isspace(c))
-            buf_putc(out, (char)(quote ? c : tolower(c)));
+        else if (!quote && (c == '\'' || c == '"'))
+            quote = c;
+        if (quote || !isspace((unsigned char)c))
+            buf_putc(out, (char)(quote ? c : tolower((unsigned char)c)));
         else if (!str_ends(buf_str(out), STR(" ")))
             buf_putc(out, ' ');
     }
+    buf_add(out, sql);
 }
 
 static const struct catalog_query *find_verified(const struct catalog *catalog, struct str sql)
@@ -224,7 +230,8 @@ void review_conclude(struct turn *turn)
             (summary->verified = find_verified(turn->tools.catalog, result->sql)))
             verified++;
     }
-    if (verified < used)
+    turn->incomplete |= turn->failed_round && turn->failed_round >= last_round;
+    if (verified < used || count_unsupported(summary))
         summary->verified = NULL;
     if (!(turn->tools.policy & TOOLS_PLAIN))
         summary->confidence = rate(turn, used);

@@ -72,11 +72,12 @@ struct turn {
     struct map call_ids;
     turn_calls_cb calls_done;
     struct err call_failure;  /* The batch's first, or one that says the database is down. */
+    unsigned failed_round;    /* The latest in which a query failed or was rejected; 0 if none. */
     struct str question_back; /* The output of askUser. */
 
     struct conversation conversation;
     bool answering;   /* The model has been told that this round is its last. */
-    bool incomplete;  /* A limit cut the answer short. */
+    bool incomplete;  /* A limit cut the answer short, or it lacks a query that failed. */
     unsigned lapses;  /* Replies in a row that were empty or cut short. */
     bool corrected;   /* It has had its one chance to correct figures. */
     struct str draft; /* As written; it stands if the correction fails. */

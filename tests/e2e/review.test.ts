@@ -223,15 +223,25 @@ test("a verified query guides the model, and labels only an answer that ran it",
   const server = await testServer({ env: model.env });
   const question = "What is the revenue by month?";
   const verified = (await (await testServer()).post("/api/ask", { question })).body.results[0].sql;
-  const answer = async (sql: string) => {
-    model.enqueue({ calls: [sqlCall(sql)] }, { text: "Here it is." });
+  const answer = async (sql: string, replies = [{ text: "Here it is." }]) => {
+    model.enqueue({ calls: [sqlCall(sql)] }, ...replies);
     return (await server.post("/api/ask", { question: "Monthly sales?" })).body;
   };
 
   const same = await answer(`  ${verified.trim().replaceAll("\n", "\n  ")};`);
   const changed = await answer(`SELECT * FROM (${verified}) LIMIT 3`);
+  const invented = await answer(verified, Array(2).fill({ text: "It was $987,654,321.09." }));
 
   expect(model.requests[0].system).toContain(question);
   expect(same.verifiedQuery).toMatchObject({ question, path: expect.stringMatching(/^queries\//) });
-  expect(changed.verifiedQuery).toBeUndefined();
+  expect([changed.verifiedQuery, invented.verifiedQuery]).toEqual([undefined, undefined]);
+});
+
+test("an answer given after its last query failed is not of high confidence", async () => {
+  const failing = { calls: [sqlCall("SELECT margin FROM orders")] };
+
+  const unmended = await ask([query, failing, { text: "Margins look fine." }]);
+  const mended = await ask([failing, query, { text: "Revenue grew." }]);
+
+  expect([unmended.body.confidence, mended.body.confidence]).toEqual(["medium", "high"]);
 });
