@@ -42,6 +42,11 @@ static bool read_result(struct chart *chart, const struct tool_call *call, struc
         !str_to_u64(str_from(id, id.ptr[0] == 'r' || id.ptr[0] == 'R'), &number))
         number = 0;
     chart->result = outlines_find(results, number);
+    if (chart->result && chart->result->column_count == 0) {
+        err_set(err, ERR_INVALID, "r%u has no columns to chart", chart->result->number);
+        err_hint(err, "Get a new result from executeSQL first.");
+        return false;
+    }
     if (chart->result)
         return chart->result->row_count ||
                err_set(err, ERR_INVALID, "r%u has no rows to chart", chart->result->number);

@@ -36,6 +36,12 @@ const struct outline *outlines_find(const struct outlines *outlines, uint64_t nu
     return NULL;
 }
 
+void outlines_forget_columns(struct outlines *outlines, size_t first)
+{
+    for (size_t i = first; i < outlines->count; i++)
+        outlines->items[i].column_count = 0;
+}
+
 unsigned outlines_latest(const struct outlines *outlines)
 {
     size_t latest = 0;

@@ -20,6 +20,8 @@ struct outlines {
 
 void outlines_add(struct outlines *outlines, unsigned number, const struct db_rows *rows);
 const struct outline *outlines_find(const struct outlines *outlines, uint64_t number);
+/* Of the outlines from index first on. They keep their numbers, but cannot be charted. */
+void outlines_forget_columns(struct outlines *outlines, size_t first);
 /* The highest number, or 0. */
 unsigned outlines_latest(const struct outlines *outlines);
 

@@ -89,6 +89,20 @@ static void weigh_next(struct turn *turn)
         turn_run_calls(turn, turn->calls_done);
 }
 
+void approval_refuse_unseen(struct turn *turn)
+{
+    struct err unseen;
+
+    if (turn->agent->approval != APPROVAL_ALWAYS)
+        return;
+    err_set(&unseen, ERR_REFUSED, "not run, because every query now needs the user's approval");
+    err_hint(&unseen, "Send it again.");
+    for (size_t i = 0; i < turn->calls.count; i++) {
+        if (!turn->calls.shown[i].approval_id.len && str_trim(statement_of(turn, i)).len)
+            turn_refuse_call(turn, i, &unseen);
+    }
+}
+
 void approval_run_calls(struct turn *turn, turn_calls_cb done)
 {
     turn->calls_done = done;

@@ -21,6 +21,21 @@ static void put_calls(struct buf *out, const struct calls *calls)
     buf_putc(out, ']');
 }
 
+/* The results are in the stored parts. This is how each bears on the answer. */
+static void put_exhibits(struct buf *out, const struct evidence *evidence)
+{
+    json_put_raw(out, "exhibits", STR("["));
+    for (size_t i = 0; i < evidence->count; i++) {
+        json_comma(out);
+        buf_putc(out, '{');
+        json_put_int(out, "number", evidence->items[i].number);
+        json_put_int(out, "round", evidence->items[i].round);
+        json_put_bool(out, "cited", evidence->items[i].cited);
+        buf_putc(out, '}');
+    }
+    buf_putc(out, ']');
+}
+
 void pause_turn(struct turn *turn)
 {
     const struct turn_summary *summary = &turn->summary;
@@ -38,6 +53,8 @@ void pause_turn(struct turn *turn)
     json_put_int(&pending, "inputTokens", (int64_t)summary->usage.input_tokens);
     json_put_int(&pending, "cachedInputTokens", (int64_t)summary->usage.cached_input_tokens);
     json_put_int(&pending, "outputTokens", (int64_t)summary->usage.output_tokens);
+    json_put_str(&pending, "draft", turn->draft);
+    put_exhibits(&pending, &turn->evidence);
     put_calls(&pending, &turn->calls);
     buf_putc(&pending, '}');
     turn->stored.pending = turn_keep(turn, &pending);
@@ -123,7 +140,21 @@ static bool restore_calls(struct turn *turn, const cJSON *stored, struct err *er
             return false;
         index++;
     }
+    approval_refuse_unseen(turn);
     return true;
+}
+
+static void restore_exhibits(struct evidence *evidence, const cJSON *stored)
+{
+    JSON_EACH(item, stored) {
+        struct exhibit *exhibit =
+            evidence_find(evidence, (uint64_t)json_get_int(item, "number", 0));
+
+        if (exhibit) {
+            exhibit->round = (unsigned)json_get_int(item, "round", 0);
+            exhibit->cited = cJSON_IsTrue(json_get(item, "cited"));
+        }
+    }
 }
 
 static void restore_progress(struct turn *turn, const cJSON *pending,
@@ -140,11 +171,11 @@ static void restore_progress(struct turn *turn, const cJSON *pending,
         (uint64_t)json_get_int(pending, "outputTokens", 0),
     };
     record_resume(&turn->record, paused->parts, (size_t)json_get_int(pending, "settled", 0));
-    /* Queries written with values in sight may hold some. */
-    if (paused->is_private || !(turn->tools.policy & TOOLS_PRIVATE))
-        buf_add(&turn->record.queries, json_get_str(pending, "queries"));
+    turn->draft = json_get_str(pending, "draft");
+    buf_add(&turn->record.queries, json_get_str(pending, "queries"));
     outlines_read(&turn->tools.results, paused->results);
     evidence_remember(&turn->evidence, paused->parts);
+    restore_exhibits(&turn->evidence, json_get(pending, "exhibits"));
     conversation_resume(turn, paused, json_get_str(pending, "key"));
 }
 
@@ -154,6 +185,18 @@ static void on_claimed(void *turn, const struct err *err)
         turn_abandon(turn, err);
     else
         turn_begin(turn);
+}
+
+/* What a model wrote with values in sight may hold some, and what it wrote without holds
+ * references that only private mode fills in. */
+static bool check_privacy(const struct turn *turn, const struct store_answer *paused,
+                          struct err *err)
+{
+    if (paused->is_private == turn->agent->is_private)
+        return true;
+    err_set(err, ERR_CONFLICT, "private mode was turned %s after this query was proposed",
+            paused->is_private ? "off" : "on");
+    return err_hint(err, "Ask the question again.");
 }
 
 static void on_history(void *ctx, const struct store_chat *chat, const struct err *failure)
@@ -168,7 +211,8 @@ static void on_history(void *ctx, const struct store_chat *chat, const struct er
         err_set(&err, ERR_CONFLICT, "nothing in this chat is waiting for approval");
         err_hint(&err, "It may have been answered already, or a new question was asked.");
     }
-    if (!pending || !restore_calls(turn, json_get(pending, "calls"), &err)) {
+    if (!pending || !check_privacy(turn, &paused->answer, &err) ||
+        !restore_calls(turn, json_get(pending, "calls"), &err)) {
         turn_abandon(turn, failure ? failure : &err);
         return;
     }

@@ -20,7 +20,7 @@ struct conversation {
     struct buf recaps;
     struct buf latest_results;
     struct buf latest_prompt;
-    bool lean;  /* The catalog and the recaps are left out, to fit a small context. */
+    bool lean;  /* The catalog is left out, to fit a small context. */
     bool stale; /* The transcript cannot go on, and restarts after the running calls. */
 };
 
@@ -115,6 +115,8 @@ void turn_run_calls(struct turn *turn, turn_calls_cb done);
 /* approval.c */
 /* Runs the calls, or pauses the turn if one needs approval. */
 void approval_run_calls(struct turn *turn, turn_calls_cb done);
+/* For a resumed turn: what passed as cheap before the pause may need approval by now. */
+void approval_refuse_unseen(struct turn *turn);
 
 /* pause.c */
 /* Stores the turn, with the calls of summary.approvals waiting. */

@@ -96,6 +96,9 @@ void turn_recall(struct turn *turn, const struct store_turn *earlier, size_t cou
         size_t known = turn->tools.results.count;
 
         outlines_read(&turn->tools.results, earlier[i].answer.results);
+        /* Columns named with values in sight may be named after some. */
+        if (turn->agent->is_private && !earlier[i].answer.is_private)
+            outlines_forget_columns(&turn->tools.results, known);
         if (turn->tools.results.count > known)
             evidence_remember(&turn->evidence, earlier[i].answer.parts);
     }
@@ -141,6 +144,9 @@ static bool check_request(const struct agent *agent, const struct turn_request *
         return err_set(err, ERR_INVALID, "a message id is at most %d bytes", MAX_ID);
     if (request->decision_count > TOOLS_MAX_CALLS)
         return err_set(err, ERR_INVALID, "a turn has at most %d approvals", TOOLS_MAX_CALLS);
+    if (request->decision_count && !request->chat.id.len)
+        return err_set(err, ERR_INVALID,
+                       "approvals need the \"chatId\" of the answer that asked for them");
     if (request->decision_count)
         return agent->llm || err_set(err, ERR_MODEL, "no model is configured to go on with");
     if (str_trim(request->question).len == 0)

@@ -13,7 +13,7 @@ import {
 } from "../support/chat.ts";
 import { testFolder, testModel, testServer } from "../support/fixtures.ts";
 import type { Json } from "../support/json.ts";
-import { commandCall, protocols, sqlCall } from "../support/model.ts";
+import { type Call, commandCall, protocols, sqlCall } from "../support/model.ts";
 import {
   ENDLESS_SQL,
   REVENUE_ROWS,
@@ -233,5 +233,73 @@ test("a misspelt setting is an error, not a silent never", async () => {
   expect(await runAssay(["serve"], { env: { ASSAY_APPROVAL: "allways" } })).toMatchObject({
     status: 1,
     stderr: expect.stringMatching(/ASSAY_APPROVAL.*always/),
+  });
+});
+
+describe("a pause", () => {
+  test("keeps the draft that stands if its correction fails", async () => {
+    const { model, server } = await shop.start({ env });
+    const draft = "There are 77 customers.";
+    model.enqueue(
+      { text: draft },
+      { calls: [sqlCall(COUNT_SQL)] },
+      { fail: { status: 400, message: "No." } },
+    );
+
+    const { body } = await decide(server, await ask(server));
+
+    expect(body).toMatchObject({ status: "complete", answer: draft, confidence: "low" });
+  });
+
+  test("keeps the warnings of a result that was charted before it", async () => {
+    const { model, server } = await shop.start({ env: { ...env, ASSAY_MAX_ROWS: "2" } });
+    model.enqueue(
+      { calls: [sqlCall(REVENUE_SQL), revenueChartCall] },
+      { calls: [sqlCall(COUNT_SQL)] },
+      done,
+    );
+
+    const { body } = await decide(server, (await decide(server, await ask(server))).body);
+
+    expect(body).toMatchObject({
+      confidence: "medium",
+      warnings: [{ code: "truncated", result: "r1" }],
+    });
+  });
+
+  async function restartWith(before: object, calls: Call[], after: object) {
+    const home = testFolder();
+    const { model, server, settings } = await shop.start({ env: { ...before }, home });
+    model.enqueue({ calls }, done);
+    const paused = await ask(server);
+    await server.stop();
+    const restarted = await testServer({ env: { ...settings, ...after }, home });
+    return { model, reply: await decide(restarted, paused) };
+  }
+
+  test("brings no value into private mode", async () => {
+    const calls = [sqlCall("SELECT id FROM customers WHERE name = 'Zoë'")];
+
+    const { model, reply } = await restartWith(env, calls, { ASSAY_PRIVATE: "true" });
+
+    expect(reply.body.error).toMatchObject({ code: "conflict", hint: "Ask the question again." });
+    expect(model.requests).toHaveLength(1);
+  });
+
+  test("lets no unseen query run once all need approval", async () => {
+    const calls = [sqlCall("SELECT 1"), sqlCall(COUNT_SQL)];
+    const costly = { ASSAY_APPROVAL: "costly", ASSAY_APPROVAL_COST: "1" };
+
+    const { reply } = await restartWith(costly, calls, env);
+
+    expect(reply.body.results).toMatchObject([{ sql: COUNT_SQL }]);
+  });
+
+  test("cannot be answered without naming its chat", async () => {
+    const { server } = await shop.start({ env });
+
+    const { body } = await server.post("/api/ask", { approvals: [{ id: "x", approved: true }] });
+
+    expect(body.error).toMatchObject({ code: "invalid", message: expect.stringMatching(/chatId/) });
   });
 });

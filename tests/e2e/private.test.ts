@@ -6,7 +6,7 @@ import { runAssay } from "../support/assay.ts";
 import { openChat, partsOf, proseOf, say } from "../support/chat.ts";
 import { testDatabase, testFolder, testModel, testServer } from "../support/fixtures.ts";
 import type { Json } from "../support/json.ts";
-import { commandCall, type MockModel, sqlCall } from "../support/model.ts";
+import { chartCall, commandCall, type MockModel, sqlCall } from "../support/model.ts";
 import { runProcess } from "../support/process.ts";
 
 const SCHEMA = `
@@ -108,6 +108,21 @@ describe.each(["postgres", "sqlite"])("on %s", (engine) => {
     await say(openChat(await start()), "Top sale?");
 
     expect(model.requests[2].question).toMatch(/84213\.75\n- \{\{r1\[9\]\.top\}\}: .*no such row/);
+    expect(everythingSent(model)).not.toMatch(VALUES);
+  });
+
+  test("a chart's error does not list the columns of a result from before it", async () => {
+    const { model, start } = await setUp();
+    const before = await start({ ASSAY_PRIVATE: "false" });
+    model.enqueue({ calls: [sqlCall(`SELECT count(*) AS "Wombatia" FROM sales`)] }, { text: "So." });
+    await before.post("/api/ask", { chatId: "c", question: "Sales?" });
+    await before.stop();
+    model.requests.length = 0;
+    model.enqueue({ calls: [chartCall({ chartType: "bar", x: "a", y: ["b"] })] }, { text: "No." });
+
+    await (await start()).post("/api/ask", { chatId: "c", question: "Chart it" });
+
+    expect(model.requests[1].results[0]).toContain("executeSQL");
     expect(everythingSent(model)).not.toMatch(VALUES);
   });
 
