@@ -63,6 +63,15 @@ static void add_ending(struct buf *out, struct asking *asking, const struct turn
     }
 }
 
+static void show_how_to_go_on(const struct asking *asking, const struct turn_summary *summary)
+{
+    bool asked_back = summary->mode == TURN_ASKED_BACK;
+
+    if (summary->status == TURN_COMPLETE && (asked_back || isatty(STDERR_FILENO)))
+        fprintf(stderr, "\nTo %s: assay ask --chat %s \"…\"\n", asked_back ? "reply" : "follow up",
+                asking->chat_id.ptr);
+}
+
 static void on_event(void *ctx, const struct turn_event *event)
 {
     struct asking *asking = ctx;
@@ -78,6 +87,8 @@ static void on_event(void *ctx, const struct turn_event *event)
     if (asking->done)
         add_ending(&out, asking, event->summary);
     command_print(&out);
+    if (asking->done && !asking->invocation->json)
+        show_how_to_go_on(asking, event->summary);
 }
 
 static void cancel(void *turn)

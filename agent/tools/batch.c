@@ -9,6 +9,7 @@ struct tool_batch {
     size_t count;
     size_t unfinished;
     bool advance_due;
+    bool has_asked_user;
     struct arena arena;
 };
 
@@ -49,6 +50,7 @@ void tool_finish(struct tool_call *call, const struct err *err)
         .result = call->result,
         .result_number = call->result_number,
     };
+    batch->has_asked_user |= !err && outcome.product == TOOL_MAKES_QUESTION;
     batch->handlers->on_outcome(batch->ctx, (size_t)(call - batch->calls), &outcome);
     buf_free(&call->output);
     batch->unfinished--;
@@ -78,6 +80,9 @@ static void start_call(struct tool_batch *batch, struct tool_call *call)
         tool_finish(call, &err);
     } else if (!tool_find(call->asked.name, call->context->policy, &err) ||
                !read_input(call, &err)) {
+        tool_finish(call, &err);
+    } else if (batch->has_asked_user && call->tool->product == TOOL_MAKES_QUESTION) {
+        err_set(&err, ERR_INVALID, "not asked: the user gets one question at a time");
         tool_finish(call, &err);
     } else {
         call->tool->start(call);

@@ -3,7 +3,6 @@
 
 /* An empty or cut reply gets one more try. */
 #define MAX_LAPSES 1
-#define MAX_CHOICES 8
 
 static void ask(struct turn *turn);
 
@@ -58,10 +57,8 @@ static void ask_back(struct turn *turn)
     struct err unreadable;
     const cJSON *asked = json_parse(&turn->arena, turn->question_back, &unreadable);
 
-    JSON_EACH(choice, json_get(asked, "choices")) {
-        if (choices->count < MAX_CHOICES)
-            *ARENA_PUSH(&turn->arena, choices->items, choices->count) = json_str(choice);
-    }
+    JSON_EACH(choice, json_get(asked, "choices"))
+        *ARENA_PUSH(&turn->arena, choices->items, choices->count) = json_str(choice);
     turn->summary.mode = TURN_ASKED_BACK;
     turn_begin_step(turn);
     turn_say(turn, json_get_str(asked, "question"), false);

@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { runAssay } from "../support/assay.ts";
 import { partsOf, proseOf, say, storedMessages } from "../support/chat.ts";
-import { testModel, testServer } from "../support/fixtures.ts";
+import { testFolder, testModel, testServer } from "../support/fixtures.ts";
 import type { Json } from "../support/json.ts";
 import { protocols, sqlCall, type Step } from "../support/model.ts";
 import { REVENUE_SQL, revenueChartCall, useShop } from "../support/shop.ts";
@@ -244,4 +244,33 @@ test("an answer given after its last query failed is not of high confidence", as
   const mended = await ask([failing, query, { text: "Revenue grew." }]);
 
   expect([unmended.body.confidence, mended.body.confidence]).toEqual(["medium", "high"]);
+});
+
+const askCall = (question: string, choices: string[] = []) => ({
+  name: "askUser",
+  input: { explanation: "Asking", question, choices },
+});
+
+test("of two questions back the first is asked, with all its choices, and the model is told", async () => {
+  const choices = [..."abcdefghijkl"];
+  const { body, model, server } = await ask([
+    { calls: [askCall("Which?", choices), askCall("When?")] },
+    { text: "Fine." },
+  ]);
+
+  await server.post("/api/ask", { question: "a", chatId: body.chatId });
+
+  expect(body).toMatchObject({ answer: expect.stringMatching(/^Which\?/), suggestions: choices });
+  expect(model.requests[1].raw).toContain("one question at a time");
+});
+
+test("the terminal says how to reply to a question back", async () => {
+  const model = await testModel();
+  const options = { env: { ...shop.env(), ...model.env }, home: testFolder() };
+  model.enqueue({ calls: [askCall("By what?")] }, { text: "Zoë." });
+
+  const { stderr } = await runAssay(["ask", "Best customer?"], options);
+  await runAssay(["ask", "--chat", /--chat (\w+)/.exec(stderr)![1], "Orders"], options);
+
+  expect(model.requests[1].raw).toContain("Best customer?");
 });
