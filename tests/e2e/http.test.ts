@@ -65,7 +65,9 @@ describe("framing", () => {
   });
 
   test("a large request may be pipelined behind a slow one", async () => {
-    const slow = JSON.stringify({ sql: "SELECT count(*) FROM orders a, customers b WHERE a.id > b.id" });
+    const slow = JSON.stringify({
+      sql: "SELECT count(*) FROM orders a, customers b WHERE a.id > b.id",
+    });
     const large = SQL.padEnd(900_000);
     const received = await exchange(
       request("POST /api/sql", `Content-Length: ${slow.length}\r\n`, slow) +

@@ -114,7 +114,10 @@ describe.each(["postgres", "sqlite"])("on %s", (engine) => {
   test("a chart's error does not list the columns of a result from before it", async () => {
     const { model, start } = await setUp();
     const before = await start({ ASSAY_PRIVATE: "false" });
-    model.enqueue({ calls: [sqlCall(`SELECT count(*) AS "Wombatia" FROM sales`)] }, { text: "So." });
+    model.enqueue(
+      { calls: [sqlCall(`SELECT count(*) AS "Wombatia" FROM sales`)] },
+      { text: "So." },
+    );
     await before.post("/api/ask", { chatId: "c", question: "Sales?" });
     await before.stop();
     model.requests.length = 0;
