@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(assay ${sources})
-target_link_libraries(assay api)
+target_link_libraries(assay api eval)
 assay_embed(assay embedded_demo_catalog ${PROJECT_SOURCE_DIR}/catalog/example *.md *.yaml)
 assay_embed(assay embedded_demo_data ${PROJECT_SOURCE_DIR}/catalog/example *.sql)

@@ -25,8 +25,9 @@ struct invocation {
 };
 
 struct command {
-    const char *name;    /* One or two words. */
-    const char *operand; /* What it is called; NULL if there is none. Its words may be unquoted. */
+    const char *name; /* One or two words. */
+    /* What it is called, in brackets if optional; NULL if there is none. It may be unquoted. */
+    const char *operand;
     const char *summary;
     bool has_json;
     struct command_option options[COMMAND_MAX_OPTIONS];
@@ -35,7 +36,7 @@ struct command {
 };
 
 extern const struct command command_serve, command_ask, command_sql, command_sh,
-    command_catalog_search, command_doctor;
+    command_catalog_search, command_eval, command_doctor;
 extern const struct command command_catalog_init, command_catalog_sync, command_catalog_check,
     command_catalog_import;
 

@@ -12,7 +12,7 @@
 static const struct command *const commands[] = {
     &command_serve,          &command_ask,          &command_sql,           &command_sh,
     &command_catalog_init,   &command_catalog_sync, &command_catalog_check, &command_catalog_import,
-    &command_catalog_search, &command_doctor,
+    &command_catalog_search, &command_eval,         &command_doctor,
 };
 
 struct flag {
@@ -161,7 +161,7 @@ static bool read_arguments(struct invocation *invocation, struct arguments *argu
             invocation->operand = word;
         }
     }
-    return !command->operand || invocation->operand ||
+    return !command->operand || invocation->operand || command->operand[0] == '[' ||
            err_set(err, ERR_INVALID, "%s needs its %s", command->name, command->operand);
 }
 

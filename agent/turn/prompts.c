@@ -127,6 +127,18 @@ void prompts_free(struct prompts *prompts)
     free(prompts);
 }
 
+uint64_t prompts_hash(const struct prompts *prompts)
+{
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < embedded_prompts.count; i++) {
+        const struct str *text = map_get(&prompts->texts, str_of(embedded_prompts.files[i].path));
+
+        hash = hash * 31 + map_hash(*text);
+    }
+    return hash;
+}
+
 void prompts_render(struct buf *out, const struct prompts *prompts, const char *file,
                     const struct prompt_value *values)
 {

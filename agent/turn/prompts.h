@@ -13,6 +13,8 @@ struct prompt_value {
 /* Blocks. A file in the folder, which may be NULL, replaces the compiled-in one of its name. */
 MUST_USE struct prompts *prompts_load(const char *folder, struct err *err);
 void prompts_free(struct prompts *prompts);
+/* Changes with any of the texts. */
+uint64_t prompts_hash(const struct prompts *prompts);
 
 /* Values end at one with a NULL name, and may be NULL. They are inserted as they are, and never
  * searched for further names. */

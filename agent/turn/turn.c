@@ -82,7 +82,8 @@ static void on_source_ready(void *ctx, const struct err *err)
         turn_finish(turn, err);
         return;
     }
-    turn->tools.catalog = catalog_ref(source_catalog(source));
+    if (!turn->tools.catalog)
+        turn->tools.catalog = catalog_ref(source_catalog(source));
     turn->summary.time_zone = arena_copy(&turn->arena, source_facts(source)->time_zone);
     if (turn->agent->llm)
         turn_answer_by_model(turn);
@@ -225,6 +226,7 @@ struct turn *turn_start(const struct agent *agent, const struct turn_request *re
     turn->tools = (struct tool_context){
         .loop = agent->loop,
         .source = agent->source,
+        .catalog = request->catalog ? catalog_ref(request->catalog) : NULL,
         .jail = agent->jail,
         .user = turn->asked.chat.owner,
         .policy = policy_of(agent),

@@ -42,8 +42,9 @@ struct turn_decision {
 struct turn_request {
     struct store_chat_key chat; /* An empty id starts a new chat. */
     struct str question;
-    struct str question_id; /* The client's name for its message; may be empty. */
-    bool replaces;          /* See store_new_turn. */
+    struct str question_id;  /* The client's name for its message; may be empty. */
+    bool replaces;           /* See store_new_turn. */
+    struct catalog *catalog; /* In place of the source's; may be NULL. */
     /* In place of a question: goes on with the chat's paused turn. */
     const struct turn_decision *decisions;
     size_t decision_count;

@@ -1,0 +1,1 @@
+assay_module(eval turn m)

@@ -1,0 +1,112 @@
+#include "agent/eval/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/utf8.h"
+
+#define MAX_FILE (256 * MIB)
+#define FRESH_START "Name another file with --results to start afresh."
+
+static bool remember(struct journal *journal, struct str line)
+{
+    struct score *score = ARENA_NEW(&journal->arena, struct score, 1);
+    struct err unreadable;
+
+    if (!score_read_json(json_parse(&journal->arena, line, &unreadable), score))
+        return false;
+    *map_at(&journal->arena, &journal->scores, score->id) = score;
+    return true;
+}
+
+static bool append(struct journal *journal, const char *before, struct str json, const char *after,
+                   struct err *err)
+{
+    return (fprintf(journal->file, "%s%.*s%s\n", before, STR_ARG(json), after) >= 0 &&
+            fflush(journal->file) == 0) ||
+           err_sys(err, "write %s", journal->path);
+}
+
+static bool check_settings(struct journal *journal, struct str line, struct str settings,
+                           struct err *err)
+{
+    const cJSON *theirs = json_get(json_parse(&journal->arena, line, err), "settings");
+
+    if (!cJSON_IsObject(theirs)) {
+        err_set(err, ERR_INVALID, "%s is not a results file", journal->path);
+        return err_hint(err, FRESH_START);
+    }
+    JSON_EACH(ours, json_parse(&journal->arena, settings, err)) {
+        if (!cJSON_Compare(ours, json_get(theirs, ours->string), true)) {
+            err_set(err, ERR_CONFLICT, "%s is from a run that differs in \"%s\"", journal->path,
+                    ours->string);
+            return err_hint(err, "Restore that to resume. " FRESH_START);
+        }
+    }
+    return true;
+}
+
+static bool resume(struct journal *journal, struct str text, struct str settings, struct err *err)
+{
+    struct str line, rest;
+    bool whole = str_cut(utf8_skip_bom(text), '\n', &line, &rest);
+
+    if (!check_settings(journal, whole ? line : STR(""), settings, err))
+        return false;
+    for (size_t number = 2; str_cut(rest, '\n', &line, &rest); number++) {
+        if (str_trim(line).len && !remember(journal, line)) {
+            err_set(err, ERR_INVALID, "%s:%zu: this is not a score", journal->path, number);
+            return err_hint(err, "Delete the line, and its question is asked again.");
+        }
+    }
+    /* A last line with no ending was torn by a crash. */
+    return ftruncate(fileno(journal->file), (off_t)(text.len - line.len)) == 0 ||
+           err_sys(err, "write %s", journal->path);
+}
+
+bool journal_open(struct journal *journal, const char *path, struct str settings, struct err *err)
+{
+    /* Answers hold values from the database, so the file is its owner's alone. */
+    int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+
+    if (fd < 0)
+        return err_sys(err, "open %s", path);
+    journal->path = path;
+    journal->file = fdopen(fd, "a");
+    if (flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+        return err_set(err, ERR_BUSY, "another run is writing %s", path);
+
+    struct buf text = { 0 };
+    bool ok = file_read_fd(fd, path, MAX_FILE, &text, err) &&
+              (text.len ? resume(journal, buf_str(&text), settings, err)
+                        : append(journal, "{\"settings\":", settings, "}", err));
+    buf_free(&text);
+    return ok;
+}
+
+bool journal_add(struct journal *journal, const struct score *score, struct err *err)
+{
+    struct buf line = { 0 };
+
+    score_write_json(&line, score);
+    remember(journal, buf_str(&line));
+    bool ok = !journal->file || score->grade == GRADE_SKIPPED ||
+              append(journal, "", buf_str(&line), "", err);
+    buf_free(&line);
+    return ok;
+}
+
+const struct score *journal_find(const struct journal *journal, struct str id)
+{
+    return map_get(&journal->scores, id);
+}
+
+void journal_close(struct journal *journal)
+{
+    if (journal->file)
+        fclose(journal->file);
+    arena_free(&journal->arena);
+}
