@@ -8,13 +8,7 @@ static void summarise(struct buf *out, const struct report *report, const char *
     buf_puts(out, "Matched ");
     report_write_count(out, report->tables, "table");
     buf_puts(out, " and made ");
-    report_write_count(out, report->changes.count, "change");
-    buf_printf(out, " to %s", folder);
-    if (report->findings.count) {
-        buf_puts(out, ", and left ");
-        report_write_count(out, report->findings.count, "conflict");
-    }
-    buf_putc(out, '.');
+    curating_write_outcome(out, report, folder, "conflict");
 }
 
 static int run(struct invocation *invocation)

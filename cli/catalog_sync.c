@@ -4,14 +4,7 @@
 static void summarise(struct buf *out, const struct report *report, const char *folder)
 {
     buf_puts(out, "Made ");
-    report_write_count(out, report->changes.count, "change");
-    buf_printf(out, " to %s", folder);
-    if (report->findings.count) {
-        buf_puts(out, ", and left ");
-        report_write_count(out, report->findings.count, "finding");
-        buf_puts(out, " to mend by hand");
-    }
-    buf_putc(out, '.');
+    curating_write_outcome(out, report, folder, "finding");
 }
 
 static int run(struct invocation *invocation)

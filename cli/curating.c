@@ -31,13 +31,26 @@ const char *curating_folder(const struct invocation *invocation)
     return invocation->settings.catalog ? invocation->settings.catalog : DEFAULT_CATALOG;
 }
 
-static void summarise_drafts(struct buf *out, const struct report *report)
+void curating_write_outcome(struct buf *out, const struct report *report, const char *folder,
+                            const char *noun)
+{
+    report_write_count(out, report->changes.count, "change");
+    buf_printf(out, " to %s", folder);
+    if (report->findings.count) {
+        buf_puts(out, ", and left ");
+        report_write_count(out, report->findings.count, noun);
+        buf_puts(out, " to mend by hand");
+    }
+    buf_putc(out, '.');
+}
+
+static void summarise_drafts(struct buf *out, const struct report *report, bool failed)
 {
     buf_puts(out, "\nDrafted ");
     report_write_count(out, report->drafted, "description");
     buf_puts(out, report->drafted ? ". Review each, then delete its `description_draft`." : ".");
     if (report->undescribed)
-        buf_printf(out, "\nStill missing: %zu. " GO_ON, report->undescribed);
+        buf_printf(out, "\nStill missing: %zu.%s", report->undescribed, failed ? "" : " " GO_ON);
 }
 
 void curating_print(const struct invocation *invocation, const struct report *report,
@@ -62,7 +75,7 @@ void curating_print(const struct invocation *invocation, const struct report *re
         report_write_text(&text, report, folder);
         summarise(&text, report, folder);
         if (describes)
-            summarise_drafts(&text, report);
+            summarise_drafts(&text, report, err != NULL);
         terminal_add_text(&out, buf_str(&text), true);
     }
     buf_putc(&out, '\n');

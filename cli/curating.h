@@ -23,6 +23,9 @@ struct curating {
 int curating_run(struct invocation *invocation, const struct curating *curating);
 
 const char *curating_folder(const struct invocation *invocation);
+/* Ends a summary with the changes made and the findings left, which the noun names. */
+void curating_write_outcome(struct buf *out, const struct report *report, const char *folder,
+                            const char *noun);
 /* The error, which may be NULL, is what stopped the work after the report's part was done. */
 void curating_print(const struct invocation *invocation, const struct report *report,
                     const char *folder, curating_summary summarise, const struct err *err);

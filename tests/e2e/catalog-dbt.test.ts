@@ -191,13 +191,35 @@ columns:
     );
   });
 
+  test("a ref() finds a table that the project does not describe", async () => {
+    const place = catalog(LIBRARY_CATALOG);
+    await importFiles(place, {
+      "schema.yml": `models:
+  - name: loans
+    columns: [{name: member, tests: [relationships: {to: "ref('crm', 'members')", field: id}]}]`,
+    });
+
+    expect(place.read("relationships/joins.yaml")).toBe(JOINS);
+  });
+
+  test("a model of another schema, with other columns, is not the catalog's table", async () => {
+    const files = { "tables/loans.yaml": table("loans", "id state", "schema: app\n") };
+    const place = catalog(files);
+    const { warnings } = await importFiles(place, {
+      "schema.yml": "models: [{name: loans, schema: mart, description: X, columns: [name: day]}]",
+    });
+
+    expect(warnings).toEqual(containing("mart.loans matches no table"));
+    expect(place.files()).toEqual(files);
+  });
+
   test("sources, seeds, snapshots and versions each find their own table", async () => {
     const names = ["RAW.ORDERS", "mart.orders", "mart.zones", "old.history", "mart.fees_v2"];
     const place = catalog(
       Object.fromEntries(
         [...names, "mart.users", "a.twin", "b.twin"].map((full) => {
           const [schema, name] = full.split(".");
-          return [`tables/${full}.yaml`, table(name!, "ID", `schema: ${schema}\n`)];
+          return [`tables/${full}.yaml`, table(name, "ID", `schema: ${schema}\n`)];
         }),
       ),
     );
@@ -240,7 +262,10 @@ test.each([
     [`test.library.${name}`]: {
       resource_type: "test",
       config: { enabled: true, severity: "ERROR", where: null, error_if: "!= 0" },
-      test_metadata: { name, kwargs: { model: "{{ get_where_subquery(ref('loans')) }}", ...kwargs } },
+      test_metadata: {
+        name,
+        kwargs: { model: "{{ get_where_subquery(ref('loans')) }}", ...kwargs },
+      },
       ...attached,
     },
   });
@@ -250,7 +275,11 @@ test.each([
       ...check("unique", { column_name: "ID" }),
       ...check("unique_combination_of_columns", { combination_of_columns: ["member", "state"] }),
       ...check("accepted_values", { column_name: "state", values: ["out", "back", "no", "007"] }),
-      ...check("relationships", { column_name: "member", to: "ref('library', 'people')", field: "id" }),
+      ...check("relationships", {
+        column_name: "member",
+        to: "ref('library', 'people')",
+        field: "id",
+      }),
       ...model("people", { alias: "MEMBERS", package_name: "library" }),
       ...model("loans", {
         description: "One row: a loan, in days.",
@@ -264,6 +293,25 @@ test.each([
 
   expect((await importFrom(place, join(folder, "manifest.json"))).warnings).toEqual([]);
   expect(place.files()).toEqual(IMPORTED);
+});
+
+test("in a target folder's manifest, a ref() means the package that dbt chose", async () => {
+  const model = (alias: string) => ({ resource_type: "model", name: "people", alias });
+  const nodes = {
+    "model.other.people": model("strangers"),
+    "model.ours.people": model("members"),
+    "model.ours.loans": { resource_type: "model", name: "loans" },
+    "test.ours.x": {
+      attached_node: "model.ours.loans",
+      column_name: "member",
+      depends_on: { nodes: ["model.ours.people", "model.ours.loans"] },
+      test_metadata: { name: "relationships", kwargs: { to: "ref('people')", field: "id" } },
+    },
+  };
+  const place = catalog(LIBRARY_CATALOG);
+  await importFiles(place, { "manifest.json": JSON.stringify({ nodes }) });
+
+  expect(place.read("relationships/joins.yaml")).toBe(JOINS);
 });
 
 test.each(engines)("on $engine, check and sync agree with an import", async ({ create }) => {

@@ -71,7 +71,7 @@ columns:
   expect((await start("sync", { ASSAY_PRIVATE: "true", ASSAY_PROMPTS }).ended).status).toBe(0);
   expect(model.requests[0]?.system).toBe("Be brief.");
   expect(model.requests[0]?.raw).not.toMatch(/password|salary|vault|platinum|2019/);
-  expect(wanted(model.requests[0]!).map((item) => item.column)).toEqual(["tier", "joined"]);
+  expect(wanted(model.requests[0]).map((item) => item.column)).toEqual(["tier", "joined"]);
   expect(place.read("tables/users.yaml")).toContain("description: About tier.");
   expect(place.read("tables/users.yaml")).not.toContain("Unasked");
 });
@@ -139,7 +139,7 @@ test("four requests run at once, and an interrupt keeps what has arrived", async
     stderr: expect.stringMatching(/interrupted[^]*sync --describe/),
   });
   expect(model.requests).toHaveLength(5);
-  expect(drafts()).toBe(wanted(model.requests[0]!).length);
+  expect(drafts()).toBe(wanted(model.requests[0]).length);
 });
 
 test("a model that never follows the format is given up on", async () => {

@@ -181,6 +181,22 @@ static bool visit_project(struct walk *walk, const char *folder, struct str proj
     return ok;
 }
 
+/* A ref() may name a package, or a model or seed that no file here describes. */
+static void resolve_ref(struct dbt_project *project, struct str origin, struct dbt_reference ref)
+{
+    if (!ref.name.len || map_get(&project->keys, ref.key))
+        return;
+    struct dbt_node *node =
+        map_get(&project->keys, dbt_ref_key(&project->arena, STR(""), ref.name, ref.version));
+
+    if (!node) {
+        node = dbt_add_node(project, DBT_SEED, origin);
+        node->table = arena_printf(&project->arena, "%s%s%s", ref.name.ptr,
+                                   ref.version.len ? "_v" : "", ref.version.ptr);
+    }
+    dbt_add_key(project, ref.key, node);
+}
+
 bool dbt_read_files(struct dbt_project *project, const char *path, struct err *err)
 {
     struct walk walk = { .project = project, .err = err };
@@ -198,6 +214,12 @@ bool dbt_read_files(struct dbt_project *project, const char *path, struct err *e
 
         ok = root && dbt_read_properties(project, walk.property_files.items[i], root, err);
         arena_reset(&scratch);
+    }
+    for (size_t i = 0; i < project->node_count; i++) {
+        const struct dbt_node *node = project->nodes[i];
+
+        for (size_t k = 0; k < node->test_count; k++)
+            resolve_ref(project, node->origin, node->tests[k].to);
     }
     arena_free(&scratch);
     buf_free(&walk.text);

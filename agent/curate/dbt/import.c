@@ -1,9 +1,17 @@
 #include "agent/curate/dbt/import.h"
 
+#include <unistd.h>
+
 #include "agent/curate/dbt/merge.h"
 
 static bool read_project(struct dbt_project *project, const char *path, struct err *err)
 {
+    const char *inside = arena_printf(&project->arena, "%s/manifest.json", path).ptr;
+    const char *settings = arena_printf(&project->arena, "%s/dbt_project.yml", path).ptr;
+
+    /* The target folder stands for its manifest. */
+    if (access(inside, F_OK) == 0 && access(settings, F_OK) < 0)
+        path = inside;
     bool is_manifest = str_is_nocase(str_of(strrchr(path, '.')), ".json");
 
     if (!(is_manifest ? dbt_read_manifest : dbt_read_files)(project, path, err))

@@ -144,7 +144,7 @@ static bool take_call(struct str *rest, struct call *call)
 }
 
 struct rendering {
-    const struct dbt_project *project;
+    struct dbt_project *project;
     struct buf out;
     struct str failed_at;
     const char *cause;
@@ -181,6 +181,9 @@ static bool render(struct rendering *r, struct str text, bool nested)
 {
     struct tag tag;
 
+    r->project->rendered_bytes += text.len;
+    if (r->project->rendered_bytes > JINJA_MAX_TOTAL)
+        return false;
     while (r->out.len <= JINJA_MAX_TEXT && next_tag(&text, &tag)) {
         struct str raw;
 
@@ -203,10 +206,7 @@ struct str jinja_render(struct dbt_project *project, struct str text, struct str
     struct rendering r = { project, .cause = "needs dbt to evaluate it" };
     struct str result = { 0 };
 
-    if (project->rendered_bytes > JINJA_MAX_TOTAL)
-        return result;
     bool ok = render(&r, text, false);
-    project->rendered_bytes += r.out.len;
     if (ok && r.out.len <= JINJA_MAX_TEXT)
         result = arena_copy(&project->arena, str_trim(buf_str(&r.out)));
     else if (ok && what)
@@ -241,7 +241,7 @@ void jinja_read_docs(struct dbt_project *project, struct str text, struct str or
     }
 }
 
-struct str jinja_reference(struct dbt_project *project, struct str text)
+struct dbt_reference jinja_reference(struct dbt_project *project, struct str text)
 {
     while (text.len) {
         struct str rest = text, word = take_word(&text);
@@ -253,12 +253,16 @@ struct str jinja_reference(struct dbt_project *project, struct str text)
             continue;
         if (!take_call(&rest, &call))
             break;
+        struct arena *arena = &project->arena;
+        struct str name = call.arguments[call.count - 1];
         if (str_is(word, "source"))
-            return dbt_source_key(&project->arena, call.arguments[0], call.arguments[1]);
-        return dbt_ref_key(&project->arena, call.count == 2 ? call.arguments[0] : STR(""),
-                           call.arguments[call.count - 1], call.version);
+            return (struct dbt_reference){ dbt_source_key(arena, call.arguments[0], name) };
+        return (struct dbt_reference){
+            dbt_ref_key(arena, call.count == 2 ? call.arguments[0] : STR(""), name, call.version),
+            arena_copy(arena, name), arena_copy(arena, call.version)
+        };
     }
-    return (struct str){ 0 };
+    return (struct dbt_reference){ 0 };
 }
 
 struct str jinja_config(struct str sql, const char *keyword)

@@ -14,7 +14,7 @@ struct str jinja_render(struct dbt_project *project, struct str text, struct str
                         const char *what);
 /* Adds the {% docs %} blocks of a Markdown file to the project. */
 void jinja_read_docs(struct dbt_project *project, struct str text, struct str origin);
-/* The key of the first ref() or source() in the text; empty if there is none. */
-struct str jinja_reference(struct dbt_project *project, struct str text);
+/* The first ref() or source() in the text; its key is empty if there is none. */
+struct dbt_reference jinja_reference(struct dbt_project *project, struct str text);
 /* The quoted value of a keyword in the config() call of a model's SQL; empty if there is none. */
 struct str jinja_config(struct str sql, const char *keyword);

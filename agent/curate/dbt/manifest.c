@@ -11,7 +11,6 @@
 
 struct manifest {
     struct dbt_project *project;
-    struct map nodes; /* By unique id. */
     struct arena arena;
 };
 
@@ -60,7 +59,7 @@ static void read_node(struct manifest *manifest, const cJSON *entry, enum dbt_ki
     struct dbt_node *node =
         dbt_add_node(project, kind, arena_copy(&project->arena, str_of(entry->string)));
 
-    *map_at(&manifest->arena, &manifest->nodes, node->origin) = node;
+    dbt_add_key(project, node->origin, node);
     if (kind == DBT_SOURCE)
         dbt_add_key(project,
                     dbt_source_key(&project->arena, json_get_str(entry, "source_name"),
@@ -95,27 +94,49 @@ static const struct yaml_node *as_yaml(struct arena *arena, const cJSON *test, c
     return root;
 }
 
+/* Two packages may each have a model of the name in a ref(), and dbt has said which it means. */
+static void settle_target(struct dbt_project *project, const cJSON *entry,
+                          const struct dbt_node *node, struct dbt_test *test)
+{
+    const struct dbt_node *other = NULL;
+    size_t count = 0;
+
+    JSON_EACH(id, json_get(json_get(entry, "depends_on"), "nodes")) {
+        const struct dbt_node *needed = map_get(&project->keys, json_str(id));
+
+        if (needed && needed != node) {
+            other = needed;
+            count++;
+        }
+    }
+    if (count == 1)
+        test->to.key = other->origin;
+}
+
 static void read_test(struct manifest *manifest, const cJSON *entry)
 {
     struct dbt_project *project = manifest->project;
     const cJSON *metadata = json_get(entry, "test_metadata"),
                 *kwargs = json_get(metadata, "kwargs");
-    struct dbt_node *node = map_get(&manifest->nodes, json_get_str(entry, "attached_node"));
+    struct dbt_node *node = map_get(&project->keys, json_get_str(entry, "attached_node"));
     struct arena scratch = { 0 };
     struct err err;
 
     /* Old manifests attach no node, and none does for a source. */
     if (!node)
-        node = map_get(&project->keys, jinja_reference(project, json_get_str(kwargs, "model")));
+        node = map_get(&project->keys, jinja_reference(project, json_get_str(kwargs, "model")).key);
     if (!node)
         return;
     const struct yaml_node *test = as_yaml(&scratch, entry, kwargs, &err);
     const struct yaml_node *config = as_yaml(&scratch, entry, json_get(entry, "config"), &err);
+    size_t count = node->test_count;
     if (test && config)
         dbt_read_test(project, node, json_get_str(metadata, "name"),
                       json_get_str(entry, "column_name"), test, config);
     else
         dbt_warn(project, node->origin, "left out a test that cannot be read (%s)", err.message);
+    if (node->test_count > count)
+        settle_target(project, entry, node, &node->tests[count]);
     arena_free(&scratch);
 }
 

@@ -69,7 +69,9 @@ static bool fits(enum rule rule, const struct dbt_node *node, const struct names
                schema.ptr[schema.len - wanted.len - 1] == '_' &&
                str_eq_nocase(str_from(schema, schema.len - wanted.len), wanted);
     case MODEL_NAME:
-        return node->kind != DBT_SOURCE && !candidate->claimed;
+        return node->kind != DBT_SOURCE && !candidate->claimed &&
+               (!wanted.len || !schema.len || !node->column_count ||
+                columns_agree(node, candidate->table));
     default:
         return node->kind == DBT_SOURCE && !candidate->claimed &&
                (!schema.len || columns_agree(node, candidate->table));

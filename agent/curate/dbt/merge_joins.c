@@ -128,12 +128,12 @@ static void merge_test(struct joins *joins, const struct dbt_node *node,
     struct dbt_merge *merge = joins->merge;
     struct report *report = merge->project->report;
     struct end from = { merge->tables[node->index], test->columns.items[0] };
-    struct end to = { target_of(merge, test->to), test->to_column };
+    struct end to = { target_of(merge, test->to.key), test->to_column };
     const char *obstacle = settle_end(&from);
 
     if (obstacle || (obstacle = settle_end(&to))) {
         dbt_warn(merge->project, node->origin, "left out the join of %s.%s to %s: %s",
-                 node->table.ptr, from.column.ptr, test->to.ptr, obstacle);
+                 node->table.ptr, from.column.ptr, test->to.key.ptr, obstacle);
         return;
     }
     struct str join = arena_printf(&merge->arena, "%s.%s = %s.%s", from.table->name.ptr,

@@ -22,11 +22,16 @@ enum dbt_test_kind {
     DBT_RELATIONSHIP,
 };
 
+struct dbt_reference {
+    struct str key;
+    struct str name, version; /* Of a ref(); a source() has neither. */
+};
+
 struct dbt_test {
     enum dbt_test_kind kind;
     struct catalog_texts columns; /* Only a key has more than one. */
     struct catalog_texts values;
-    struct str to; /* The other node's key. */
+    struct dbt_reference to;
     struct str to_column;
 };
 
@@ -65,7 +70,8 @@ MUST_USE bool dbt_read_properties(struct dbt_project *project, struct str path,
 void dbt_read_test(struct dbt_project *project, struct dbt_node *node, struct str name,
                    struct str column, const struct yaml_node *test, const struct yaml_node *config);
 
-/* A key says how ref() or source() names a node. The package and version may be empty. */
+/* A key says how ref() or source() names a node, or is its id in a manifest. The package and
+ * version may be empty. */
 struct str dbt_ref_key(struct arena *arena, struct str package, struct str name,
                        struct str version);
 struct str dbt_source_key(struct arena *arena, struct str source, struct str name);

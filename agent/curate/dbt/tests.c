@@ -93,7 +93,7 @@ static bool read_target(const struct reading *r, struct dbt_test *test)
 {
     test->to = jinja_reference(r->project, yaml_str(argument(r, "to")));
     test->to_column = arena_copy(&r->project->arena, yaml_str(argument(r, "field")));
-    return (test->to.len && test->to_column.len) ||
+    return (test->to.key.len && test->to_column.len) ||
            leave_out(r, "which needs a plain ref() or source() in `to`, and a `field`");
 }
 
