@@ -28,7 +28,14 @@ function spoil(dice: Dice, answer: string, { figures }: Verdict) {
     const parts = /^([-+−]?\$?)(\d{1,3}(?:,\d{3})*(?:\.(\d+))?)([KkM%x×]?)$/.exec(text);
     if (!parts || HEDGE.test(before)) return [];
     const [, prefix, digits, fraction = "", suffix] = parts;
-    const style = { prefix, suffix, scale: 1, decimals: fraction.length, locale: "en-US", hedge: "" };
+    const style = {
+      prefix,
+      suffix,
+      scale: 1,
+      decimals: fraction.length,
+      locale: "en-US",
+      hedge: "",
+    };
     const figure = { value: Number(digits.replaceAll(",", "")), style, rivals: [] };
     const wrong = plant(dice, figure, dice.pick("swapped digits", "near miss", "wrong scale"));
     const after = bytes.subarray(offset + Buffer.byteLength(text)).toString();
@@ -47,17 +54,30 @@ export async function measureFreeForm(program: string, dice: Dice, file: string)
     flagged.hits += flags.length;
     flagged.of += verdicts[i].figures.length;
     if (known.length < flags.length || known.length < marked.split("†").length - 1)
-      surprises.push(`Wrong verdicts for "${question}": ${flags.map(({ text, how }) => `${text} (${how})`).join(", ")}`);
+      surprises.push(
+        `Wrong verdicts for "${question}": ${flags.map(({ text, how }) => `${text} (${how})`).join(", ")}`,
+      );
   }
 
   const spoilt = jobs.map(({ answers }, i) => spoil(dice, answers[0], verdicts[i]));
-  const judged = await check(program, jobs.map((job, i) => ({ ...job, answers: spoilt[i].map(({ answer }) => answer) })));
+  const judged = await check(
+    program,
+    jobs.map((job, i) => ({ ...job, answers: spoilt[i].map(({ answer }) => answer) })),
+  );
   const missed = spoilt.flatMap((versions, i) =>
     versions.flatMap(({ offset, change }, k) => {
       const figure = judged[i][k].figures.find((found) => found.offset === offset);
-      return figure?.supported === false ? [] : [`Missed ${change} (${figure?.how}) for "${jobs[i].question}"`];
+      return figure?.supported === false
+        ? []
+        : [`Missed ${change} (${figure?.how}) for "${jobs[i].question}"`];
     }),
   );
   const planted = spoilt.flat().length;
-  return { answers: jobs.length, flagged, caught: { hits: planted - missed.length, of: planted }, surprises, missed };
+  return {
+    answers: jobs.length,
+    flagged,
+    caught: { hits: planted - missed.length, of: planted },
+    surprises,
+    missed,
+  };
 }

@@ -41,7 +41,8 @@ function compose(dice: Dice, layout: Layout, phrasings: Phrasing[]): Part[] {
       if (!(error instanceof Unsuited)) throw error;
     }
   }
-  const isBlock = (parts: Part[] = []) => parts.some((part) => typeof part === "string" && part.includes("\n"));
+  const isBlock = (parts: Part[] = []) =>
+    parts.some((part) => typeof part === "string" && part.includes("\n"));
   return passages.flatMap((parts, i) => [
     ...parts,
     isBlock(parts) || isBlock(passages[i + 1]) ? "\n\n" : dice.pick(" ", "\n\n"),
@@ -49,7 +50,11 @@ function compose(dice: Dice, layout: Layout, phrasings: Phrasing[]): Part[] {
 }
 
 function render(parts: Part[]): string {
-  return parts.map((part) => (typeof part === "string" ? part : part.style.hedge + write(part.value, part.style))).join("");
+  return parts
+    .map((part) =>
+      typeof part === "string" ? part : part.style.hedge + write(part.value, part.style),
+    )
+    .join("");
 }
 
 function withMistake(dice: Dice, parts: Part[], mistake: Mistake): Answer[] {
@@ -75,30 +80,54 @@ function flagsOf(verdict: Verdict): Verdict["figures"] {
   return verdict.figures.filter((figure) => !figure.supported);
 }
 
-export async function measure(program: string, dice: Dice, asked: Asked[], phrasings: Phrasing[], answersEach: number): Promise<Score> {
+export async function measure(
+  program: string,
+  dice: Dice,
+  asked: Asked[],
+  phrasings: Phrasing[],
+  answersEach: number,
+): Promise<Score> {
   const jobs = asked.flatMap(({ question, result }) => {
     const layout = layoutOf(result);
-    return layout ? [{ question, result, answers: answersFor(dice, layout, phrasings, answersEach) }] : [];
+    return layout
+      ? [{ question, result, answers: answersFor(dice, layout, phrasings, answersEach) }]
+      : [];
   });
   const verdicts = await check(
     program,
-    jobs.map(({ question, result, answers }) => ({ question, results: [result], answers: answers.map(({ text }) => text) })),
+    jobs.map(({ question, result, answers }) => ({
+      question,
+      results: [result],
+      answers: answers.map(({ text }) => text),
+    })),
   );
-  const judged = jobs.flatMap(({ answers }, i) => answers.map((answer, k) => ({ ...answer, verdict: verdicts[i][k] })));
+  const judged = jobs.flatMap(({ answers }, i) =>
+    answers.map((answer, k) => ({ ...answer, verdict: verdicts[i][k] })),
+  );
   const right = judged.filter(({ planted }) => !planted);
-  const errors = right.flatMap(({ text, verdict }) => flagsOf(verdict).map((flag) => `flagged ${flag.text} (${flag.how}) in:\n${text.trim()}`));
+  const errors = right.flatMap(({ text, verdict }) =>
+    flagsOf(verdict).map((flag) => `flagged ${flag.text} (${flag.how}) in:\n${text.trim()}`),
+  );
   const flagged = { hits: errors.length, of: right.reduce((sum, { figures }) => sum + figures, 0) };
 
   // Not every answer can take every mistake, so each kind is cut down to the rarest.
-  const kinds = mistakes.map((mistake) => judged.filter(({ planted }) => planted?.mistake === mistake));
+  const kinds = mistakes.map((mistake) =>
+    judged.filter(({ planted }) => planted?.mistake === mistake),
+  );
   const each = Math.min(...kinds.map((kind) => kind.length));
   const caught = {} as Score["caught"];
   for (const [i, mistake] of mistakes.entries()) {
     caught[mistake] = { hits: 0, of: each };
     for (const { text, planted, verdict } of dice.shuffled(kinds[i]).slice(0, each)) {
-      const figure = verdict.figures.find(({ offset, text }) => offset < planted!.to && offset + Buffer.byteLength(text) > planted!.from);
+      const figure = verdict.figures.find(
+        ({ offset, text }) =>
+          offset < planted!.to && offset + Buffer.byteLength(text) > planted!.from,
+      );
       if (figure && !figure.supported) caught[mistake].hits++;
-      else errors.push(`missed ${mistake}: ${figure?.text} at ${planted!.from} (${figure?.how}) in:\n${text.trim()}`);
+      else
+        errors.push(
+          `missed ${mistake}: ${figure?.text} at ${planted!.from} (${figure?.how}) in:\n${text.trim()}`,
+        );
     }
   }
 
@@ -107,7 +136,10 @@ export async function measure(program: string, dice: Dice, asked: Asked[], phras
     results: jobs.length,
     caught,
     flagged,
-    answersFlagged: { hits: right.filter(({ verdict }) => flagsOf(verdict).length).length, of: right.length },
+    answersFlagged: {
+      hits: right.filter(({ verdict }) => flagsOf(verdict).length).length,
+      of: right.length,
+    },
     medianMicroseconds: times[times.length >> 1],
     errors,
   };

@@ -47,7 +47,10 @@ export function chooseStyle(dice: Dice, value: number, unit: Unit, locale: strin
   if (unit === "decimal") style.decimals = dice.pick(1, 2, 2);
   if (unit === "money") {
     style.decimals = Number.isInteger(value) ? 0 : size < 100 ? 2 : dice.pick(0, 2, 2);
-    Object.assign(style, dice.pick<Partial<Style>>({ prefix: "$" }, { prefix: "$" }, { suffix: " €" }));
+    Object.assign(
+      style,
+      dice.pick<Partial<Style>>({ prefix: "$" }, { prefix: "$" }, { suffix: " €" }),
+    );
   }
   if (size > 0 && size < 1) style.decimals = Math.ceil(-Math.log10(size)) + 1;
   if (size >= 1e4 && unit !== "percent" && unit !== "times" && dice.below(3) === 0) {
@@ -71,7 +74,13 @@ export function hedge(dice: Dice, figure: Figure): Figure {
   const word =
     rounded === value
       ? "about"
-      : dice.pick("about", "roughly", "around", rounded > value ? "nearly" : "over", rounded > value ? "just under" : "more than");
+      : dice.pick(
+          "about",
+          "roughly",
+          "around",
+          rounded > value ? "nearly" : "over",
+          rounded > value ? "just under" : "more than",
+        );
   const decimals = step < style.scale ? 1 : 0;
   return { ...figure, value: rounded, style: { ...style, decimals, hedge: `${word} ` } };
 }
@@ -98,7 +107,8 @@ export function plant(dice: Dice, figure: Figure, mistake: Mistake): string | un
     {
       "swapped digits": () => swapDigits(dice, figure),
       "near miss": () =>
-        value + dice.pick(1, -1) * Math.max(step, Math.abs(value) * (0.01 + 0.07 * dice.fraction())),
+        value +
+        dice.pick(1, -1) * Math.max(step, Math.abs(value) * (0.01 + 0.07 * dice.fraction())),
       "wrong scale": () => value * dice.pick(10, 100, 1000, 0.1, 0.01, 0.001),
       "another row": () => dice.pick(...rivals) ?? value,
     }[mistake](),
@@ -107,7 +117,9 @@ export function plant(dice: Dice, figure: Figure, mistake: Mistake): string | un
   if (!Number.isFinite(wrong) || wrong * value <= 0 || Math.abs(wrong - value) < step * 0.99)
     return undefined;
   // 1,200 is a fair way to write 1,204.
-  const significant = Math.abs(wrong / step).toFixed(0).replace(/0+$/, "").length;
+  const significant = Math.abs(wrong / step)
+    .toFixed(0)
+    .replace(/0+$/, "").length;
   if (significant > 1 && Number(value.toPrecision(significant)) === wrong) return undefined;
   return write(wrong, style);
 }

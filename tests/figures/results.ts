@@ -45,12 +45,19 @@ function capped(sql: string, columns: Result["columns"], rows: Result["rows"]): 
   return { sql, columns, rows: rows.slice(0, MAX_ROWS), cut: rows.length > MAX_ROWS };
 }
 
-async function fromPostgres(file: string, queries: { sql: string; question?: string }[]): Promise<Asked[]> {
+async function fromPostgres(
+  file: string,
+  queries: { sql: string; question?: string }[],
+): Promise<Asked[]> {
   const database = await createDatabase({ files: [sharedPath(`data/${file}`)] });
   const asked: Asked[] = [];
   for (const { sql, question = "" } of queries) {
     const described = await database.query(`${sql.replace(/;\s*$/, "")} \\gdesc`);
-    const columns = described.map(([name, type]) => ({ name: name!, type: type!, number: NUMBER_TYPE.test(type!) }));
+    const columns = described.map(([name, type]) => ({
+      name: name!,
+      type: type!,
+      number: NUMBER_TYPE.test(type!),
+    }));
     asked.push({ question, result: capped(sql, columns, await database.query(sql)) });
   }
   await database.drop();
@@ -58,12 +65,16 @@ async function fromPostgres(file: string, queries: { sql: string; question?: str
 }
 
 async function fromDefog(names: string[]): Promise<Asked[]> {
-  const questions: { db: string; sql: string; question: string; executes: boolean }[] = readFileSync(sharedPath("data/defog/questions.postgres.jsonl"), "utf8")
-    .trimEnd()
-    .split("\n")
-    .map((line) => JSON.parse(line));
+  const questions: { db: string; sql: string; question: string; executes: boolean }[] =
+    readFileSync(sharedPath("data/defog/questions.postgres.jsonl"), "utf8")
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line));
   const asked = names.map((name) =>
-    fromPostgres(`defog/postgres/${name}.sql`, questions.filter(({ db, executes }) => db === name && executes)),
+    fromPostgres(
+      `defog/postgres/${name}.sql`,
+      questions.filter(({ db, executes }) => db === name && executes),
+    ),
   );
   return (await Promise.all(asked)).flat();
 }
@@ -78,8 +89,15 @@ export function shopResults(): Asked[] {
   shop.exec(readFileSync(join(repository, "catalog/example/demo-data.sql"), "utf8"));
   const live = SHOP.map((sql) => {
     const rows = shop.prepare(sql).all();
-    const columns = Object.entries(rows[0]).map(([name, cell]) => ({ name, number: typeof cell === "number" }));
-    return capped(sql, columns, rows.map((row) => Object.values(row).map(String)));
+    const columns = Object.entries(rows[0]).map(([name, cell]) => ({
+      name,
+      number: typeof cell === "number",
+    }));
+    return capped(
+      sql,
+      columns,
+      rows.map((row) => Object.values(row).map(String)),
+    );
   });
   shop.close();
   return [...Object.values(savedShop()), ...live].map((result) => ({ question: "", result }));
@@ -89,13 +107,19 @@ export async function developmentResults(): Promise<Asked[]> {
   return [
     ...shopResults(),
     ...(await fromDefog(["academic", "broker", "geography", "restaurants"])),
-    ...(await fromPostgres("pagila/pagila.sql.gz", PAGILA.map((sql) => ({ sql })))),
+    ...(await fromPostgres(
+      "pagila/pagila.sql.gz",
+      PAGILA.map((sql) => ({ sql })),
+    )),
   ];
 }
 
 export async function heldOutResults(): Promise<Asked[]> {
   return [
     ...(await fromDefog(["ewallet", "scholar", "yelp"])),
-    ...(await fromPostgres("chinook/chinook.postgres.sql.gz", CHINOOK.map((sql) => ({ sql })))),
+    ...(await fromPostgres(
+      "chinook/chinook.postgres.sql.gz",
+      CHINOOK.map((sql) => ({ sql })),
+    )),
   ];
 }

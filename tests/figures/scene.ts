@@ -11,7 +11,10 @@ export class Unsuited extends Error {}
 const IDENTIFIER = /(^|_)id$|^[a-z]{1,5}id$/;
 const MONEY = /amount|revenue|price|sales|total$|spent|profit|cost|balance|value/;
 const DATE = /^(\d{4})-(\d\d)(?:-(\d\d)(?: 00:00:00.*)?)?$/;
-const MONTHS = "January February March April May June July August September October November December".split(" ");
+const MONTHS =
+  "January February March April May June July August September October November December".split(
+    " ",
+  );
 const LOCALES = [...Array<string>(14).fill("en-US"), "", "", "de-DE", "fr-FR", "de-CH", "en-IN"];
 
 export interface Layout {
@@ -24,10 +27,15 @@ export interface Layout {
 export function layoutOf(result: Result): Layout | undefined {
   const { columns, rows } = result;
   const indexes = [...columns.keys()].filter((i) => rows.every((row) => row[i]));
-  const measures = indexes.filter((i) => columns[i].number && !IDENTIFIER.test(columns[i].name) && columns[i].name !== "year");
-  const names = indexes.filter((i) => !measures.includes(i) && rows.every((row) => row[i]!.length < 130));
+  const measures = indexes.filter(
+    (i) => columns[i].number && !IDENTIFIER.test(columns[i].name) && columns[i].name !== "year",
+  );
+  const names = indexes.filter(
+    (i) => !measures.includes(i) && rows.every((row) => row[i]!.length < 130),
+  );
   const labels = [...names.map((i) => [i]), names.slice(0, 2)].find(
-    (chosen) => new Set(rows.map((row) => chosen.map((i) => row[i]).join("|"))).size === rows.length,
+    (chosen) =>
+      new Set(rows.map((row) => chosen.map((i) => row[i]).join("|"))).size === rows.length,
   );
   return labels && measures.length && rows.length ? { result, labels, measures } : undefined;
 }
@@ -182,7 +190,11 @@ export class Scene {
     const monthly = rows.every((other) => (DATE.exec(other[column]!)?.[3] ?? "01") === "01");
     const forms = monthly
       ? [`${month} ${date[1]}`, `${month.slice(0, 3)} ${date[1]}`, cell.slice(0, 7)]
-      : [`${month} ${Number(date[3])}, ${date[1]}`, `${Number(date[3])} ${month.slice(0, 3)} ${date[1]}`, cell.slice(0, 10)];
+      : [
+          `${month} ${Number(date[3])}, ${date[1]}`,
+          `${Number(date[3])} ${month.slice(0, 3)} ${date[1]}`,
+          cell.slice(0, 10),
+        ];
     return forms[this.#dateForm];
   }
 }

@@ -332,13 +332,12 @@ static void bind_in_prose(struct search *search, size_t before, size_t after)
 static void bind_in_table(struct search *search, size_t before, size_t after)
 {
     unsigned cell = search->claim->item->cell;
+    bool tied = after != NONE && search->items[after].cell == cell &&
+                is_tied(search, search->claim->at, after);
 
-    if (after != NONE && search->items[after].cell == cell &&
-        is_tied(search, search->claim->at, after))
-        take(search, after);
-    else if (before != NONE)
+    if (!tied && before != NONE)
         take_list(search, before, -1);
-    else if (take_all(search, &search->claim->heading, false))
+    else if (!tied && take_all(search, &search->claim->heading, false))
         search->binding->distance = 0;
     else if (after != NONE)
         take(search, after);

@@ -118,7 +118,8 @@ static void read_role(struct fig_claim *claim)
     if (claim->is_linked)
         subject |= fig_beside(claim, lead - 1)->cues;
     claim->is_gap =
-        claim->is_linked && fig_item_is(fig_beside(claim, lead - 1), " gap difference ");
+        (claim->is_linked && fig_item_is(fig_beside(claim, lead - 1), " gap difference ")) ||
+        (next->cues & (CUE_UP | CUE_DOWN) && fig_item_is(fig_beside(claim, 2), " than "));
     claim->is_total =
         (subject | next->cues) & CUE_TOTAL || claim->cues & CUE_WHOLE || opens_with_total(claim);
     claim->is_multiple = claim->numeral->unit == FIG_TIMES ||

@@ -74,7 +74,8 @@ static bool may_count(const struct fig_view *view)
     if (claim->is_counting)
         return claim->is_whole ||
                !(view->narrowed && view->subject.near && view->subject.own->count == 1);
-    return !view->narrowed && !claim->is_change && !claim->is_gap && view->sheet->row_count != 1 &&
+    return !view->narrowed && !(claim->cues & (CUE_EXTREME | CUE_AVERAGE)) && !claim->is_change &&
+           !claim->is_gap && view->sheet->row_count != 1 &&
            (view->subject.loose || view->subject.own->count > 1);
 }
 

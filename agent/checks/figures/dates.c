@@ -98,8 +98,9 @@ static bool take_month(struct str *rest, struct fig_date *date)
         return false;
 
     unsigned char month = fig_meaning_of(&token).month;
-    bool short_form = token.text.len <= 3 || str_is(token.text, "Sept");
-    if (!month || (!fig_is_capital(token.text.ptr[0]) && short_form && !str_is(token.text, "mai")))
+    bool short_form = token.text.len <= 3 || str_starts(*rest, STR("Sept."));
+    if (!month ||
+        (!fig_is_capital(fig_byte(*rest, 0)) && short_form && !str_starts(*rest, STR("mai"))))
         return false;
     if (short_form && month != 5 && fig_byte(at, 0) == '.' && fig_is_digit(fig_byte(at, 2)))
         take(&at, ".");

@@ -80,6 +80,10 @@ static struct fig_sets parts_of(struct fig_view *view, const struct fig_column *
         if (!subject->near || view->trace->claim->wider_cues & (CUE_WHOLE | CUE_TOTAL | CUE_REST) ||
             subject->own->count > 1)
             fig_sets_add(&parts, subject->groups.sets[i]);
+    /* Where the wording leaves open which name is meant, each of them may be. */
+    for (size_t i = 0; subject->own && subject->own->count > 1 && i < subject->others.count; i++)
+        if (fig_rows_both(view->sheet, subject->own, subject->others.sets[i]))
+            fig_sets_add(&parts, subject->others.sets[i]);
     if (subject->own && view->trace->claim->wider_cues & CUE_RUNNING)
         fig_sets_add(&parts, fig_rows_between(view->sheet, subject->own, one_row(view, 0)));
     if (subject->own && subject->own->count > 1 && view->trace->claim->wider_cues & CUE_CHANGE)

@@ -67,12 +67,12 @@ static void add_source(struct buf *out, const struct fig_candidate *candidate)
     uint32_t row = (uint32_t)candidate->row;
     struct fig_rows cell = { &row, 1 };
 
-    if (candidate->step == FIG_CELL) {
-        add_cells(out, candidate->sheet, (struct fig_operand){ &cell, candidate->a.column });
-    } else if (candidate->step == FIG_COUNT) {
+    if (!candidate->a.column) {
         buf_puts(out, "the number of rows");
         if (candidate->a.rows && candidate->a.rows->name.len)
             buf_printf(out, " for %.*s", STR_ARG(candidate->a.rows->name));
+    } else if (candidate->step == FIG_CELL) {
+        add_cells(out, candidate->sheet, (struct fig_operand){ &cell, candidate->a.column });
     } else if (candidate->step >= FIG_DIFFERENCE) {
         add_pair(out, candidate, phrases[candidate->step]);
     } else {

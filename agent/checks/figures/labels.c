@@ -40,24 +40,30 @@ static struct entry *enter(struct arena *arena, struct map *map, uint64_t key)
     return entry;
 }
 
+static struct fig_naming *new_naming(struct fig_sheet *sheet, long facet, struct fig_rows *rows,
+                                     struct fig_naming *next)
+{
+    struct fig_naming *naming = ARENA_NEW(sheet->arena, struct fig_naming, 1);
+
+    *naming = (struct fig_naming){ sheet, facet, rows, next };
+    return naming;
+}
+
 void fig_naming_add(struct fig_naming **list, struct fig_sheet *sheet, long facet,
                     struct fig_rows *rows)
 {
-    if (!rows)
-        return;
-
-    struct fig_naming *naming = ARENA_NEW(sheet->arena, struct fig_naming, 1);
-    *naming = (struct fig_naming){ sheet, facet, rows, *list };
-    *list = naming;
+    if (rows)
+        *list = new_naming(sheet, facet, rows, *list);
 }
 
 /* Sheets and their rows come in order, so the one to add to is always the newest. */
 static void add_row(struct entry *entry, struct fig_sheet *sheet, size_t row, size_t column)
 {
     if (!entry->namings || entry->namings->sheet != sheet) {
-        fig_naming_add(&entry->namings, sheet, (long)column,
-                       ARENA_NEW(sheet->arena, struct fig_rows, 1));
-        entry->namings->rows->name = db_cell(sheet->evidence->rows, row, column);
+        struct fig_rows *first = ARENA_NEW(sheet->arena, struct fig_rows, 1);
+
+        first->name = db_cell(sheet->evidence->rows, row, column);
+        entry->namings = new_naming(sheet, (long)column, first, entry->namings);
     }
 
     struct fig_rows *rows = entry->namings->rows;
@@ -96,10 +102,10 @@ static void read_cell(struct fig_labels *labels, struct vocabulary vocabulary,
     for (size_t i = 0; i < count; i++)
         entry = enter(labels->arena, &labels->whole,
                       fig_key_join(entry ? entry->key : 0, words[i].key));
-    if (count == 1 && (words[0].text.len == 1 ||
-                       fig_meaning_of(&words[0]).cues &
-                           (CUE_ARTICLE | CUE_PLACE | CUE_LINK | CUE_AND | CUE_PRONOUN |
-                            CUE_COMMON | CUE_EVERY | CUE_TOTAL)))
+    if (count == 1 &&
+        (words[0].text.len == 1 ||
+         fig_meaning_of(&words[0]).cues & (CUE_ARTICLE | CUE_PLACE | CUE_LINK | CUE_AND |
+                                           CUE_PRONOUN | CUE_COMMON | CUE_EVERY | CUE_TOTAL)))
         entry->exact = words[0].text;
     add_row(entry, sheet, row, column);
 }

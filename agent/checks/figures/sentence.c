@@ -204,8 +204,12 @@ static bool ends_sentence(const struct scan *scan, struct str after)
         return false;
     if (!fig_token_next(&after, &next))
         return true;
-    return next.spaced && !(word->cues & CUE_SHORTENED) &&
-           !(next.text.ptr[0] >= 'a' && next.text.ptr[0] <= 'z' && !word->numeral);
+
+    /* A sentence may start with a label in lower case, but "Inc. has" goes on. */
+    bool lower = next.text.ptr[0] >= 'a' && next.text.ptr[0] <= 'z';
+    bool shortened = !word->numeral && (word->token.text.len <= 4 ||
+                                        (word->namings && !fig_is_digit(word->token.text.ptr[0])));
+    return next.spaced && !(word->cues & CUE_SHORTENED) && !(lower && shortened);
 }
 
 static bool starts_clause(const struct fig_item *item)

@@ -284,8 +284,9 @@ static bool is_aside(const struct fig_reader *reader, const struct fig_sentence 
     if (sentence->items[sentence->count - 1].token.mark == '?' ||
         (sentence->cues & CUE_OFFER && (period || item->positional)))
         return true;
-    if (scale && (before->token.mark == '/' || before->token.mark == '-' ||
-                  fig_item_is(fig_item_at(sentence, at - 2), " out ")))
+    if (scale &&
+        (before->token.mark == '/' || before->token.mark == '-' ||
+         (fig_item_is(before, " of ") && fig_item_is(fig_item_at(sentence, at - 2), " out "))))
         return true;
     if (!whole)
         return value == 1 && fig_item_is(before, " per every each ");
@@ -348,6 +349,21 @@ static void settle_numeral(struct fig_reader *reader, struct fig_sentence *sente
     item->echo = echo_of(sentence, at);
 }
 
+/* In "makes up" and "adds up", nothing rises. */
+static void settle_particle(struct fig_sentence *sentence, size_t at)
+{
+    const struct fig_item *verb = fig_item_at(sentence, at - 1);
+
+    if (fig_item_is(verb, " add adds added adding sum sums ")) {
+        sentence->items[at - 1].cues = 0;
+        sentence->items[at].cues = CUE_TOTAL;
+        sentence->cues |= CUE_TOTAL;
+    } else if (fig_item_is(verb, " make makes made making take takes took taking end ends ended "
+                                 "rack racks racked ")) {
+        sentence->items[at].cues = 0;
+    }
+}
+
 void fig_sentence_settle(struct fig_reader *reader, struct fig_sentence *sentence)
 {
     for (size_t at = 0; at < sentence->count; at++) {
@@ -358,6 +374,8 @@ void fig_sentence_settle(struct fig_reader *reader, struct fig_sentence *sentenc
             settle_numeral(reader, sentence, at);
         else if (spelled && !item->namings && !settle_stars(reader, sentence, at, spelled))
             settle_position(reader, sentence, at);
+        if (item->cues & CUE_UP && fig_item_is(item, " up "))
+            settle_particle(sentence, at);
         if (item->namings && fig_item_at(sentence, at - 1)->cues & CUE_SINCE)
             item->vague = true;
     }

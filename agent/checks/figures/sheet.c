@@ -185,7 +185,7 @@ static void read_date_parts(struct fig_sheet *sheet)
     for (size_t i = 0; i < sheet->column_count; i++) {
         struct fig_column *column = &sheet->columns[i];
 
-        if (!column->key)
+        if (!column->key || !column->values)
             continue;
 
         bool years = fig_is_year(column->values[column->least]) && fig_is_year(column->magnitude);
@@ -242,6 +242,18 @@ static void find_summary(struct fig_sheet *sheet)
     }
 }
 
+static bool multiplies_by_100(struct str sql)
+{
+    struct fig_token token, before = { 0 };
+
+    /* Tokens leave out the asterisk, so any 100 that is no limit or threshold counts. */
+    for (; fig_token_next(&sql, &token); before = token)
+        if (str_is(token.text, "100") && !str_is_nocase(before.text, "limit") &&
+            before.mark != '<' && before.mark != '>' && before.mark != '=')
+            return true;
+    return false;
+}
+
 void fig_sheet_read(struct arena *arena, const struct figure_evidence *evidence,
                     struct fig_sheet *sheet)
 {
@@ -254,7 +266,7 @@ void fig_sheet_read(struct arena *arena, const struct figure_evidence *evidence,
         .row_count = rows->row_count,
         .columns = ARENA_NEW(arena, struct fig_column, rows->column_count),
         .column_count = rows->column_count,
-        .hundredfold = str_contains(evidence->sql, STR("100")),
+        .hundredfold = multiplies_by_100(evidence->sql),
     };
     for (size_t i = 0; i < rows->column_count; i++) {
         struct fig_column *column = &sheet->columns[i];

@@ -98,7 +98,7 @@ struct fig_column *fig_measure(const struct fig_view *view, size_t column)
 {
     struct fig_column *found = &view->sheet->columns[column];
 
-    return view->allowed[column] && !found->key ? found : NULL;
+    return view->allowed[column] && found->values && !found->key ? found : NULL;
 }
 
 static bool offer_cell(struct fig_view *view, const struct fig_column *column, size_t row,
@@ -172,7 +172,7 @@ static bool is_superlative(const struct fig_claim *claim)
 static bool is_about_many(const struct fig_claim *claim, const struct fig_column *column)
 {
     if (claim->is_gap)
-        return !(column->cues & CUE_ANY_CHANGE);
+        return !(column->cues & (CUE_ANY_CHANGE | CUE_VERSUS)) && !fig_column_is_rate(column);
     if (claim->cues & (CUE_ANOTHER | CUE_PER | CUE_RANGE))
         return false;
     if (claim->cues & CUE_AVERAGE)
@@ -216,8 +216,9 @@ static bool find_named(struct fig_view *view, struct fig_column *column, double 
         return false;
 
     /* One row may have a total of its own: "Lyon took 1,204 in total". */
-    bool own_total = subject->own->count == 1 ? !subject->loose || column->cues & CUE_TOTAL
-                                              : !subject->loose && !claim->is_whole;
+    bool own_total = subject->own->count == 1
+                         ? !subject->loose || (column->cues & CUE_TOTAL && !claim->is_whole)
+                         : !subject->loose && !claim->is_whole;
     if (is_about_many(claim, column) && (claim->is_gap || !own_total))
         return false;
     return find_among(view, subject->own, column, factor, subject->own->count > FEW_ROWS);
@@ -255,7 +256,8 @@ bool fig_trace_cells(struct fig_view *view)
     for (int unnamed = 0; unnamed <= subject->loose; unnamed++)
         for (size_t i = 0; i < view->sheet->column_count; i++) {
             struct fig_column *column = &view->sheet->columns[i];
-            size_t count = view->allowed[i] ? fig_factors(view, column, factors) : 0;
+            size_t count =
+                view->allowed[i] && column->values ? fig_factors(view, column, factors) : 0;
 
             for (size_t k = 0; k < count; k++)
                 if (unnamed ? find_unnamed(view, column, factors[k])
@@ -341,7 +343,7 @@ static bool offer_weighted(struct fig_view *view, struct fig_column *column)
     double factors[3];
     size_t count = fig_factors(view, column, factors);
 
-    if (sheet->row_count > FEW_ROWS ||
+    if (!column->values || sheet->row_count > FEW_ROWS ||
         !(column->key || column->cues & CUE_AVERAGE || fig_column_is_rate(column)))
         return false;
     for (size_t i = 0; i < min_size(sheet->column_count, MAX_RANKING_COLUMNS); i++) {
@@ -368,7 +370,7 @@ static bool offer_spread(struct fig_view *view, const struct fig_column *column)
     struct fig_rows *rows = view->subject.loose ? view->sheet->body : view->subject.own;
     double parts = fig_literals_parts(&view->literals, view->trace->claim);
 
-    return parts > 1 &&
+    return rows && parts > 1 &&
            fig_offer(view, (struct fig_candidate){
                                fig_sum_of(view->sheet, rows, column).total * column->factor / parts,
                                FIG_SPREAD, .a.column = column, .open = rows->open });

@@ -98,6 +98,7 @@ TEST(traces_cells_and_derivations)
     expect("The {3} cities took {2,479} orders.");
     expect("Lyon took {344} more orders than Porto, {40%} more.");
     expect("Lyon has {52%} of sales.");
+    expect("Porto makes up {32%}. The orders add up to {!1,204}.");
     expect("Graz sold {!€61,200}.");
     expect("Lyon sold {!€94,850.75}.");
     expect("Lyon sold {!€98.5M}.");
