@@ -6,13 +6,15 @@
 import { Dice } from "./dice.ts";
 import { measureFreeForm } from "./free-form.ts";
 import { measure, type Tally } from "./generated.ts";
-import { phrasings as development } from "./phrasings-development.ts";
+import { phrasings as original } from "./phrasings-development.ts";
 import { phrasings as heldOut } from "./phrasings-held-out.ts";
+import { phrasings as spent } from "./phrasings-spent.ts";
 import { developmentResults, heldOutResults, shopResults } from "./results.ts";
 
 const LEAST_CAUGHT = 0.95;
 const MOST_FLAGGED = 0.02;
 
+const development = [...original, ...spent];
 const sets = {
   quick: { seed: 1, phrasings: development, results: shopResults, small: 20, large: 60 },
   development: {
@@ -22,7 +24,7 @@ const sets = {
     small: 20,
     large: 200,
   },
-  "held-out": { seed: 5, phrasings: heldOut, results: heldOutResults, small: 30, large: 300 },
+  "held-out": { seed: 7, phrasings: heldOut, results: heldOutResults, small: 30, large: 300 },
 };
 
 const [program, name, option] = process.argv.slice(2);

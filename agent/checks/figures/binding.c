@@ -142,7 +142,8 @@ static bool is_compared_with(const struct search *search, size_t name)
     const struct fig_item *word = word_before(search, name);
 
     return word->cues & (CUE_VERSUS | CUE_UP | CUE_DOWN | CUE_OVER | CUE_SINCE) ||
-           fig_item_is(word, " of to with from on as ");
+           fig_item_is(word, " of to from on as ") ||
+           (fig_item_is(word, " with ") && word > search->items && word[-1].cues & CUE_VERSUS);
 }
 
 /* "Porto (860", "Porto's 860", "Porto at about 860", unless "860 vs 415" follows. */
@@ -167,7 +168,8 @@ static void take(struct search *search, size_t name)
     const struct fig_item *item = &search->items[name];
     size_t at = search->claim->at;
 
-    if (binding->names.count == 0) {
+    /* A stray word that is also part of some label does not outweigh a real name. */
+    if (binding->names.count == 0 || (binding->vague && !item->vague && binding->facet >= 0)) {
         binding->distance = name > at ? name - at : at - name;
         binding->vague = item->vague;
         binding->near = !item->vague && item->clause == search->claim->item->clause;
@@ -264,6 +266,12 @@ static bool carry(struct search *search)
     if ((has_pronoun(search->claim) || (sentence->listed && !sentence->opens)) &&
         take_all(search, fig_antecedent(sentence, search->sheet), false))
         return true;
+
+    /* A heading gives way to a name in the sentence itself. */
+    size_t own = name_from(search, search->claim->at, 1);
+    if (own != NONE && !search->items[own].vague &&
+        !(search->claim->compares && is_compared_with(search, own)))
+        return false;
     for (const struct fig_sentence *above = sentence->parent; above; above = above->parent)
         if (take_all(search, above, !above->titles))
             return true;
@@ -321,6 +329,11 @@ static void bind_in_prose(struct search *search, size_t before, size_t after)
         /* "With 1,204 orders, Lyon leads" is about Lyon; "Sales were €5, led by Lyon" is not. */
         bool opens =
             fig_item_is(items, " with at ") && items[after].clause <= claim->item->clause + 2;
+
+        /* And "the most, 1,204, came from Lyon". */
+        opens =
+            opens || (claim->wider_cues & CUE_EXTREME && fig_beside(claim, -1)->token.mark == ',' &&
+                      !turns_between(search, at, after));
 
         take_list(search, after, 1);
         search->binding->vague |= compared || figures_between(search, at, after) > opens ||

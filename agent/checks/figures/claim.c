@@ -51,6 +51,8 @@ static void read_window(struct fig_claim *claim)
     for (size_t i = claim->from; i < claim->to; i++)
         claim->cues |= items[i].cues;
     claim->cues |= claim->heading.cues;
+    if (clause == 1 && fig_item_is(items, " on "))
+        claim->cues |= fig_item_at(sentence, 1)->cues & CUE_AVERAGE;
     if (sentence->header)
         claim->cues |= row_title(sentence).cues;
 
@@ -59,6 +61,15 @@ static void read_window(struct fig_claim *claim)
         claim->wider_cues |= items[i].cues;
     if (sentence->listed && sentence->parent)
         claim->wider_cues |= sentence->parent->cues;
+}
+
+/* "The gap is", "the difference between Lyon and Porto is". */
+static bool follows_gap(const struct fig_claim *claim)
+{
+    for (size_t at = claim->at; at-- > 0 && !fig_is_amount(&claim->sentence->items[at]);)
+        if (fig_item_is(&claim->sentence->items[at], " gap difference "))
+            return claim->at - at < 4 || fig_item_is(&claim->sentence->items[at + 1], " between ");
+    return false;
 }
 
 static void read_comparison(struct fig_claim *claim)
@@ -81,15 +92,22 @@ static void read_comparison(struct fig_claim *claim)
                       fig_item_is(before, " by ") || claim->numeral->unit == FIG_POINTS ||
                       claim->numeral->unit == FIG_TIMES || after & CUE_OVER || claim->is_unknown;
     /* "Rose from 860 to 1,204" gives levels. */
-    if (fig_item_is(before, " from to ") && !claim->is_change && !fig_is_percent(claim->numeral) &&
-        claim->numeral->unit != FIG_TIMES && !(claim->cues & CUE_CHANGE))
+    if (fig_item_is(before, " from to at ") && !claim->is_change &&
+        !fig_is_percent(claim->numeral) && claim->numeral->unit != FIG_TIMES &&
+        !(earlier->cues & CUE_CHANGE) && !follows_gap(claim))
         claim->compares = false;
     claim->is_reference =
         before->cues & CUE_VERSUS || earlier->cues & CUE_VERSUS ||
+        (claim->sentence->items[claim->from].cues & CUE_VERSUS && claim->cues & CUE_AVERAGE) ||
         (fig_item_is(before, " from ") && claim->sentence->cues & (CUE_ANY_CHANGE | CUE_RANGE));
     claim->is_whole =
         fig_item_is(before, " all across among these those ") ||
-        fig_item_is(before->cues & CUE_ARTICLE ? earlier : before, " of across among ");
+        (before->cues & CUE_ARTICLE && fig_item_is(earlier, " of across among ")) ||
+        /* "860 of 2,479", but not "an average of 826" or "sales of 860". */
+        (fig_item_is(before, " of ") &&
+         (!earlier->token.key || earlier->numeral || earlier->cues & (CUE_TOTAL | CUE_EVERY) ||
+          fig_item_is(earlier, " out ") || fig_meaning_of(&earlier->token).number ||
+          fig_beside(claim, lead - 2)->numeral));
 }
 
 /* "In total, sales were", "Overall,", "Across all 3 cities,". */
@@ -118,7 +136,8 @@ static void read_role(struct fig_claim *claim)
     if (claim->is_linked)
         subject |= fig_beside(claim, lead - 1)->cues;
     claim->is_gap =
-        (claim->is_linked && fig_item_is(fig_beside(claim, lead - 1), " gap difference ")) ||
+        (claim->is_linked && follows_gap(claim)) ||
+        (fig_item_is(before, " by ") && claim->cues & CUE_ANY_CHANGE) ||
         (next->cues & (CUE_UP | CUE_DOWN) && fig_item_is(fig_beside(claim, 2), " than "));
     claim->is_total =
         (subject | next->cues) & CUE_TOTAL || claim->cues & CUE_WHOLE || opens_with_total(claim);

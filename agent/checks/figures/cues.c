@@ -19,9 +19,11 @@ static const struct {
     { CUE_DOWN, "down less fewer lower smaller shorter cheaper below behind fell fall falls "
                 "falling fallen drop dropped drops dropping decline declined declining decrease "
                 "decreased dip dipped slipped shrank trails trailed trailing" },
-    { CUE_CHANGE, "change changed growth gap difference diff delta spread apart lead swing mom yoy "
-                  "qoq wow separates separated separate δ variance within "
-                  "add adds added adding" },
+    { CUE_CHANGE,
+      "change changed growth gap difference diff delta spread apart lead swing mom yoy "
+      "qoq wow separates separated separate δ variance within "
+      "add adds added adding exceed exceeds exceeded leads led outperforms outperformed "
+      "lag lags lagged" },
     { CUE_VERSUS, "than vs versus against compared" },
     { CUE_PLACE, "in for from at on by via through during of to im en em" },
     { CUE_LINK, "is was are were of at to reached reaching hit totalled totaled totalling "
@@ -29,7 +31,8 @@ static const struct {
     { CUE_ARTICLE, "the a an its their our your" },
     { CUE_AND, "and or plus und et" },
     { CUE_BUT, "while whereas but although though whilst followed then" },
-    { CUE_TOTAL, "total totals totalled totaled totalling totaling sum subtotal" },
+    { CUE_TOTAL,
+      "total totals totalled totaled totalling totaling sum sums summed summing subtotal" },
     { CUE_WHOLE, "overall altogether combined together across all grand collectively jointly "
                  "whole entire insgesamt" },
     { CUE_AVERAGE, "average averages averaged averaging avg mean typical typically" },
@@ -65,6 +68,8 @@ static const struct {
     { CUE_YEAR, "year yoy" },
     { CUE_START, "leader start beginning period since" },
     { CUE_WORTH, "worth valued" },
+    { CUE_SEVERAL, "they their them these those both" },
+    { CUE_PRICE, "price prices priced priciest cheapest expensive sells basket baskets ticket" },
     { CUE_IN_ORDER, "respectively" },
     { CUE_RUNNING, "cumulative running ytd" },
     { CUE_SINCE, "since until till before after excluding except without besides outside unlike" },

@@ -50,6 +50,8 @@
 #define CUE_YEAR (1ULL << 44)
 #define CUE_START (1ULL << 45)
 #define CUE_WORTH (1ULL << 46)
+#define CUE_SEVERAL (1ULL << 47)
+#define CUE_PRICE (1ULL << 48)
 
 #define CUE_EXTREME (CUE_HIGH | CUE_LOW)
 #define CUE_ANY_CHANGE (CUE_UP | CUE_DOWN | CUE_CHANGE)

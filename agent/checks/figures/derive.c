@@ -271,7 +271,7 @@ static struct fig_sets partners_of(struct fig_view *view, const struct fig_rows 
     }
     if (cues & CUE_ANOTHER && !view->sheet->columns->dated)
         fig_sets_add(&partners, one_row(view, row + 1));
-    if (!view->subject.own || cues & CUE_EXTREME || says(claim, CUE_START))
+    if (!view->subject.own || cues & (CUE_EXTREME | CUE_FIRST) || says(claim, CUE_START))
         add_implied(view, column, &partners);
     return partners;
 }
@@ -336,8 +336,8 @@ static bool combine_columns(struct fig_view *view, struct fig_rows *rows,
     bool percent = claim->numeral->unit == FIG_PERCENT;
     bool rates = (first->cues | second->cues) & (CUE_PERCENT | CUE_AVERAGE);
 
-    bool unit_price = claim->numeral->unit == FIG_MONEY && !view->narrowed &&
-                      first->cues & CUE_MONEY && !(second->cues & CUE_MONEY);
+    bool unit_price = claim->numeral->unit == FIG_MONEY && says(claim, CUE_PRICE) &&
+                      !view->narrowed && first->cues & CUE_MONEY && !(second->cues & CUE_MONEY);
 
     like.value *= percent ? 100 : first->factor;
     if (!rates &&
@@ -372,7 +372,7 @@ static bool combine_columns(struct fig_view *view, struct fig_rows *rows,
         return true;
     /* Where rows are compared, columns are not. */
     return (view->subject.others.count < 2 || claim->sentence->listed || claim->heading.count ||
-            !view->narrowed) &&
+            (!view->narrowed && !claim->is_multiple)) &&
            (view->allowed[first->index] || view->allowed[second->index]) &&
            offer_comparisons(view, like, a, b);
 }

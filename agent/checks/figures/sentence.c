@@ -189,6 +189,9 @@ static size_t read_item(struct scan *scan, struct str text, struct fig_item *ite
         return len;
     }
     item->cues = meaning.cues;
+    /* The "low" of a column called daily_low picks no row. */
+    if (item->cues & CUE_EXTREME && names_column(scan->reader, item->token.key))
+        item->cues &= ~CUE_EXTREME;
     if (item->token.key)
         read_part_of_label(scan, item);
     return item->token.text.len;
@@ -207,8 +210,11 @@ static bool ends_sentence(const struct scan *scan, struct str after)
 
     /* A sentence may start with a label in lower case, but "Inc. has" goes on. */
     bool lower = next.text.ptr[0] >= 'a' && next.text.ptr[0] <= 'z';
-    bool shortened = !word->numeral && (word->token.text.len <= 4 ||
-                                        (word->namings && !fig_is_digit(word->token.text.ptr[0])));
+    bool shortened =
+        !word->numeral &&
+        (word->token.text.len <= 4 ||
+         (word->namings &&
+          str_contains(str_from(word->token.text, word->token.text.len - 5), STR(" "))));
     return next.spaced && !(word->cues & CUE_SHORTENED) && !(lower && shortened);
 }
 

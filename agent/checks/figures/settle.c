@@ -112,10 +112,10 @@ static bool settle_identifier(struct fig_reader *reader, struct fig_sentence *se
     /* In "per order 82" and "the customer 12 times", the number is an amount. */
     bool counted = fig_item_at(sentence, at - 2)->cues & (CUE_PER | CUE_AVERAGE) ||
                    fig_item_is(after, " times ");
-    bool numbered = before->token.mark == '#' || (noun->cues & CUE_NUMBERED && !counted) ||
-                    (alone && heading->count == 1 &&
-                     (heading->items->token.mark == '#' ||
-                      fig_item_is(heading->items, " rank no position "))) ||
+    bool ranks =
+        alone && heading->count == 1 &&
+        (heading->items->token.mark == '#' || fig_item_is(heading->items, " rank no position "));
+    bool numbered = before->token.mark == '#' || (noun->cues & CUE_NUMBERED && !counted) || ranks ||
                     (alone && fig_item_is(fig_item_at(heading, heading->count - 1), " id "));
     const struct fig_column *best = NULL;
 
@@ -131,6 +131,8 @@ static bool settle_identifier(struct fig_reader *reader, struct fig_sentence *se
                 best = column;
                 break;
             }
+            if (k == 0 && alone && !ranks && !heads_amounts(reader, heading) && item->cell <= 1)
+                best = column;
             if (!best && k == 0 && numbered && !alone && column->word_count == 1 &&
                 !fig_item_is(noun, " rank no step row "))
                 best = column;

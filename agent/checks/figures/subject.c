@@ -3,7 +3,7 @@
 
 #define MAX_FACETS 6
 #define MAX_LISTED 50
-#define GATHERS (CUE_WHOLE | CUE_TOTAL | CUE_PRONOUN | CUE_REST)
+#define GATHERS (CUE_WHOLE | CUE_TOTAL | CUE_SEVERAL | CUE_REST)
 #define POINTS_ELSEWHERE (CUE_ANOTHER | CUE_REST | CUE_EXTREME | CUE_RANGE | CUE_EVERY | CUE_BUT)
 
 struct bindings {
@@ -192,6 +192,8 @@ static bool points_elsewhere(const struct fig_claim *claim, const struct fig_bin
         return false;
     if (claim->is_reference && !(binding->near && binding->distance < 4))
         return true;
+    if (!binding->near && claim->wider_cues & CUE_RANGE && !(claim->wider_cues & CUE_PRONOUN))
+        return true;
     if (claim->sentence->header)
         return claim->heading.cues & CUE_ANOTHER;
     for (size_t i = claim->from; i < claim->to; i++) {
@@ -203,7 +205,8 @@ static bool points_elsewhere(const struct fig_claim *claim, const struct fig_bin
 
         if (stranger || (i > claim->at && fig_item_is(item, " earlier before ago previous prior ")))
             return true;
-        if (later && !binding->near && (item->cues & POINTS_ELSEWHERE || item->token.mark == ';'))
+        if (later && !binding->near && !fig_item_is(item, " only first both ") &&
+            (item->cues & POINTS_ELSEWHERE || item->token.mark == ';'))
             return !(claim->cues & CUE_PRONOUN) || claim->cues & (CUE_ANOTHER | CUE_REST);
     }
     return false;

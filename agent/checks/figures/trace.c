@@ -173,11 +173,22 @@ static bool is_about_many(const struct fig_claim *claim, const struct fig_column
 {
     if (claim->is_gap)
         return !(column->cues & (CUE_ANY_CHANGE | CUE_VERSUS)) && !fig_column_is_rate(column);
-    if (claim->cues & (CUE_ANOTHER | CUE_PER | CUE_RANGE))
+    if (claim->cues & (CUE_ANOTHER | CUE_RANGE))
         return false;
     if (claim->cues & CUE_AVERAGE)
         return !(column->cues & (CUE_AVERAGE | CUE_PER)) && !fig_column_is_rate(column);
-    return claim->is_total && !(claim->cues & CUE_EXTREME);
+    return claim->is_total && !(claim->cues & (CUE_EXTREME | CUE_PER));
+}
+
+/* "Sales range from 415 to 1,204", but not "the rest range from". */
+static bool is_full_range(const struct fig_view *view)
+{
+    const struct fig_claim *claim = view->trace->claim;
+
+    return claim->wider_cues & CUE_RANGE && claim->numeral->hedge == FIG_EXACT &&
+           !view->subject.near && fig_item_is(fig_beside(claim, -1), " from to ") &&
+           !(claim->sentence->cues &
+             (CUE_EVERY | CUE_REST | CUE_ANOTHER | CUE_FIRST | CUE_AVERAGE | CUE_PRONOUN));
 }
 
 static bool find_unnamed(struct fig_view *view, struct fig_column *column, double factor)
@@ -190,9 +201,10 @@ static bool find_unnamed(struct fig_view *view, struct fig_column *column, doubl
     if (view->foreign || column->key ||
         (claim->is_change && view->subject.own && !fig_column_is_rate(column)))
         return false;
-    if (claim->cues & (CUE_EXTREME | CUE_RANGE) && find_in_extremes(view, column, factor))
+    if ((claim->cues & (CUE_EXTREME | CUE_RANGE) || is_full_range(view)) &&
+        find_in_extremes(view, column, factor))
         return true;
-    if (is_superlative(claim) || is_about_many(claim, column))
+    if (is_superlative(claim) || is_full_range(view) || is_about_many(claim, column))
         return false;
     if (sheet->row_count <= FEW_ROWS)
         return find_among(view, sheet->all, column, factor, false);
@@ -206,6 +218,10 @@ static bool find_named(struct fig_view *view, struct fig_column *column, double 
     const struct fig_claim *claim = view->trace->claim;
     const struct fig_subject *subject = &view->subject;
 
+    /* The id that names a row is not also its amount. */
+    uint64_t id;
+    if (column->key && str_to_u64(subject->name, &id))
+        return false;
     /* The same in every row, as in a single row or a window's total, it belongs to any. */
     if (column->values[column->least] == column->values[column->greatest] &&
         (view->sheet->row_count == 1 || !claim->is_total || column->cues & (CUE_TOTAL | CUE_WHOLE)))

@@ -174,6 +174,7 @@ TEST(holds_figures_to_the_rows_named)
     expect("Lyon leads with {1,204} orders, while the runner-up has {860}.");
     expect("Lyon had {!98,451} orders.");
     expect("### Porto\n- Orders: {860}\n- Sales: {!€30,119}");
+    expect("### Porto\nWith {1,204} orders, Lyon leads.");
     expect("The highest margin is {!27.5%}.");
 }
 
