@@ -2,6 +2,8 @@
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { type Server, startServer } from "../support/assay.ts";
+import type { Files } from "../support/catalog.ts";
+import { makeFolder, removeFolder } from "../support/folder.ts";
 import { chartCall, type MockModel, sqlCall, startModel } from "../support/model.ts";
 import { createDatabase } from "../support/postgres.ts";
 import type { Environment } from "../support/process.ts";
@@ -12,7 +14,12 @@ interface Fixtures {
   /** Console errors that the test provokes on purpose. */
   expectedErrors: RegExp[];
   /** Starts Assay. Without settings it serves the demo shop, with no model. */
-  serve: (env?: Environment) => Promise<Server>;
+  serve: (env?: Environment, home?: string) => Promise<Server>;
+  /** Options for `test.use`. Without files, the catalog is generated. */
+  catalogFiles?: Files;
+  extraSettings: Environment;
+  /** What `model` starts Assay with. */
+  settings: Environment;
   /** Signs in to a new Assay on PostgreSQL, in Tokyo, and gives its scripted model. */
   model: MockModel;
 }
@@ -48,10 +55,24 @@ export const test = base.extend<Fixtures, { databaseUrl: string }>({
     { scope: "worker" },
   ],
 
+  catalogFiles: [undefined, { option: true }],
+  extraSettings: [{}, { option: true }],
+
+  settings: async ({ databaseUrl, catalogFiles, extraSettings }, use) => {
+    const folder = catalogFiles && makeFolder(catalogFiles);
+    await use({
+      DATABASE_URL: databaseUrl,
+      ASSAY_TIMEZONE: "Asia/Tokyo",
+      ...(folder && { ASSAY_CATALOG: folder }),
+      ...extraSettings,
+    });
+    if (folder) removeFolder(folder);
+  },
+
   serve: async ({ page }, use) => {
     const servers: Server[] = [];
-    await use(async (env) => {
-      const server = await startServer({ env });
+    await use(async (env, home) => {
+      const server = await startServer({ env, home });
       servers.push(server);
       return server;
     });
@@ -59,13 +80,9 @@ export const test = base.extend<Fixtures, { databaseUrl: string }>({
     await Promise.all(servers.map((server) => server.stop()));
   },
 
-  model: async ({ page, serve, databaseUrl }, use) => {
+  model: async ({ page, settings, serve }, use) => {
     const model = await startModel();
-    const server = await serve({
-      ...model.env,
-      DATABASE_URL: databaseUrl,
-      ASSAY_TIMEZONE: "Asia/Tokyo",
-    });
+    const server = await serve({ ...model.env, ...settings });
     await page.goto(server.signInUrl);
     await use(model);
     await model.stop();

@@ -4,6 +4,8 @@ import {
   blocksOf,
   type CallPart,
   type Part,
+  savableOf,
+  textOf,
   turnsOf,
 } from "../../web/ui/src/chat/turns.ts";
 import type { Message } from "../../web/ui/src/server/types.ts";
@@ -59,6 +61,7 @@ test("a reply shows all its text, and the results of its last round that had any
       round,
       failed({}),
       text(" "),
+      round,
       text("Done"),
     ),
   ).toEqual(["Looking", "r2: query r2", "r3: query r3", "Done"]);
@@ -96,4 +99,34 @@ test("a question may lack a reply", () => {
     ["0", undefined],
     ["1", "2"],
   ]);
+});
+
+test("a superseded draft is neither shown nor copied, and the last step's text is the answer", () => {
+  const superseded: Part = { type: "data-superseded", data: {} };
+  const parts = [round, text("Looking"), round, text("Draft"), superseded];
+  parts.push(round, text("It is "), { type: "reasoning", text: "Hm" }, text("7"));
+  expect(blocksOf(parts, () => undefined)).toMatchObject([
+    { text: "Looking", isAnswer: false },
+    { text: "It is 7", isAnswer: true },
+  ]);
+  expect(textOf({ id: "a", role: "assistant", parts })).toBe("Looking\n\nIt is 7");
+});
+
+test("only a good answer that rests on one statement can be saved", () => {
+  const question: Message = { id: "q", role: "user", parts: [text("Why?")] };
+  const savable = (metadata: Message["metadata"], ...parts: Part[]) =>
+    savableOf(
+      { question, reply: { id: "a", role: "assistant", parts, metadata } },
+      blocksOf([round, ...parts], () => undefined),
+    );
+  const good = { mode: "model", confidence: "high" } as const;
+  const cited = { text: "7", status: "supported", offset: 0, result: "r1" } as const;
+
+  expect(savable(good, query("r2"), chart("r2", "Mine"))).toMatchObject({
+    question: "Why?",
+    chart: { title: "Mine" },
+  });
+  expect(savable(good, query("r1"), query("r2"))).toBeUndefined();
+  expect(savable({ ...good, figures: [cited] }, query("r2"))).toBeUndefined();
+  expect(savable({ ...good, confidence: "low" }, query("r2"))).toBeUndefined();
 });

@@ -9,6 +9,7 @@ import { Notice } from "../common/Notice";
 import { route, type Route } from "../common/route";
 import { useStore } from "../common/store";
 import type { Status } from "../server/types";
+import { CatalogProblems } from "./CatalogProblems";
 import { Sidebar } from "./Sidebar";
 
 function Screen({ current, status }: { current: Route; status: Status }): ReactNode {
@@ -74,6 +75,9 @@ export function Shell({ status }: { status: Status }): ReactNode {
               />
             </div>
           ))}
+        <CatalogProblems
+          problems={status.sources.flatMap(({ catalog }) => catalog?.problems ?? [])}
+        />
         <Screen current={current} status={status} />
       </main>
     </div>

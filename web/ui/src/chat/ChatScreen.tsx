@@ -4,11 +4,12 @@ import { useChat } from "@ai-sdk/react";
 import { ArrowDown } from "lucide-react";
 import { useEffect, useRef, useState, type ReactNode } from "react";
 
+import { ResultFinder } from "../checks/FigureMark";
 import { Link } from "../common/Link";
 import { Notice } from "../common/Notice";
 import { chatPath, navigate } from "../common/route";
 import { useStore } from "../common/store";
-import type { Problem, Status } from "../server/types";
+import type { Decision, Problem, Status } from "../server/types";
 import { Composer } from "./Composer";
 import { Session } from "./session";
 import { textOf, turnsOf } from "./turns";
@@ -17,6 +18,11 @@ import { useFollow } from "./useFollow";
 import { Welcome } from "./Welcome";
 
 const RENDER_INTERVAL_MS = 50;
+
+const ANNOUNCEMENTS: Record<string, string> = {
+  complete: "The answer is ready",
+  "awaiting-approval": "A query needs your approval",
+};
 
 function Unavailable({ problem, session }: { problem: Problem; session: Session }): ReactNode {
   return (
@@ -51,6 +57,7 @@ interface Props {
 export function ChatScreen({ id, isNew, status }: Props): ReactNode {
   const [session] = useState(() => Session.open(id, isNew));
   const phase = useStore(session.phase);
+  const overtaken = useStore(session.overtaken);
   const { messages, error } = useChat({ chat: session.chat, throttle: RENDER_INTERVAL_MS });
   const { viewportRef, contentRef, following, follow } = useFollow(
     status.model.mode === "verified",
@@ -84,6 +91,11 @@ export function ChatScreen({ id, isNew, status }: Props): ReactNode {
     watchTurn();
   }
 
+  function decide(decisions: Decision[]): void {
+    void session.decide(decisions);
+    watchTurn();
+  }
+
   function retry(): void {
     session.retry();
     watchTurn();
@@ -95,15 +107,18 @@ export function ChatScreen({ id, isNew, status }: Props): ReactNode {
       <div className="transcript" ref={viewportRef} hidden={turns.length === 0}>
         <div className="column" ref={contentRef}>
           {title && <h1 className="visually-hidden">{title}</h1>}
-          {turns.map(({ question, reply }, index) => (
-            <TurnView
-              key={question.id}
-              session={session}
-              question={question}
-              reply={reply}
-              latest={index === turns.length - 1 ? { running, error, ask, retry } : undefined}
-            />
-          ))}
+          <ResultFinder value={session.findResult}>
+            {turns.map(({ question, reply }, index) => (
+              <TurnView
+                key={question.id}
+                question={question}
+                reply={reply}
+                latest={
+                  index === turns.length - 1 ? { running, error, ask, retry, decide } : undefined
+                }
+              />
+            ))}
+          </ResultFinder>
         </div>
       </div>
       {empty && <Welcome status={status} onAsk={ask} />}
@@ -118,6 +133,13 @@ export function ChatScreen({ id, isNew, status }: Props): ReactNode {
             <ArrowDown />
           </button>
         )}
+        {overtaken && (
+          <Notice
+            tone="info"
+            title="Your decision was not used"
+            problem={{ message: "The chat had moved on in another tab, and is now up to date." }}
+          />
+        )}
         <Composer
           inputRef={inputRef}
           phase={phase.name}
@@ -127,8 +149,9 @@ export function ChatScreen({ id, isNew, status }: Props): ReactNode {
         />
       </div>
       <p className="visually-hidden" role="status">
-        {running && "Working on the answer"}
-        {!running && turns.at(-1)?.reply?.metadata?.status === "complete" && "The answer is ready"}
+        {running
+          ? "Working on the answer"
+          : ANNOUNCEMENTS[turns.at(-1)?.reply?.metadata?.status ?? ""]}
       </p>
     </div>
   );

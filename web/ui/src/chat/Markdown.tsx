@@ -5,6 +5,10 @@ import ReactMarkdown, { type Components, type Options } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import remend from "remend";
 
+import { FigureMark } from "../checks/FigureMark";
+import { bracketFigures, markFigures, type TreeNode } from "../checks/marks";
+import type { Figure } from "../server/types";
+
 // In an answer a single tilde means "about", not a strike-through.
 const PLUGINS: Options["remarkPlugins"] = [[remarkGfm, { singleTilde: false }]];
 
@@ -22,6 +26,10 @@ const COMPONENTS: Components = {
     ) : (
       <span>{children}</span>
     ),
+  mark: ({ node, children }) => {
+    const figure = (node as TreeNode | undefined)?.figure;
+    return figure && <FigureMark figure={figure}>{children}</FigureMark>;
+  },
   input: ({ checked }) => <span>{checked ? "☑" : "☐"}</span>,
   pre: ({ children }) => (
     <pre className="code" tabIndex={0}>
@@ -39,16 +47,22 @@ const COMPONENTS: Components = {
 export default memo(function Markdown({
   text,
   unfinished,
+  figures = [],
 }: {
   text: string;
   unfinished: boolean;
+  figures?: Figure[];
 }): ReactNode {
   const source = unfinished
     ? remend(text, { linkMode: "text-only", htmlTags: false, katex: false })
-    : text;
+    : bracketFigures(text, figures);
   return (
     <div className="prose">
-      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+      <ReactMarkdown
+        remarkPlugins={PLUGINS}
+        rehypePlugins={unfinished ? [] : [[markFigures, figures]]}
+        components={COMPONENTS}
+      >
         {source}
       </ReactMarkdown>
     </div>

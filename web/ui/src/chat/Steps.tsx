@@ -1,12 +1,11 @@
-import { Check, CircleAlert, LoaderCircle, Minus, TriangleAlert } from "lucide-react";
+import { Ban, Check, CircleAlert, LoaderCircle, Minus, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { Disclosure } from "../common/Disclosure";
 import { countOf } from "../common/format";
 import { Notice } from "../common/Notice";
-import { ResultCard } from "../results/ResultCard";
-import { Sql } from "../results/Sql";
-import type { CommandOutput } from "../server/types";
+import { isMild } from "../results/warnings";
+import { CallDetail } from "./CallDetail";
 import { argumentOf, resultOf, type CallPart, type StepPart } from "./turns";
 
 const MARKS = {
@@ -14,19 +13,24 @@ const MARKS = {
   done: <Check />,
   warned: <TriangleAlert className="wary" role="img" aria-label="With a warning:" />,
   failed: <CircleAlert className="bad" role="img" aria-label="Failed:" />,
+  rejected: <Ban role="img" aria-label="Rejected:" />,
   unfinished: <Minus role="img" aria-label="Unfinished:" />,
 };
 
 const DEFAULT_LABELS: Record<string, string> = {
   reasoning: "Thinking",
   "tool-executeCommand": "Reading the catalog",
+  "tool-searchCatalog": "Searching the catalog",
+  "tool-findValues": "Looking up a value",
+  "tool-askUser": "Asking you",
   "tool-executeSQL": "Running a query",
   "tool-generateChart": "Drawing a chart",
 };
 
 function progressOf(step: StepPart, running: boolean): keyof typeof MARKS {
   if (step.state === "output-error") return "failed";
-  if (resultOf(step)?.warnings.length) return "warned";
+  if (step.state === "output-denied") return "rejected";
+  if (resultOf(step)?.warnings.some((warning) => !isMild(warning))) return "warned";
   if (step.state === "output-available" || step.state === "done" || !step.state) return "done";
   return running ? "running" : "unfinished";
 }
@@ -36,39 +40,11 @@ function labelOf(step: StepPart): string {
   return explanation ?? DEFAULT_LABELS[step.type] ?? "Calling a tool";
 }
 
-function Command({ command, output }: { command: string; output?: CommandOutput }): ReactNode {
-  return (
-    <>
-      <pre className="code" tabIndex={0}>
-        <b>$ {command}</b>
-        {output && `\n${output.stdout}`}
-        <span className="bad">{output?.stderr}</span>
-        {output && output.exitCode !== 0 && <i>Exit status {output.exitCode}</i>}
-      </pre>
-      {output?.truncated && (
-        <Notice tone="warning" problem={{ message: "The output was too long, and was cut." }} />
-      )}
-    </>
-  );
-}
-
-function CallDetail({ call }: { call: CallPart }): ReactNode {
-  const result = resultOf(call);
-  if (result) return <ResultCard result={result} sqlOpen />;
-
-  const sql = argumentOf(call, "sql");
-  if (sql) return <Sql sql={sql} />;
-
-  const command = argumentOf(call, "command");
-  if (command && call.type === "tool-executeCommand")
-    return <Command command={command} output={call.output} />;
-
-  if (call.input == null) return null;
-  return (
-    <pre className="code" tabIndex={0}>
-      {typeof call.input === "string" ? call.input : JSON.stringify(call.input, null, 2)}
-    </pre>
-  );
+function Decided({ call }: { call: CallPart }): ReactNode {
+  if (!call.approval) return null;
+  if (call.state !== "output-denied") return <p>This is the statement that was approved.</p>;
+  const { reason } = call.approval;
+  return <p>It was rejected, and did not run{reason ? `: ${reason}` : "."}</p>;
 }
 
 function Step({ step, running }: { step: StepPart; running: boolean }): ReactNode {
@@ -86,7 +62,10 @@ function Step({ step, running }: { step: StepPart; running: boolean }): ReactNod
           {step.type === "reasoning" ? (
             <p className="reasoning">{step.text}</p>
           ) : (
-            <CallDetail call={step} />
+            <>
+              <Decided call={step} />
+              <CallDetail call={step} />
+            </>
           )}
           {step.state === "output-error" && (
             <Notice tone="warning" problem={{ message: step.errorText }} />
@@ -121,8 +100,14 @@ export function Steps({ steps, running, writing }: Props): ReactNode {
       )
     );
 
-  const failed = steps.filter((step) => step.state === "output-error").length;
-  const tally = countOf(steps.length, "step") + (failed > 0 ? `, ${failed} unsuccessful` : "");
+  const noted = (state: StepPart["state"], word: string): string => {
+    const count = steps.filter((step) => step.state === state).length;
+    return count > 0 ? `, ${count} ${word}` : "";
+  };
+  const tally =
+    countOf(steps.length, "step") +
+    noted("output-error", "unsuccessful") +
+    noted("output-denied", "rejected");
   return (
     <div className="steps">
       <Disclosure summary={busy || <span>{tally}</span>} openByDefault={running}>

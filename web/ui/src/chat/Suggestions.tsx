@@ -3,12 +3,13 @@ import type { ReactNode } from "react";
 
 interface Props {
   questions: string[];
+  label?: string;
   onAsk: (question: string) => void;
 }
 
-export function Suggestions({ questions, onAsk }: Props): ReactNode {
+export function Suggestions({ questions, label = "Suggested questions", onAsk }: Props): ReactNode {
   return (
-    <ul className="suggestions" aria-label="Suggested questions">
+    <ul className="suggestions" aria-label={label}>
       {[...new Set(questions)].map((question) => (
         <li key={question}>
           <button type="button" onClick={() => onAsk(question)}>

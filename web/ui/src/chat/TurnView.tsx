@@ -1,15 +1,18 @@
-import { BadgeCheck, Globe, RotateCw } from "lucide-react";
-import { lazy, memo, Suspense, type ReactNode } from "react";
+import { Globe, RefreshCw, RotateCw } from "lucide-react";
+import { lazy, memo, Suspense, use, type ReactNode } from "react";
 
+import { Approvals } from "../approval/Approvals";
+import { CheckSummary } from "../checks/CheckSummary";
+import { ResultFinder } from "../checks/FigureMark";
+import { SaveQuery } from "../checks/SaveQuery";
 import { CopyButton } from "../common/CopyButton";
 import { Notice } from "../common/Notice";
 import { ResultCard } from "../results/ResultCard";
 import { ApiError } from "../server/api";
-import type { Message } from "../server/types";
-import type { Session } from "./session";
+import type { Decision, Message, VerifiedQuery } from "../server/types";
 import { Steps } from "./Steps";
 import { Suggestions } from "./Suggestions";
-import { blocksOf, findResult, stepsOf, textOf, type Turn } from "./turns";
+import { approvalsOf, blocksOf, savableOf, stepsOf, textOf, type Turn } from "./turns";
 
 const Markdown = lazy(() => import("./Markdown"));
 
@@ -19,34 +22,36 @@ interface Latest {
   error?: Error;
   ask: (question: string) => void;
   retry: () => void;
+  decide: (decisions: Decision[]) => void;
 }
 
-function Footer({ reply }: { reply: Message }): ReactNode {
-  const { mode, timeZone } = reply.metadata ?? {};
+function Footer({ reply, savable }: { reply: Message; savable?: VerifiedQuery }): ReactNode {
+  const summary = reply.metadata ?? {};
   return (
-    <footer className="reply-footer">
-      {mode === "verified" && (
-        <span
-          className="badge"
-          title="A saved, reviewed query was run on the live data. No model took part."
-        >
-          <BadgeCheck />
-          Verified query
-        </span>
-      )}
-      {timeZone && (
-        <span>
-          <Globe />
-          Times in {timeZone}
-        </span>
-      )}
-      <CopyButton text={textOf(reply)} label="Copy answer" />
-    </footer>
+    <>
+      <CheckSummary summary={summary} />
+      <footer className="reply-footer">
+        {summary.timeZone && (
+          <span>
+            <Globe />
+            Times in {summary.timeZone}
+          </span>
+        )}
+        <CopyButton text={textOf(reply)} label="Copy answer" />
+        {savable && <SaveQuery {...savable} />}
+      </footer>
+    </>
   );
 }
 
+interface EndingProps {
+  reply?: Message;
+  latest?: Latest;
+  savable?: VerifiedQuery;
+}
+
 /** How a turn that is no longer running ended. */
-function Ending({ reply, latest }: { reply?: Message; latest?: Latest }): ReactNode {
+function Ending({ reply, latest, savable }: EndingProps): ReactNode {
   const { status, mode, error, suggestions } = reply?.metadata ?? {};
   const retry = latest && (
     <button type="button" className="button" onClick={latest.retry}>
@@ -56,9 +61,14 @@ function Ending({ reply, latest }: { reply?: Message; latest?: Latest }): ReactN
   );
 
   if (reply && status === "complete") {
-    if (mode !== "unanswered") return <Footer reply={reply} />;
-    return latest && suggestions && <Suggestions questions={suggestions} onAsk={latest.ask} />;
+    if (mode === "model" || mode === "verified") return <Footer reply={reply} savable={savable} />;
+    const label = mode === "question" ? "Choices" : undefined;
+    return (
+      latest &&
+      suggestions && <Suggestions questions={suggestions} label={label} onAsk={latest.ask} />
+    );
   }
+  if (status === "awaiting-approval") return null;
   if (status === "stopped")
     return (
       <Notice tone="info" title="Stopped before the answer was finished">
@@ -86,30 +96,37 @@ function Ending({ reply, latest }: { reply?: Message; latest?: Latest }): ReactN
 }
 
 interface Props extends Turn {
-  session: Session;
   latest?: Latest;
 }
 
 /** Memoised, so that streaming into a long chat renders its last turn alone. */
-export const TurnView = memo(function TurnView({
-  session,
-  question,
-  reply,
-  latest,
-}: Props): ReactNode {
+export const TurnView = memo(function TurnView({ question, reply, latest }: Props): ReactNode {
   const running = latest?.running ?? false;
   const parts = reply?.parts ?? [];
-  const blocks = blocksOf(parts, (id) => findResult(session.chat.messages, id));
+  const findResult = use(ResultFinder);
+  const blocks = blocksOf(parts, (id) => findResult(id)?.result);
+  const requests = reply ? approvalsOf(reply) : [];
+  const correcting = running && parts.some((part) => part.type === "data-superseded");
   const writing = parts.findLast((part) => part.type !== "step-start")?.type === "text";
 
   return (
     <article className="turn" aria-busy={running}>
       <h2 className="question">{textOf(question)}</h2>
       <Steps steps={stepsOf(parts)} running={running} writing={writing} />
+      {correcting && (
+        <p className="quiet-note">
+          <RefreshCw />A first draft had figures that are not in the results, so it is being
+          rewritten.
+        </p>
+      )}
       {blocks.map((block) =>
         block.kind === "text" ? (
           <Suspense key={block.key}>
-            <Markdown text={block.text} unfinished={reply?.metadata?.status !== "complete"} />
+            <Markdown
+              text={block.text}
+              unfinished={reply?.metadata?.status !== "complete"}
+              figures={block.isAnswer ? reply?.metadata?.figures : undefined}
+            />
           </Suspense>
         ) : (
           <ResultCard
@@ -120,7 +137,18 @@ export const TurnView = memo(function TurnView({
           />
         ),
       )}
-      {!running && <Ending reply={reply} latest={latest} />}
+      {requests[0] && (
+        <Approvals
+          key={requests[0].approval.id}
+          requests={requests}
+          sending={running}
+          problem={latest?.error instanceof ApiError ? latest.error : undefined}
+          onDecided={latest?.decide}
+        />
+      )}
+      {!running && (
+        <Ending reply={reply} latest={latest} savable={savableOf({ question, reply }, blocks)} />
+      )}
     </article>
   );
 });

@@ -11,7 +11,8 @@ import {
   refreshStatus,
   stopTurn,
 } from "../server/api";
-import type { Message, Problem } from "../server/types";
+import type { Decision, Message, Problem } from "../server/types";
+import { findResult, withDecisions } from "./turns";
 
 // Together well inside the 10 s for which the server keeps a turn that nobody listens to.
 const RECONNECT_DELAYS_MS = [250, 1500, 4000];
@@ -32,6 +33,8 @@ function sleep(ms: number): Promise<void> {
 export class Session {
   readonly chat: Chat<Message>;
   readonly phase: Store<Phase>;
+  /** The user's last decision came too late: the chat had moved on elsewhere. */
+  readonly overtaken = new Store(false);
 
   private constructor(id: string, isNew: boolean) {
     this.chat = new Chat({ id, transport: chatTransport });
@@ -57,7 +60,30 @@ export class Session {
     else this.phase.set({ name: "idle" });
   }
 
+  readonly findResult = (id: string): ReturnType<typeof findResult> =>
+    findResult(this.chat.messages, id);
+
+  /** Answers all the approvals that the last reply waits for. */
+  async decide(decisions: Decision[]): Promise<void> {
+    const paused = this.chat.messages;
+    const reply = paused.at(-1);
+    if (!reply || this.running) return;
+    const edits = Object.fromEntries(decisions.map(({ id, sql }) => [id, sql]));
+    this.overtaken.set(false);
+    await this.run(async () => {
+      this.chat.messages = paused.with(-1, withDecisions(reply, decisions));
+      await this.chat.sendMessage(undefined, { body: { edits } });
+      if (this.chat.error instanceof ApiError) this.chat.messages = paused;
+    });
+    if (!hasCode(this.chat.error, "conflict")) return;
+    this.chat.clearError();
+    this.overtaken.set(true);
+    this.phase.set({ name: "loading" });
+    await this.load();
+  }
+
   readonly ask = (text: string): void => {
+    this.overtaken.set(false);
     void this.run(() => this.chat.sendMessage({ text }));
   };
 
@@ -127,7 +153,8 @@ export class Session {
   private async catchUp(): Promise<boolean> {
     const question = this.chat.messages.findLast(({ role }) => role === "user");
     if (!this.stopping) await this.chat.resumeStream();
-    if (this.ended) return true;
+    // A turn that went on after an approval is replayed only from there.
+    if (this.ended && this.chat.lastMessage?.parts[0]?.type === "step-start") return true;
     try {
       // The turn may have ended while nobody was listening.
       const stored = await getMessages(this.chat.id);

@@ -1,5 +1,12 @@
 /** Arranges a chat's messages the way the page shows them. */
-import type { ChartSpec, Message, Result } from "../server/types";
+import type {
+  Approval,
+  ChartSpec,
+  Decision,
+  Message,
+  Result,
+  VerifiedQuery,
+} from "../server/types";
 
 export type Part = Message["parts"][number];
 export type CallPart = Extract<Part, { toolCallId: string }>;
@@ -11,7 +18,8 @@ export interface Turn {
 }
 
 export type Block =
-  | { kind: "text"; key: string; text: string }
+  // The answer is the text of the last step, and the one that the figures belong to.
+  | { kind: "text"; key: string; text: string; isAnswer: boolean }
   | { kind: "result"; key: string; title: string; result: Result; chart?: ChartSpec };
 
 export function turnsOf(messages: Message[]): Turn[] {
@@ -22,8 +30,22 @@ export function turnsOf(messages: Message[]): Turn[] {
   });
 }
 
+/** Each step's text, by the index of its first text part. A draft that was superseded has none. */
+function textsOf(parts: Part[]): Map<number, string> {
+  const texts = new Map<number, string>();
+  let first = -1;
+  parts.forEach((part, index) => {
+    if (part.type === "data-superseded") texts.delete(first);
+    if (part.type === "step-start" || part.type === "data-superseded") first = -1;
+    if (part.type !== "text") return;
+    if (first < 0) first = index;
+    texts.set(first, (texts.get(first) ?? "") + part.text);
+  });
+  return texts;
+}
+
 export function textOf(message: Message): string {
-  return message.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n\n");
+  return [...textsOf(message.parts).values()].join("\n\n");
 }
 
 /** A text argument of a call, whose input may be partial or malformed. */
@@ -32,11 +54,41 @@ export function argumentOf({ input }: CallPart, name: string): string | undefine
   return typeof value === "string" && value.trim() !== "" ? value : undefined;
 }
 
+export function titleOf(call: CallPart): string {
+  return argumentOf(call, "explanation") ?? "Query";
+}
+
+function awaitsApproval(call: CallPart): boolean {
+  return call.state === "approval-requested" || call.state === "approval-responded";
+}
+
+/** A call that awaits approval has a card instead. */
 export function stepsOf(parts: Part[]): StepPart[] {
-  return parts.filter(
-    (part): part is StepPart =>
-      "toolCallId" in part || (part.type === "reasoning" && part.text.trim() !== ""),
+  return parts.filter((part): part is StepPart =>
+    "toolCallId" in part
+      ? !awaitsApproval(part)
+      : part.type === "reasoning" && part.text.trim() !== "",
   );
+}
+
+export function approvalsOf({ parts, metadata }: Message): { approval: Approval; title: string }[] {
+  return parts.flatMap((part) => {
+    if (!("toolCallId" in part) || !awaitsApproval(part)) return [];
+    const approval = metadata?.approvals?.find(({ id }) => id === part.approval?.id);
+    return approval ? [{ approval, title: titleOf(part) }] : [];
+  });
+}
+
+/** A paused reply as it goes back to the server. It has no status until the turn ends again. */
+export function withDecisions(reply: Message, decisions: Decision[]): Message {
+  const parts = reply.parts.map((part): Part => {
+    if (!("toolCallId" in part) || part.state !== "approval-requested") return part;
+    const decision = decisions.find(({ id }) => id === part.approval.id);
+    if (!decision) return part;
+    const { id, approved, reason } = decision;
+    return { ...part, state: "approval-responded", approval: { id, approved, reason } };
+  });
+  return { ...reply, parts, metadata: { approvals: reply.metadata?.approvals } };
 }
 
 export function resultOf(part: Part): Result | undefined {
@@ -47,10 +99,13 @@ function chartOf(part: Part): ChartSpec | undefined {
   return part.type === "tool-generateChart" ? part.output : undefined;
 }
 
-export function findResult(messages: Message[], id: string): Result | undefined {
-  return messages
-    .flatMap(({ parts }) => parts.map(resultOf))
-    .findLast((result) => result?.id === id);
+export function findResult(
+  messages: Message[],
+  id: string,
+): { title: string; result: Result } | undefined {
+  const call = messages.flatMap(({ parts }) => parts).findLast((part) => resultOf(part)?.id === id);
+  if (call?.type !== "tool-executeSQL" || !call.output) return undefined;
+  return { title: titleOf(call), result: call.output };
 }
 
 /**
@@ -62,22 +117,34 @@ export function blocksOf(parts: Part[], lookUp: (id: string) => Result | undefin
   const lastRound = parts.findLastIndex(
     (part, index) => part.type === "step-start" && index < lastResult,
   );
+  const lastStep = parts.findLastIndex((part) => part.type === "step-start");
+  const texts = textsOf(parts);
   const unplaced = new Set(parts.flatMap((part) => chartOf(part) ?? []));
 
   return parts.flatMap((part, index): Block[] => {
     const key = String(index);
-    if (part.type === "text") {
-      return part.text.trim() ? [{ kind: "text", key, text: part.text }] : [];
-    }
+    const text = texts.get(index);
+    if (text?.trim()) return [{ kind: "text", key, text, isAnswer: index > lastStep }];
     if (part.type === "tool-executeSQL" && part.output) {
       const result = part.output;
       const chart = [...unplaced].find((candidate) => candidate.result === result.id);
       if (chart) unplaced.delete(chart);
-      const title = chart?.title ?? argumentOf(part, "explanation") ?? "Result";
+      const title = chart?.title ?? titleOf(part);
       return chart || index > lastRound ? [{ kind: "result", key, title, result, chart }] : [];
     }
     const chart = chartOf(part);
     const result = chart && unplaced.has(chart) ? lookUp(chart.result) : undefined;
     return chart && result ? [{ kind: "result", key, title: chart.title, result, chart }] : [];
   });
+}
+
+/** A good answer of the model's can become a verified query, if one statement gives all of it. */
+export function savableOf({ question, reply }: Turn, blocks: Block[]): VerifiedQuery | undefined {
+  const { mode, confidence, verifiedQuery, figures = [] } = reply?.metadata ?? {};
+  if (mode !== "model" || verifiedQuery || (confidence !== "high" && confidence !== "medium"))
+    return undefined;
+  const shown = blocks.filter((block) => block.kind === "result");
+  const ids = [...shown.map(({ result }) => result.id), ...figures.flatMap((f) => f.result ?? [])];
+  if (!shown[0] || new Set(ids).size > 1) return undefined;
+  return { question: textOf(question), sql: shown[0].result.sql, chart: shown[0].chart };
 }

@@ -10,3 +10,11 @@ export function formatDuration(ms: number): string {
   if (ms >= 1000) return `${(ms / 1000).toFixed(1)} s`;
   return ms < 1 ? "<1 ms" : `${ms.toFixed(0)} ms`;
 }
+
+/** Makes a sentence of one of the server's phrases. One that starts with a name keeps its case. */
+export function sentenceOf(phrase: string): string {
+  const opened = phrase.replace(/^(a|the|there|from|not|what) /, (word) =>
+    word.replace(/./, (letter) => letter.toUpperCase()),
+  );
+  return opened && `${opened}.`;
+}

@@ -6,9 +6,10 @@ import { lazy, memo, Suspense, useState, type ReactNode } from "react";
 import { Boundary } from "../common/Boundary";
 import { countOf, formatDuration } from "../common/format";
 import { Notice } from "../common/Notice";
-import type { ChartSpec, Result } from "../server/types";
+import type { ChartSpec, Result, Spot } from "../server/types";
 import { ResultTable } from "./ResultTable";
 import { Sql } from "./Sql";
+import { isMild } from "./warnings";
 
 const Chart = lazy(() => import("../charts/Chart"));
 
@@ -17,6 +18,7 @@ interface Props {
   result: Result;
   chart?: ChartSpec;
   sqlOpen?: boolean;
+  spot?: Spot;
 }
 
 /** One query's evidence: its warnings, chart, rows and SQL. */
@@ -25,6 +27,7 @@ export const ResultCard = memo(function ResultCard({
   result,
   chart,
   sqlOpen = false,
+  spot,
 }: Props): ReactNode {
   const [showSql, setShowSql] = useState(sqlOpen);
   const rowCount = countOf(result.rows.length, "row");
@@ -33,7 +36,7 @@ export const ResultCard = memo(function ResultCard({
     <div className={chart ? "result charted" : "result"}>
       {title && <h3>{title}</h3>}
       {result.warnings.map((warning, index) => (
-        <Notice key={index} tone="warning" problem={warning} />
+        <Notice key={index} tone={isMild(warning) ? "info" : "warning"} problem={warning} />
       ))}
       {chart && (
         <Boundary subject="The chart">
@@ -42,7 +45,7 @@ export const ResultCard = memo(function ResultCard({
           </Suspense>
         </Boundary>
       )}
-      <ResultTable result={result} label={title ?? "Result"} />
+      <ResultTable result={result} label={title ?? "Result"} spot={spot} />
       <div className="result-footer">
         <span>
           {result.truncated ? `First ${rowCount} only` : rowCount} · {formatDuration(result.ms)}

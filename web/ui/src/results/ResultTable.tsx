@@ -1,8 +1,8 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { memo, useMemo, useRef, useState, type ReactNode } from "react";
+import { memo, useEffect, useMemo, useRef, useState, type ReactNode } from "react";
 
 import { countOf } from "../common/format";
-import type { Cell, Column, Result } from "../server/types";
+import type { Cell, Column, Result, Spot } from "../server/types";
 
 const ROW_HEIGHT_PX = 33;
 const OVERSCAN_ROWS = 8;
@@ -38,10 +38,17 @@ function valueOf(cell: Cell): ReactNode {
   return cell.length > FOLDED_CELL_CHARS ? <LongValue text={cell} /> : cell;
 }
 
-const Cells = memo(function Cells({ row, columns }: { row: Cell[]; columns: Column[] }): ReactNode {
+interface CellsProps {
+  row: Cell[];
+  columns: Column[];
+  /** The column whose cell is highlighted in this row. */
+  marked?: number;
+}
+
+const Cells = memo(function Cells({ row, columns, marked }: CellsProps): ReactNode {
   return row.map((cell, index) => (
     <td key={index} className={columns[index]?.kind}>
-      {valueOf(cell)}
+      {index === marked ? <mark>{valueOf(cell)}</mark> : valueOf(cell)}
     </td>
   ));
 });
@@ -50,8 +57,15 @@ function Spacer({ height }: { height: number }): ReactNode {
   return height > 0 && <tr aria-hidden style={{ height }} />;
 }
 
+interface Props {
+  result: Result;
+  label: string;
+  /** Is highlighted, and scrolled to. */
+  spot?: Spot;
+}
+
 /** Shows each value as the engine wrote it. Only the rows in and near view are in the document. */
-export function ResultTable({ result, label }: { result: Result; label: string }): ReactNode {
+export function ResultTable({ result, label, spot }: Props): ReactNode {
   const { columns, rows } = result;
   const scrollerRef = useRef<HTMLDivElement>(null);
   const widths = useMemo(() => columnWidths(result), [result]);
@@ -64,6 +78,15 @@ export function ResultTable({ result, label }: { result: Result; label: string }
     overscan: OVERSCAN_ROWS,
   });
   const visible = virtualizer.getVirtualItems();
+  const { row: spotRow, column: spotColumn } = spot ?? {};
+
+  useEffect(() => {
+    const scroller = scrollerRef.current;
+    const heading = scroller?.querySelectorAll("th")[spotColumn ?? -1];
+    if (scroller && heading)
+      scroller.scrollLeft = heading.offsetLeft + heading.offsetWidth - scroller.clientWidth;
+    if (spotRow !== undefined) virtualizer.scrollToIndex(spotRow, { align: "center" });
+  }, [virtualizer, spotRow, spotColumn]);
 
   return (
     <div className="result-table" ref={scrollerRef} tabIndex={0} role="group" aria-label={label}>
@@ -91,7 +114,11 @@ export function ResultTable({ result, label }: { result: Result; label: string }
               data-index={index}
               aria-rowindex={index + 2}
             >
-              <Cells row={rows[index] ?? []} columns={columns} />
+              <Cells
+                row={rows[index] ?? []}
+                columns={columns}
+                marked={(spotRow ?? index) === index ? spotColumn : undefined}
+              />
             </tr>
           ))}
           <Spacer height={virtualizer.getTotalSize() - (visible.at(-1)?.end ?? 0)} />

@@ -3,9 +3,10 @@ import { DefaultChatTransport } from "ai";
 import useSWR, { mutate, type SWRResponse } from "swr";
 import useSWRInfinite, { unstable_serialize, type SWRInfiniteResponse } from "swr/infinite";
 
-import type { ChatSummary, Message, Problem, Status } from "./types";
+import type { ChatSummary, Message, Problem, Status, VerifiedQuery } from "./types";
 
 const STATUS_PATH = "/api/status";
+const SUGGESTIONS_PATH = "/api/suggestions";
 const CHATS_PER_PAGE = 50;
 const RECHECK_MS = 5000;
 
@@ -73,7 +74,8 @@ async function getStatus(): Promise<Status | null> {
 }
 
 function recheckInterval(status: Status | null | undefined): number {
-  return status?.sources.some((source) => !source.ok) ? RECHECK_MS : 0;
+  const troubled = status?.sources.some(({ ok, catalog }) => !ok || catalog?.problems.length);
+  return troubled ? RECHECK_MS : 0;
 }
 
 /** The data is null while nobody is signed in. */
@@ -97,7 +99,14 @@ export async function signOut(): Promise<void> {
 }
 
 export function useSuggestions(): SWRResponse<{ questions: string[] }, ApiError> {
-  return useSWR("/api/suggestions", getJson<{ questions: string[] }>);
+  return useSWR(SUGGESTIONS_PATH, getJson<{ questions: string[] }>);
+}
+
+/** Resolves to the new file's path in the catalog. */
+export async function saveVerifiedQuery(query: VerifiedQuery): Promise<string> {
+  const { path } = (await (await post("/api/catalog/queries", query)).json()) as { path: string };
+  void mutate(SUGGESTIONS_PATH);
+  return path;
 }
 
 interface ChatPage {
@@ -130,6 +139,13 @@ export async function stopTurn(chatId: string): Promise<void> {
   await post(`/api/chat/${chatId}/stop`);
 }
 
+/** The server owns the history, and reads only a question or the decisions on a reply. */
+function essentialsOf({ id, role, parts }: Message): Message {
+  const isDecision = (part: Message["parts"][number]): boolean =>
+    "state" in part && part.state === "approval-responded";
+  return { id, role, parts: role === "user" ? parts : parts.filter(isDecision) };
+}
+
 export const chatTransport = new DefaultChatTransport<Message>({
   async fetch(path, init) {
     const response = await request(path, init);
@@ -137,8 +153,7 @@ export const chatTransport = new DefaultChatTransport<Message>({
     void refreshChats();
     return response;
   },
-  // The server owns the history and reads only the question.
-  prepareSendMessagesRequest: ({ id, messages, trigger }) => ({
-    body: { id, trigger, messages: messages.slice(-1) },
+  prepareSendMessagesRequest: ({ id, messages, trigger, body }) => ({
+    body: { ...body, id, trigger, messages: messages.slice(-1).map(essentialsOf) },
   }),
 });

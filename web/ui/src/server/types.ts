@@ -43,12 +43,65 @@ export interface CommandOutput {
   truncated: boolean;
 }
 
-export interface TurnMetadata {
-  status?: "complete" | "stopped" | "failed";
-  mode?: "model" | "verified" | "unanswered";
+export interface FoundValues {
+  values: { value: string; rows: string }[];
+  close: boolean;
+  truncated: boolean;
+}
+
+/** A place in a result: a cell, or a whole row or column. Both count from 0. */
+export interface Spot {
+  row?: number;
+  column?: number;
+}
+
+export interface Figure extends Spot {
+  text: string;
+  status: "supported" | "unsupported";
+  /** In code points of the answer's Markdown. */
+  offset: number;
+  result?: string;
+  how?: string;
+}
+
+export interface Remarks {
+  warnings: Problem[];
+  assumptions: string[];
+  caveats: string[];
+}
+
+export interface Approval extends Remarks {
+  id: string;
+  toolCallId: string;
+  sql: string;
+  tables: string[];
+  estimate: { rows?: number; cost?: number };
+}
+
+export interface Decision {
+  id: string;
+  approved: boolean;
+  /** The user's edit. */
+  sql?: string;
+  reason?: string;
+}
+
+export interface VerifiedQuery {
+  question: string;
+  sql: string;
+  chart?: ChartSpec;
+}
+
+export interface TurnMetadata extends Partial<Remarks> {
+  status?: "complete" | "awaiting-approval" | "stopped" | "failed";
+  mode?: "model" | "question" | "verified" | "unanswered";
   timeZone?: string;
   error?: Problem;
   suggestions?: string[];
+  figures?: Figure[];
+  confidence?: "high" | "medium" | "low" | "none";
+  verifiedQuery?: { question: string; path: string };
+  approvals?: Approval[];
 }
 
 /** A call's input is whatever the model sent, so it is unknown until looked at. */
@@ -59,14 +112,27 @@ interface Call<Output> {
 
 export type Message = UIMessage<
   TurnMetadata,
-  Record<never, never>,
-  { executeCommand: Call<CommandOutput>; executeSQL: Call<Result>; generateChart: Call<ChartSpec> }
+  { superseded: object },
+  {
+    executeCommand: Call<CommandOutput>;
+    searchCatalog: Call<{ tables: { name: string }[] }>;
+    findValues: Call<FoundValues>;
+    askUser: Call<{ question: string; choices: string[] }>;
+    executeSQL: Call<Result>;
+    generateChart: Call<ChartSpec>;
+  }
 >;
 
 export interface ChatSummary {
   id: string;
   title: string;
   updatedAt: string;
+}
+
+export interface CatalogProblem {
+  path: string;
+  line: number;
+  message: string;
 }
 
 export interface Source {
@@ -76,7 +142,7 @@ export interface Source {
   demo: boolean;
   ok: boolean;
   timeZone?: string;
-  catalog?: { origin: "folder" | "generated" | "demo"; tables: number };
+  catalog?: { origin: "folder" | "generated" | "demo"; tables: number; problems: CatalogProblem[] };
   error?: Problem;
 }
 
