@@ -39,6 +39,7 @@ static const struct route routes[] = {
     { "POST", "/api/ask", route_ask, SIGNED_IN, USUAL_BODY },
     { "GET", "/api/catalog/search", route_search, SIGNED_IN },
     { "POST", "/api/sql", route_sql, SIGNED_IN, USUAL_BODY },
+    { "POST", "/api/catalog/queries", route_save_query, SIGNED_IN, USUAL_BODY },
     { "GET", "/api/catalog/files", route_list_files, SIGNED_IN },
     { "GET", "/api/catalog/files/**", route_read_file, SIGNED_IN },
     { "PUT", "/api/catalog/files/**", route_write_file, SIGNED_IN, 0, SOURCE_MAX_FILE_BYTES },

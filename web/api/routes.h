@@ -77,4 +77,5 @@ void route_list_files(struct api_call *call);
 void route_read_file(struct api_call *call);
 void route_write_file(struct api_call *call);
 void route_delete_file(struct api_call *call);
+void route_save_query(struct api_call *call);
 void route_page(struct api_call *call);
