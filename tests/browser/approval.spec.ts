@@ -1,7 +1,16 @@
 import type { Locator, Page } from "@playwright/test";
 import { makeFolder, removeFolder } from "../support/folder.ts";
 import { sqlCall, startModel } from "../support/model.ts";
-import { ask, button, expect, expectAccessible, expectAnswered, gate, test } from "./fixtures.ts";
+import {
+  ask,
+  button,
+  expect,
+  expectAccessible,
+  expectAnswered,
+  FAN_OUT_SQL,
+  gate,
+  test,
+} from "./fixtures.ts";
 
 const REVENUE = sqlCall("SELECT sum(total) AS revenue FROM orders", "Revenue");
 
@@ -17,7 +26,7 @@ test("several queries are approved, edited and rejected", async ({ page, model }
     {
       calls: [
         { ...REVENUE, input: { ...(REVENUE.input as object), ...notes } },
-        sqlCall("SELECT max(total) FROM orders", "Extreme"),
+        sqlCall(FAN_OUT_SQL, "Extreme"),
         sqlCall("SELECT id FROM orders", "Ids"),
       ],
     },
@@ -31,6 +40,7 @@ test("several queries are approved, edited and rejected", async ({ page, model }
     "Every order counts",
     "Tax is included",
   ]);
+  await expect(card(turn, "Extreme")).toContainText("A join repeats rows");
   await button(card(turn, "Ids"), "Approve").click();
   await button(card(turn, "Ids"), "Undo").click();
   await button(card(turn, "Ids"), "Reject").click();

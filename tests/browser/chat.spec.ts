@@ -25,7 +25,7 @@ test("steps show live and fold afterwards, with their output and failures inside
     },
     { calls: [sqlCall("SELECT sum(total) AS revenue FROM orders", "Adding up the orders")] },
     {
-      text: ["Revenue is **120", ".00**.\n\n| Order | Total |\n|---|--:|\n| First | 19.90 |"],
+      text: ["Revenue is **120", ".00**.\n\n| Order | Total |\n|---|--:|\n| All | 120.00 |"],
       pauseUntil: rest.opened,
     },
   );
@@ -42,10 +42,10 @@ test("steps show live and fold afterwards, with their output and failures inside
   rest.open();
   await expectAnswered(turn);
   await expect(steps).toBeHidden();
-  await expect(turn.getByRole("strong")).toHaveText("120.00");
-  await expect(turn.getByRole("cell")).toHaveText(["120.00", "First", "19.90"]);
+  await expect(turn.getByRole("strong").first()).toHaveText("120.00");
+  await expect(turn.getByRole("cell")).toHaveText(["120.00", "All", "120.00"]);
   await expect(turn.getByText("Times in Asia/Tokyo")).toBeVisible();
-  await expect(turn.getByText("Verified query")).toBeHidden();
+  await expect(turn.getByText("Verified query", { exact: true })).toBeHidden();
 
   await button(turn, "4 steps, 2 unsuccessful").press("Enter");
   for (const step of await steps.getByRole("listitem").all())
@@ -103,18 +103,17 @@ test("a reload resumes the running answer", async ({ page, model }) => {
 
   rest.open();
   await expectAnswered(turn);
-  await expect(turn.getByRole("paragraph")).toHaveText(["There are two orders."]);
+  await expect(turn.getByText("There are")).toHaveText(["There are two orders."]);
   await expect(turn.getByRole("cell")).toHaveText(["2"]);
   expect(model.requests).toHaveLength(2);
 });
 
 test("the view follows the answer until the user scrolls up", async ({ page, model }) => {
   const rest = gate();
-  const lines = (word: string) =>
-    Array.from({ length: 60 }, (_, i) => `${word} ${i + 1}\n\n`).join("");
+  const lines = (word: string) => `${word} line\n\n`.repeat(59) + `${word} end\n\n`;
   model.enqueue({ text: [lines("Early"), lines("Late")], pauseUntil: rest.opened });
   const turn = await ask(page, "Tell me everything");
-  await expect(turn.getByText("Early 60")).toBeInViewport();
+  await expect(turn.getByText("Early end")).toBeInViewport();
 
   await page.mouse.move(700, 400);
   await page.mouse.wheel(0, -5000);
@@ -124,7 +123,7 @@ test("the view follows the answer until the user scrolls up", async ({ page, mod
   await expect(turn.getByRole("heading")).toBeInViewport();
 
   await button(page, "Go to the latest answer").click();
-  await expect(turn.getByText("Late 60")).toBeInViewport();
+  await expect(turn.getByText("Late end")).toBeInViewport();
 });
 
 test("Shift+Enter adds a line, and a blank question is not sent", async ({ page, model }) => {

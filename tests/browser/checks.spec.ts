@@ -9,6 +9,7 @@ import {
   expect,
   expectAccessible,
   expectAnswered,
+  FAN_OUT_SQL,
   gate,
   show,
   test,
@@ -94,10 +95,10 @@ test("a draft gives way to its correction, and what is still wrong stands out", 
 });
 
 test("a warning is put in plain words, with its details folded", async ({ page, model }) => {
-  const checks = checksOf(await show(page, model, "SELECT generate_series(1, 5000)"));
-  await expect(checks).toContainText(/Medium confidence.*1 warning/);
-  await button(checks, "Only the first rows were fetched").click();
-  await expect(checks).toContainText("More rows exist");
+  const checks = checksOf(await show(page, model, FAN_OUT_SQL));
+  await expect(checks).toContainText(/Low confidence.*1 warning/);
+  await button(checks, /^A join repeats rows/).click();
+  await expect(checks).toContainText("the join to items");
 });
 
 test("look-ups show what they found, and a question back offers its choices", async ({
@@ -178,12 +179,12 @@ test.describe("with a catalog folder", () => {
     const folder = settings.ASSAY_CATALOG!;
     const notice = button(page, /^The catalog has 1 problem/);
     writeFiles(folder, { "queries/broken.yaml": "question: Why?\nsql: [" });
-    await expect(async () => {
-      await page.reload();
-      await notice.click({ timeout: 2000 });
-    }).toPass();
+    const status = new URL("/api/status", page.url()).href;
+    await expect.poll(async () => (await page.request.get(status)).text()).toContain("broken");
+    await page.reload();
+    await notice.click();
     await expect(page.getByRole("list", { name: "Catalog problems" })).toHaveText(
-      /^queries\/broken\.yaml, line \d \S+/,
+      /^queries\/broken\.yaml, line \d: \S+/,
     );
     await show(page, model, "SELECT total FROM orders");
 

@@ -10,6 +10,8 @@ import type { Environment } from "../support/process.ts";
 
 export { expect };
 
+export const FAN_OUT_SQL = "SELECT sum(total) FROM orders JOIN items ON items.order_id = orders.id";
+
 interface Fixtures {
   /** Console errors that the test provokes on purpose. */
   expectedErrors: RegExp[];
@@ -47,7 +49,10 @@ export const test = base.extend<Fixtures, { databaseUrl: string }>({
     // eslint-disable-next-line no-empty-pattern -- Playwright reads dependencies from the pattern
     async ({}, use) => {
       const database = await createDatabase({
-        sql: "CREATE TABLE orders (id int PRIMARY KEY, total numeric(10,2)); INSERT INTO orders VALUES (1, 19.90), (2, 100.10)",
+        sql: `CREATE TABLE orders (id int PRIMARY KEY, total numeric(10,2));
+          CREATE TABLE items (id int PRIMARY KEY, order_id int REFERENCES orders);
+          INSERT INTO orders VALUES (1, 19.90), (2, 100.10);
+          INSERT INTO items VALUES (1, 1), (2, 1)`,
       });
       await use(database.url);
       await database.drop();

@@ -48,7 +48,7 @@ test("a cut result says so, and draws only the rows in view", async ({ page, mod
   );
   await expect(turn.getByRole("note")).toContainText(/1,?000/);
   await expect(turn).toContainText("First 1,000 rows only");
-  await turn.getByRole("group").press("End");
+  await turn.getByRole("group", { name: "Running the query" }).press("End");
   await expect(turn.getByRole("cell", { name: "row 1000" })).toBeInViewport();
   await expect(turn.getByRole("columnheader")).toBeInViewport();
   expect(await turn.getByRole("row").count()).toBeLessThan(50);
@@ -57,6 +57,7 @@ test("a cut result says so, and draws only the rows in view", async ({ page, mod
 test("markup stays text wherever it comes from", async ({ page, model }) => {
   const markup = "<img src=x><b>bold</b>";
   const links = "![pixel](/pixel.png) [run](javascript:void(0)) [docs](/docs) from ~5 to 6~";
+  const answer = { text: `${markup}\n\n<script>document.title = 1</script>\n\n${links}` };
   model.enqueue(
     {
       calls: [
@@ -64,7 +65,9 @@ test("markup stays text wherever it comes from", async ({ page, model }) => {
         chartCall({ chartType: "pie", title: markup, x: markup, y: ["n"] }),
       ],
     },
-    { text: `${markup}\n\n<script>document.title = 1</script>\n\n${links}` },
+    // Its figures are not in the result, so a correction is asked for.
+    answer,
+    answer,
   );
   const turn = await ask(page, markup);
   await expectAnswered(turn);

@@ -23,7 +23,7 @@ export function CatalogProblems({ problems }: { problems: CatalogProblem[] }): R
         <ul aria-label="Catalog problems" tabIndex={0}>
           {problems.map(({ path, line, message }, index) => (
             <li key={index}>
-              {path && <code>{line > 0 ? `${path}, line ${line}` : path}</code>} {message}
+              {path && <code>{line > 0 ? `${path}, line ${line}` : path}:</code>} {message}
             </li>
           ))}
         </ul>

@@ -105,12 +105,19 @@ export function ApprovalCard(props: Props): ReactNode {
       {!abandoned && (
         <footer>
           {decision ? (
-            <button type="button" className="button" disabled={sending} onClick={() => onDecide()}>
+            <button
+              key="undo"
+              type="button"
+              className="button"
+              disabled={sending}
+              onClick={() => onDecide()}
+            >
               Undo
             </button>
           ) : (
             <>
               <button
+                key="decide"
                 type="submit"
                 className={mode === "reject" ? "button danger" : "button primary"}
                 disabled={mode === "edit" && !sql.trim()}

@@ -1,12 +1,14 @@
 import "./checks.css";
 
 import { BadgeCheck, CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 
 import { countOf } from "../common/format";
 import type { Figure, TurnMetadata } from "../server/types";
 import { FigureMark, reasonOf } from "./FigureMark";
 import { Remarks } from "./Remarks";
+
+const FIRST_LISTED = 5;
 
 const LEVELS = {
   high: { icon: <CircleCheck className="good" />, label: "High confidence" },
@@ -18,13 +20,15 @@ const LEVELS = {
 function tallyOf(figures: Figure[], missing: number): string {
   const all = countOf(figures.length, "figure");
   if (missing > 0) return `${missing} of ${all} not found in the results`;
-  return `${figures.length > 1 ? "All " : ""}${all} found in the results`;
+  const asked = figures.some(({ result }) => !result) ? " or the question" : "";
+  return `${figures.length > 2 ? "All " : ""}${all} found in the results${asked}`;
 }
 
 /** What the checks made of an answer: one line, and below it whatever needs a look. */
 export function CheckSummary({ summary }: { summary: TurnMetadata }): ReactNode {
   const { figures = [], confidence = "none", verifiedQuery, warnings = [] } = summary;
   const unsupported = figures.filter(({ status }) => status === "unsupported");
+  const [limit, setLimit] = useState(FIRST_LISTED);
   const { icon, label } = LEVELS[confidence];
 
   return (
@@ -48,7 +52,7 @@ export function CheckSummary({ summary }: { summary: TurnMetadata }): ReactNode 
           </span>
         )}
       </p>
-      {unsupported.map((figure) => (
+      {unsupported.slice(0, limit).map((figure) => (
         <p key={figure.offset} className="finding missing">
           <CircleAlert className="bad" />
           <span>
@@ -57,6 +61,11 @@ export function CheckSummary({ summary }: { summary: TurnMetadata }): ReactNode 
           </span>
         </p>
       ))}
+      {unsupported.length > limit && (
+        <button type="button" className="link" onClick={() => setLimit(Infinity)}>
+          Show {countOf(unsupported.length - limit, "more figure")}
+        </button>
+      )}
       <Remarks warnings={warnings} assumptions={summary.assumptions} caveats={summary.caveats} />
     </div>
   );

@@ -20,16 +20,16 @@ export const ResultFinder = createContext<(id: string) => TitledResult | undefin
 
 const NOT_FOUND = "not found in the results";
 
-/** Why a figure is unsupported, beyond the plain fact that it is. */
+/** How a figure was derived or why it is unsupported, beyond the plain fact that it is. */
 export function reasonOf({ how = "" }: Figure): string {
-  return sentenceOf(how.replace(new RegExp(`^${NOT_FOUND}(; )?`), ""));
+  return how === NOT_FOUND ? "" : sentenceOf(how.replace(`${NOT_FOUND};`, "In the results,"));
 }
 
 function Origin({ figure, popoverId }: { figure: Figure; popoverId: string }): ReactNode {
   const findResult = use(ResultFinder);
   const source = figure.result ? findResult(figure.result) : undefined;
   const supported = figure.status === "supported";
-  const verdict = figure.result ? "was found in the results" : "was traced";
+  const verdict = `was found in the ${figure.result ? "results" : "question"}`;
 
   return (
     <>

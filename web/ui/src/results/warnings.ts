@@ -4,6 +4,7 @@ const HEADLINES: Record<string, string> = {
   fan_out: "A join repeats rows, so totals and averages may be wrong",
   unknown_join: "Tables are joined in a way that the catalog does not know",
   unknown_value: "A filter uses a value that the column is not known to hold",
+  empty_result: "No rows matched the query's filters",
   truncated: "Only the first rows were fetched",
   not_checked: "The query's joins and filters could not be checked",
 };

@@ -80,7 +80,10 @@ function recheckInterval(status: Status | null | undefined): number {
 
 /** The data is null while nobody is signed in. */
 export function useStatus(): SWRResponse<Status | null, ApiError> {
-  return useSWR(STATUS_PATH, getStatus, { refreshInterval: recheckInterval });
+  // SWR asks again for an interval that was 0 only when the function is a new one.
+  return useSWR(STATUS_PATH, getStatus, {
+    refreshInterval: (status?: Status | null) => recheckInterval(status),
+  });
 }
 
 export async function refreshStatus(): Promise<void> {
