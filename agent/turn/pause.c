@@ -14,6 +14,7 @@ static void put_calls(struct buf *out, const struct calls *calls)
         json_put_str(out, "id", call->id);
         json_put_str(out, "name", call->name);
         json_put_str(out, "input", call->input);
+        json_put_str(out, "preface", calls->requests[i].preface);
         json_put_str(out, "shownId", calls->shown[i].id);
         json_put_str(out, "approvalId", calls->shown[i].approval_id);
         buf_putc(out, '}');
@@ -83,6 +84,7 @@ static const struct turn_decision *find_decision(const struct turn *turn, struct
 /* The model's notes were about its own statement, so they go. */
 static void apply_edit(struct turn *turn, size_t index, struct str sql)
 {
+    struct str *preface = &turn->calls.requests[index].preface;
     struct buf input = { 0 };
     struct err malformed;
     const cJSON *stored = json_parse(&turn->arena, turn->calls.shown[index].input, &malformed);
@@ -94,8 +96,8 @@ static void apply_edit(struct turn *turn, size_t index, struct str sql)
     json_put_str(&input, "sql", sql);
     buf_putc(&input, '}');
     turn_set_input(turn, index, buf_str(&input));
-    turn->calls.requests[index].preface =
-        arena_printf(&turn->arena, "The user edited the query to:\n%.*s\n\n", STR_ARG(sql));
+    *preface = arena_printf(&turn->arena, "%.*sThe user edited the query to:\n%.*s\n\n",
+                            STR_ARG(*preface), STR_ARG(sql));
     buf_free(&input);
 }
 
@@ -134,6 +136,7 @@ static bool restore_calls(struct turn *turn, const cJSON *stored, struct err *er
     JSON_EACH(call, stored) {
         struct turn_call *shown = &turn->calls.shown[index];
 
+        turn->calls.requests[index].preface = json_get_str(call, "preface");
         shown->id = json_get_str(call, "shownId");
         shown->approval_id = json_get_str(call, "approvalId");
         if (shown->approval_id.len && !apply_decision(turn, index, err))

@@ -251,6 +251,15 @@ describe("a pause", () => {
     expect(body).toMatchObject({ status: "complete", answer: draft, confidence: "low" });
   });
 
+  test("keeps the news that the model's text was withdrawn", async () => {
+    const { model, server } = await shop.start({ env });
+    model.enqueue({ text: "There are 77 customers.", calls: [sqlCall(REVENUE_SQL)] }, done);
+
+    await decide(server, await ask(server), { approved: true, sql: COUNT_SQL });
+
+    expect(model.requests[1].results[0]).toMatch(/does not see your text[^]*edited the query/);
+  });
+
   test("keeps the warnings of a result that was charted before it", async () => {
     const { model, server } = await shop.start({ env: { ...env, ASSAY_MAX_ROWS: "2" } });
     model.enqueue(
