@@ -106,7 +106,7 @@ static void fill(struct references *references, struct evidence *evidence, struc
         struct str cell =
             db_cell(exhibit->result->rows, (size_t)figure->row, (size_t)figure->column);
 
-        markdown_add_text(out, cell.ptr ? cell : STR("NULL"));
+        markdown_add_text(out, str_trim(cell).len ? cell : cell.ptr ? STR("(blank)") : STR("NULL"));
     } else {
         buf_add(out, reference);
     }

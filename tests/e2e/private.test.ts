@@ -97,6 +97,13 @@ describe.each(["postgres", "sqlite"])("on %s", (engine) => {
     expect(everythingSent(model)).not.toMatch(VALUES);
   });
 
+  test("a reference to an empty text leaves no blank answer", async () => {
+    const { model, start } = await setUp();
+    model.enqueue({ calls: [sqlCall("SELECT '' AS note")] }, { text: "{{r1.note}}" });
+
+    expect(proseOf(await say(openChat(await start()), "The note?"))).toBe("(blank)");
+  });
+
   test("a correction names bad references and guesses, but not the right values", async () => {
     const { model, start } = await setUp();
     model.enqueue(
