@@ -274,3 +274,17 @@ test("the terminal says how to reply to a question back", async () => {
 
   expect(model.requests[1].raw).toContain("Best customer?");
 });
+
+test("an apostrophe in a comment does not pass another literal off as the verified one", async () => {
+  const sql = "SELECT count(*) /* Zoë's */ FROM customers WHERE name = 'Zoë'";
+  const catalog = testFolder({
+    "tables/customers.yaml": "name: customers\ncolumns:\n  - name: name\n",
+    "queries/zoe.yaml": `question: How many are called Zoë?\nsql: |\n  ${sql}\n`,
+  });
+  const label = async (ran: string) =>
+    (await ask([{ calls: [sqlCall(ran)] }, { text: "So." }], { ASSAY_CATALOG: catalog })).body
+      .verifiedQuery?.path;
+
+  expect(await label(sql)).toBe("queries/zoe.yaml");
+  expect(await label(sql.replace("'Zoë'", "'zoë'"))).toBeUndefined();
+});
