@@ -4,15 +4,13 @@ enum {
     INFO_NAME,
     INFO_IS_SEARCH,
     INFO_IS_ROWID,
-    INFO_HAS_ROWID
 };
 
 static const char info_sql[] =
-    "SELECT c.name, c.hidden = 1, c.pk AND c.type LIKE 'integer' AND max(c.pk) OVER () = 1,"
-    " t.type <> 'view' AND NOT t.wr "
-    "FROM pragma_table_list(?1) t CROSS JOIN pragma_table_xinfo(?1) c ORDER BY c.cid";
+    "SELECT c.name, c.hidden = 1, c.pk AND c.type LIKE 'integer' AND max(c.pk) OVER () = 1"
+    " FROM pragma_table_xinfo(?1) c ORDER BY c.cid";
 
-static bool load_columns(struct stand_in *table, bool *has_rowid)
+static bool load_columns(struct stand_in *table)
 {
     struct arena *arena = &table->schema->arena;
     sqlite3_stmt *info;
@@ -30,12 +28,24 @@ static bool load_columns(struct stand_in *table, bool *has_rowid)
             .is_search = sqlite3_column_int(info, INFO_IS_SEARCH),
             .is_rowid = sqlite3_column_int(info, INFO_IS_ROWID),
         };
-        *has_rowid = sqlite3_column_int(info, INFO_HAS_ROWID);
     }
     return sqlite3_finalize(info) == SQLITE_OK && table->column_count;
 }
 
-static int declare(sqlite3 *mirror, const struct stand_in *table, bool has_rowid)
+/* A real column may have any one of these names. pragma_table_list would tell too, but it goes
+ * through every table each time. */
+static bool has_rowid(const struct stand_in *table)
+{
+    static const char *const names[] = { "rowid", "oid", "_rowid_" };
+
+    for (size_t i = 0; i < ARRAY_LEN(names); i++)
+        if (sqlite3_table_column_metadata(table->schema->real, "main", table->name, names[i], NULL,
+                                          NULL, NULL, NULL, NULL) != SQLITE_OK)
+            return false;
+    return true;
+}
+
+static int declare(sqlite3 *mirror, const struct stand_in *table)
 {
     sqlite3_str *text = sqlite3_str_new(mirror);
 
@@ -44,7 +54,8 @@ static int declare(sqlite3 *mirror, const struct stand_in *table, bool has_rowid
                             table->columns[i].name, table->columns[i].is_search ? " HIDDEN" : "");
     /* The name rowid must mean here what it means in the real table. The key that this needs is a
      * column of our own, since joins read the key unasked. */
-    sqlite3_str_appendall(text, has_rowid ? ")" : ", \"\1\" HIDDEN PRIMARY KEY) WITHOUT ROWID");
+    sqlite3_str_appendall(text,
+                          has_rowid(table) ? ")" : ", \"\1\" HIDDEN PRIMARY KEY) WITHOUT ROWID");
 
     char *sql = sqlite3_str_finish(text);
     int status = sql ? sqlite3_declare_vtab(mirror, sql) : SQLITE_NOMEM;
@@ -57,18 +68,17 @@ static int on_connect(sqlite3 *mirror, void *ctx, int argc, const char *const *a
 {
     struct stand_in *table = ctx;
     struct arena *arena = &table->schema->arena;
-    bool has_rowid = false;
     char handle[32];
 
     (void)argc;
     (void)argv;
     (void)message;
-    if (!load_columns(table, &has_rowid))
+    if (!load_columns(table))
         return SQLITE_ERROR;
     *vtab = ARENA_NEW(arena, sqlite3_vtab, 1);
     sqlite3_snprintf(sizeof(handle), handle, "vtab:%p", (void *)*vtab);
     *map_at(arena, &table->schema->by_handle, arena_copy(arena, str_of(handle))) = table;
-    return declare(mirror, table, has_rowid);
+    return declare(mirror, table);
 }
 
 /* Takes on no constraint, so that the program itself reads every column that one mentions. */
