@@ -52,6 +52,8 @@ struct facts *facts_new(struct arena *arena, const struct catalog *catalog)
         struct facts_links *from = links_of(facts, each->from), *to = links_of(facts, each->to);
 
         *ARENA_PUSH(arena, from->relationships, from->relationship_count) = each;
+        from->declared |= !each->inferred;
+        to->declared |= !each->inferred;
         if (to != from)
             *ARENA_PUSH(arena, to->relationships, to->relationship_count) = each;
         for (size_t i = 0; i < min_size(each->from_columns.count, each->to_columns.count); i++) {
@@ -112,22 +114,33 @@ static void add_relationship(struct arena *arena, struct facts_table *table,
                 kind == CATALOG_ONE_TO_ONE || kind == CATALOG_MANY_TO_ONE);
 }
 
-/* Whether it is what people call a row by: tags.name, tags.tag_name or tags.tag. */
+struct str facts_after_table_name(struct str table, struct str column)
+{
+    static const char *const endings[][2] = {
+        { "", "" }, { "s", "" }, { "ies", "y" }, { "es", "" }
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(endings); i++) {
+        size_t stem = table.len - min_size(table.len, strlen(endings[i][0]));
+        size_t end = stem + strlen(endings[i][1]);
+
+        if (stem && str_is_nocase(str_from(table, stem), endings[i][0]) &&
+            str_eq_nocase(str_slice(column, 0, stem), str_slice(table, 0, stem)) &&
+            str_is_nocase(str_slice(column, stem, end), endings[i][1]))
+            return str_from(column, end + str_starts(str_from(column, end), STR("_")));
+    }
+    return column;
+}
+
+/* Whether it is what people call a row by: tags.name, tags.tag_name, tags.tag or tags.tag_id. */
 static bool is_label(struct str table, struct str column)
 {
     static const char *const words[] = { "name", "title", "label" };
-    struct str thing = table, rest = column;
-
-    if (str_is_nocase(str_from(table, table.len - 1), "s"))
-        thing.len--;
-    if (str_eq_nocase(str_slice(column, 0, thing.len), thing)) {
-        rest = str_from(column, thing.len);
-        rest = str_from(rest, str_starts(rest, STR("_")));
-    }
+    struct str rest = facts_after_table_name(table, column);
     for (size_t i = 0; i < ARRAY_LEN(words); i++)
         if (str_is_nocase(rest, words[i]))
             return true;
-    return rest.len == 0;
+    return rest.len == 0 || (rest.len < column.len && str_is_nocase(rest, "id"));
 }
 
 struct facts_table *facts_describe(struct facts *facts, const struct catalog_table *entry,
@@ -147,7 +160,7 @@ struct facts_table *facts_describe(struct facts *facts, const struct catalog_tab
         add_relationship(arena, table, table->links->relationships[i]);
     /* Few schemas declare a label unique, but a query that picks or groups by one means one row. */
     for (size_t i = 0; table->key_count && i < columns.count; i++)
-        if (is_label(entry->name, columns.items[i]))
+        if (is_label(entry->name, columns.items[i]) && !facts_is_in_key(table, i))
             add_set(arena, table, (struct catalog_texts){ &columns.items[i], 1 }, true);
     return table;
 }
@@ -156,6 +169,22 @@ bool facts_columns_have(struct facts_columns columns, size_t position)
 {
     for (size_t i = 0; i < columns.count; i++)
         if (columns.items[i] == position)
+            return true;
+    return false;
+}
+
+bool facts_is_in_key(const struct facts_table *table, size_t position)
+{
+    for (size_t i = 0; i < table->key_count; i++)
+        if (facts_columns_have(table->keys[i], position))
+            return true;
+    return false;
+}
+
+bool facts_is_key(const struct facts_table *table, size_t position)
+{
+    for (size_t i = 0; i < table->key_count; i++)
+        if (table->keys[i].count == 1 && table->keys[i].items[0] == position)
             return true;
     return false;
 }

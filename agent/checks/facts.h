@@ -24,6 +24,7 @@ struct facts_links {
     size_t relationship_count;
     struct facts_family **families;
     size_t family_count;
+    bool declared; /* Not all were guessed from names. */
 };
 
 struct facts_table {
@@ -49,7 +50,12 @@ struct facts_table *facts_describe(struct facts *facts, const struct catalog_tab
                                    struct catalog_texts columns,
                                    const struct catalog_texts *live_keys, size_t live_key_count);
 
+/* Gives "id" for the table users and the column user_id; other columns come back whole. */
+struct str facts_after_table_name(struct str table, struct str column);
 bool facts_columns_have(struct facts_columns columns, size_t position);
+bool facts_is_in_key(const struct facts_table *table, size_t position);
+/* Whether it is a key by itself. */
+bool facts_is_key(const struct facts_table *table, size_t position);
 /* The same for any two columns that hold the same thing; NULL if no relationship has the column. */
 const struct facts_family *facts_family_of(const struct facts_table *table, size_t position);
 /* NULL if the table's file does not list the column. */

@@ -199,16 +199,6 @@ static bool read_order(struct builder *builder, struct shape_filter *filter, con
     return true;
 }
 
-static bool is_in_key(const struct shape_value *column)
-{
-    const struct facts_table *table = column->source->table;
-
-    for (size_t i = 0; i < table->key_count; i++)
-        if (facts_columns_have(table->keys[i], column->position))
-            return true;
-    return false;
-}
-
 static void read_null_test(struct builder *builder, struct shape_filter *filter, const cJSON *node)
 {
     struct shape_value *value = read_part(builder, filter, node);
@@ -217,7 +207,9 @@ static void read_null_test(struct builder *builder, struct shape_filter *filter,
     struct shape_source *source =
         column && column->source ? builder->latest[column->source->number] : NULL;
 
-    if (source && source->optional && (value->join || !value->is_column || is_in_key(value)))
+    if (source && source->optional &&
+        (value->join || !value->is_column ||
+         facts_is_in_key(value->source->table, value->position)))
         source->absent = true;
     else
         builder_rule(builder, (struct shape_values){ 0 }, value);

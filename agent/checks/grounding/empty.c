@@ -129,8 +129,8 @@ static bool is_filter(struct review *review, const cJSON *node)
 
 static bool is_contradicted(struct review *review, const struct shape_comparison *comparison)
 {
-    for (const struct shape_comparison *other = review->shape.comparisons; other < comparison;
-         other++)
+    for (const struct shape_comparison *other = review->shape.comparisons;
+         other < comparison && shape_spend(&review->shape, 2); other++)
         if (other->column == comparison->column && other->is_alone &&
             str_is(other->operator, "=") &&
             !str_eq(constant_text(review, other->constant),

@@ -261,6 +261,16 @@ static void warn(const struct inquiry *inquiry, const struct shape_source *repea
                              show_join(inquiry, repeater), measured, repair));
 }
 
+/* To count what is the same throughout a group is another way to write count(*). But to count a
+ * reference to the group is to count the rows that hold it. */
+static bool stands_for_any_row(const struct inquiry *inquiry, const struct shape_value *value)
+{
+    bool is_reference =
+        value->is_column && (value->join || facts_family_of(value->source->table, value->position));
+
+    return is_fixed(inquiry, is_reference ? &value->source->row : value, SHAPE_GIVEN_GROUP);
+}
+
 static void check_aggregate(struct review *review, struct shape_block *block,
                             const struct shape_aggregate *aggregate)
 {
@@ -278,9 +288,8 @@ static void check_aggregate(struct review *review, struct shape_block *block,
     if (!str_is(aggregate->function, "sum"))
         deduce(&inquiry, SHAPE_GIVEN_GROUP);
 
-    /* To count what is the same throughout a group is another way to write count(*). */
     for (size_t i = 0; i < amounts.count; i++)
-        counts_joined_rows &= is_fixed(&inquiry, amounts.items[i], SHAPE_GIVEN_GROUP);
+        counts_joined_rows &= stands_for_any_row(&inquiry, amounts.items[i]);
 
     const struct shape_source *repeater = counts_joined_rows ? NULL : find_repeater(&inquiry);
     if (repeater)

@@ -22,28 +22,54 @@ static bool tie(const struct shape_join *join)
     return a != b;
 }
 
+static const struct facts_family *family_of(const struct shape_value *column)
+{
+    return facts_family_of(column->source->table, column->position);
+}
+
+static struct str name_of(const struct shape_value *column)
+{
+    return column->source->table->columns[column->position];
+}
+
+/* As user_id does to the key of users, unless the catalog has it refer to something else. */
+static bool refers_by_name(const struct shape_value *reference, const struct shape_value *key)
+{
+    const struct facts_table *target = key->source->table;
+    struct str rest = facts_after_table_name(target->entry->name, name_of(reference));
+
+    return rest.len < name_of(reference).len && str_is_nocase(rest, "id") &&
+           str_is_nocase(str_from(name_of(key), name_of(key).len - rest.len), "id") &&
+           facts_is_key(target, key->position) && !family_of(reference);
+}
+
 static bool is_known(const struct shape_value *a, const struct shape_value *b)
 {
-    const struct facts_table *left = a->source->table, *right = b->source->table;
-    const struct facts_family *family = facts_family_of(left, a->position);
+    return (a->source->table == b->source->table && a->position == b->position) ||
+           (family_of(a) && family_of(a) == family_of(b)) || refers_by_name(a, b) ||
+           refers_by_name(b, a);
+}
 
-    return (left == right && a->position == b->position) ||
-           (family && family == facts_family_of(right, b->position));
+static bool has_declared_joins(const struct facts_table *table)
+{
+    return table->links && table->links->declared;
 }
 
 /* Whether a catalog could not be expected to list this join. */
 static bool is_beyond_catalog(const struct shape_value *a, const struct shape_value *b)
 {
     const struct facts_table *left = a->source->table, *right = b->source->table;
-    struct str name = left->columns[a->position];
+    struct str name = name_of(a);
 
-    if ((!left->links && !right->links) || (left->is_view && !left->links) ||
-        (right->is_view && !right->links))
+    /* Guesses leave gaps, so they count only against a column that they give another meaning. */
+    if (!has_declared_joins(left) && !has_declared_joins(right))
+        return !family_of(a) || !family_of(b);
+    if ((left->is_view && !left->links) || (right->is_view && !right->links))
         return true;
     if (facts_type_has(left, a->position, "date time") &&
         facts_type_has(right, b->position, "date time"))
         return true;
-    return (!left->links || !right->links) && str_eq_nocase(name, right->columns[b->position]) &&
+    return (!left->links || !right->links) && str_eq_nocase(name, name_of(b)) &&
            !str_is_nocase(name, "id");
 }
 

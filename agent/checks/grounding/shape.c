@@ -1,7 +1,7 @@
 /* Builds a shape's blocks and sources. */
 #include "agent/checks/grounding/builder.h"
 
-/* A few milliseconds, and about a hundred times what the largest of TPC-H's queries takes. */
+/* Up to about 10 ms. */
 #define MAX_STEPS 400000
 #define MAX_DEPTH 2000
 #define STEPS_PER_BLOCK 50

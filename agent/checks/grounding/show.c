@@ -166,6 +166,9 @@ static void write_node(struct writer *writer, const cJSON *node)
         buf_add(out, tree_column_name(node));
         write_list(writer, "(", arguments, ", ", tree_flag(fields, "agg_star") ? "*)" : ")");
     } else if (str_is(type, "TypeCast")) {
+        const cJSON *target = tree_from_end(json_get(json_get(fields, "typeName"), "names"), 0);
+
+        buf_puts(out, str_is(tree_string(target), "interval") ? "INTERVAL " : "");
         write_node(writer, json_get(fields, "arg"));
     } else if (str_is(type, "List")) {
         write_list(writer, "(", tree_items(node), ", ", ")");

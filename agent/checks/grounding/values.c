@@ -4,6 +4,7 @@
 
 #define MAX_LISTED 12
 #define MAX_REPORTED 8
+#define STEPS_PER_LIST 8
 /* The engine accepts many spellings for a value of these types. */
 #define LOOSE_TYPES \
     "bool date time interval numeric decimal real double float uuid json money inet []"
@@ -31,7 +32,7 @@ bool is_listed_value(struct review *review, const struct shape_comparison *compa
     for (size_t i = 0; entry && i < entry->list_count; i++) {
         struct catalog_texts values = entry->lists[i].values;
 
-        if (!shape_spend(&review->shape, 1 + values.count / 8))
+        if (!shape_spend(&review->shape, STEPS_PER_LIST + values.count / 8))
             return true;
         /* char(n) pads its values. */
         for (size_t k = 0; k < values.count; k++)
@@ -67,13 +68,42 @@ static bool is_borne_out(const struct review *review, const struct shape_compari
     return false;
 }
 
-static void write_advice(const struct review *review, struct buf *out, struct str text,
-                         struct catalog_texts values)
+static struct nearest find_nearest(struct review *review, struct str text,
+                                   struct catalog_texts values)
 {
     struct nearest nearest = { .wanted = text };
 
-    for (size_t i = 0; i < values.count; i++)
+    for (size_t i = 0; i < values.count && shape_spend(&review->shape, 1 + text.len / 2); i++)
         nearest_offer(&nearest, values.items[i]);
+    return nearest;
+}
+
+/* Rows show only the values that have occurred so far. One that is no misspelling, and stands
+ * beside others that have, completes a set such as the days of the week. */
+static bool is_yet_to_occur(struct review *review, const struct shape_comparison *comparison)
+{
+    const struct catalog_values *list = complete_list(entry_of(comparison));
+    const struct shape *shape = &review->shape;
+    struct str text = constant_text(review, comparison->constant);
+    bool has_company = false;
+
+    for (size_t i = 0; list->sampled && !has_company && i < shape->comparison_count &&
+                       shape_spend(&review->shape, 1);
+         i++)
+        has_company = shape->comparisons[i].node == comparison->node &&
+                      is_listed_value(review, &shape->comparisons[i]);
+    if (!has_company)
+        return false;
+
+    struct nearest nearest = find_nearest(review, text, list->values);
+    return !nearest.best.len || (nearest.distance > 1 && !str_contains(nearest.best, text) &&
+                                 !str_contains(text, nearest.best));
+}
+
+static void write_advice(struct review *review, struct buf *out, struct str text,
+                         struct catalog_texts values)
+{
+    struct nearest nearest = find_nearest(review, text, values);
     if (nearest.best.len) {
         buf_printf(out, " Did you mean %s?", show_text(review, nearest.best));
         return;
@@ -114,7 +144,7 @@ void check_values(struct review *review)
         const struct shape_comparison *comparison = &review->shape.comparisons[i];
 
         if (is_unknown_value(review, comparison) && !is_borne_out(review, comparison) &&
-            ++found <= MAX_REPORTED)
+            !is_yet_to_occur(review, comparison) && ++found <= MAX_REPORTED)
             warn(review, comparison);
     }
     if (found > MAX_REPORTED)

@@ -10,6 +10,7 @@
 struct level {
     bool in_from;
     bool needs_alias;
+    bool awaits_condition; /* For its last JOIN, which SQLite allows to have none. */
 };
 
 struct translation {
@@ -71,6 +72,33 @@ static void close_level(struct translation *translation, size_t at)
         buf_printf(&translation->out, " subquery%zu ", ++translation->alias_count);
 }
 
+static void end_join(struct translation *translation)
+{
+    struct level *level = &translation->levels[translation->depth];
+
+    if (level->awaits_condition)
+        buf_puts(&translation->out, "\nON true ");
+    level->awaits_condition = false;
+}
+
+static void follow_joins(struct translation *translation, size_t at)
+{
+    struct level *level = &translation->levels[translation->depth];
+
+    if (is_among(translation, at, "ON USING"))
+        level->awaits_condition = false;
+    else if (level->awaits_condition &&
+             is_among(translation, at,
+                      ", ) ; JOIN INNER LEFT RIGHT FULL CROSS NATURAL WHERE GROUP HAVING"
+                      " WINDOW ORDER LIMIT UNION INTERSECT EXCEPT"))
+        end_join(translation);
+    if (tokens_is(translation->tokens, at, "JOIN")) {
+        while (is_among(translation, at - 1, "INNER LEFT RIGHT FULL CROSS OUTER"))
+            at--;
+        level->awaits_condition = !tokens_is(translation->tokens, at - 1, "NATURAL");
+    }
+}
+
 /* Writes a keyword, number or mark. */
 static void write_plain(struct translation *translation, size_t at)
 {
@@ -78,7 +106,10 @@ static void write_plain(struct translation *translation, size_t at)
     struct tokens tokens = translation->tokens;
     struct buf *out = &translation->out;
 
-    if (is_among(translation, at, "GLOB REGEXP")) {
+    follow_joins(translation, at);
+    if (tokens_is(tokens, at, "CROSS")) {
+        buf_puts(out, "INNER");
+    } else if (is_among(translation, at, "GLOB REGEXP")) {
         buf_puts(out, "LIKE");
     } else if (tokens_is(tokens, at, "LIMIT") && tokens_is(tokens, at + 2, ",")) {
         buf_puts(out, "OFFSET");
@@ -128,6 +159,7 @@ struct str translate_sqlite(struct arena *arena, struct str text)
             write_plain(&translation, at);
     }
     buf_add(&translation.out, str_from(text, copied));
+    end_join(&translation);
 
     struct str translated = arena_copy(arena, buf_str(&translation.out));
     buf_free(&translation.out);
