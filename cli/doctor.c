@@ -172,6 +172,17 @@ static bool greet(uv_loop_t *loop, struct llm *llm, struct err *err)
     return err->code == ERR_NONE;
 }
 
+static void check_prompts(struct doctor *doctor, const char *folder)
+{
+    struct err finding;
+    struct prompts *prompts = prompts_load(folder, &finding);
+
+    if (prompts)
+        err_set(&finding, ERR_NONE, "%s", folder);
+    report(doctor, "prompts", prompts ? OK : FAILED, &finding);
+    prompts_free(prompts);
+}
+
 static void check_model(struct doctor *doctor)
 {
     struct llm *llm;
@@ -202,6 +213,8 @@ static int run(struct invocation *invocation)
     check_source(&doctor);
     check_jail(&doctor);
     check_store(&doctor);
+    if (invocation->settings.prompts)
+        check_prompts(&doctor, invocation->settings.prompts);
     check_model(&doctor);
     if (invocation->json) {
         buf_printf(&out, "{\"ok\":%s,\"checks\":[%s]}\n", doctor.failed ? "false" : "true",

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "agent/turn/turn.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/nearest.h"
@@ -16,12 +17,14 @@ struct setting {
     enum {
         TEXT,
         NUMBER,
-        SWITCH
+        SWITCH,
+        CHOICE
     } type;
     size_t offset;
     const char *fallback;
     const char *help;
     unsigned least, most;
+    const char *choices; /* Separated by |. The field gets the index of the one chosen. */
 };
 
 #define AT(field) offsetof(struct settings, field)
@@ -62,8 +65,9 @@ static const struct setting table[] = {
       10000000 },
     { "private", "ASSAY_PRIVATE", SWITCH, AT(is_private), "false",
       "No value from the database reaches the model" },
-    { "approval", "ASSAY_APPROVAL", TEXT, AT(approval), "never",
-      "When the model's queries wait for the user: never, always or costly" },
+    { "approval", "ASSAY_APPROVAL", CHOICE, AT(approval), "never",
+      "When the model's queries wait for the user: never, always or costly",
+      .choices = APPROVAL_NAMES },
     { "approval_cost", "ASSAY_APPROVAL_COST", NUMBER, AT(approval_cost), "100000",
       "The planner's estimate above which a query is costly", 0, UINT32_MAX },
     { "prompts", "ASSAY_PROMPTS", TEXT, AT(prompts), NULL,
@@ -92,6 +96,17 @@ bool settings_is_switch(const struct setting *setting)
     return setting->type == SWITCH;
 }
 
+static bool find_choice(const char *choices, struct str value, unsigned *index)
+{
+    struct str rest = str_of(choices), choice;
+
+    for (*index = 0; str_next(&rest, '|', &choice); ++*index) {
+        if (str_eq_nocase(choice, value))
+            return true;
+    }
+    return false;
+}
+
 bool settings_set(struct settings *settings, const struct setting *setting, struct str value,
                   const char *origin, struct err *err)
 {
@@ -111,6 +126,11 @@ bool settings_set(struct settings *settings, const struct setting *setting, stru
                            "%s must be a whole number from %u to %u, not \"%.*s\"", origin,
                            setting->least, setting->most, STR_ARG(value));
         *(unsigned *)field = (unsigned)number;
+        break;
+    case CHOICE:
+        if (!find_choice(setting->choices, value, field))
+            return err_set(err, ERR_INVALID, "%s must be one of %s, not \"%.*s\"", origin,
+                           setting->choices, STR_ARG(value));
         break;
     case SWITCH:
         if (!yaml_to_bool(&(struct yaml_node){ .kind = YAML_SCALAR, .text = value }, field))
@@ -265,7 +285,9 @@ bool settings_load(struct settings *settings, const char *file, struct err *err)
 
 void settings_write_help(struct buf *out)
 {
-    static const char *const values[] = { [TEXT] = " TEXT", [NUMBER] = " N", [SWITCH] = "" };
+    static const char *const values[] = {
+        [TEXT] = " TEXT", [NUMBER] = " N", [SWITCH] = "", [CHOICE] = " WORD"
+    };
     struct arena arena = { 0 };
 
     buf_puts(out, "Settings, as a flag, a variable, or a key in " DEFAULT_FILE

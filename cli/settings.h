@@ -23,7 +23,7 @@ struct settings {
     unsigned max_steps;
     unsigned context_tokens;
     bool is_private;
-    const char *approval;
+    unsigned approval; /* An enum approval. */
     unsigned approval_cost;
     const char *prompts;
     bool strict_jail;

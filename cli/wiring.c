@@ -129,22 +129,6 @@ bool wire_model(struct invocation *invocation, struct llm **llm, struct err *err
            (*llm = llm_new(invocation->loop, &invocation->settings.llm, err));
 }
 
-static bool read_approval(const char *name, enum approval *approval, struct err *err)
-{
-    static const char *const names[] = {
-        [APPROVAL_NEVER] = "never",
-        [APPROVAL_ALWAYS] = "always",
-        [APPROVAL_COSTLY] = "costly",
-    };
-
-    for (*approval = 0; *approval < ARRAY_LEN(names); ++*approval) {
-        if (str_is_nocase(str_of(name), names[*approval]))
-            return true;
-    }
-    return err_set(err, ERR_INVALID, "ASSAY_APPROVAL must be never, always or costly, not \"%s\"",
-                   name);
-}
-
 /* A server that needs no key is most likely a local one, and those have small contexts. */
 static unsigned context_tokens(const struct settings *settings)
 {
@@ -163,10 +147,10 @@ bool wire_agent(struct invocation *invocation, struct agent *agent, struct err *
     agent->max_steps = settings->max_steps;
     agent->context_tokens = context_tokens(settings);
     agent->is_private = settings->is_private;
+    agent->approval = settings->approval;
     agent->approval_cost = settings->approval_cost;
     agent->jail = wire_jail(invocation);
-    return read_approval(settings->approval, &agent->approval, err) &&
-           wire_model(invocation, &agent->llm, err) &&
+    return wire_model(invocation, &agent->llm, err) &&
            (agent->prompts = prompts_load(invocation->settings.prompts, err)) &&
            (agent->store = wire_store(invocation, err)) &&
            (agent->source = wire_source(invocation, err));

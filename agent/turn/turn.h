@@ -9,6 +9,8 @@
 
 struct turn;
 
+#define APPROVAL_NAMES "never|always|costly"
+
 enum approval {
     APPROVAL_NEVER,
     APPROVAL_ALWAYS,

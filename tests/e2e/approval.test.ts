@@ -231,7 +231,7 @@ test.each([
 
 test("a misspelt setting is an error, not a silent never", async () => {
   expect(await runAssay(["serve"], { env: { ASSAY_APPROVAL: "allways" } })).toMatchObject({
-    status: 1,
+    status: 2,
     stderr: expect.stringMatching(/ASSAY_APPROVAL.*always/),
   });
 });
