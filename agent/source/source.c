@@ -122,6 +122,7 @@ void source_close(struct source *source)
 
 static void put_in_force(struct source *source, struct catalog *catalog)
 {
+    sql_gateway_expect(source->gateway, catalog);
     if (source->catalog) {
         retired_add(source->retired, source->catalog);
         log_line("catalog revision %u is in force", source->revision + 1);

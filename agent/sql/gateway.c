@@ -68,6 +68,14 @@ struct sql_gateway *sql_gateway_new(uv_loop_t *loop, struct db *db, const struct
     return gateway;
 }
 
+void sql_gateway_expect(struct sql_gateway *gateway, struct catalog *catalog)
+{
+    struct sql_schema *schema = schema_cache_get(gateway->cache, 0);
+
+    if (schema)
+        sql_schema_pair(schema, catalog);
+}
+
 void sql_gateway_close(struct sql_gateway *gateway, loop_cb closed, void *ctx)
 {
     schema_cache_close(gateway->cache, closed, ctx);

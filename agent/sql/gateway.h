@@ -23,6 +23,8 @@ typedef void (*sql_cb)(void *ctx, struct sql_result *result, const struct err *e
 /* The database must outlive the gateway. */
 struct sql_gateway *sql_gateway_new(uv_loop_t *loop, struct db *db,
                                     const struct sql_config *config);
+/* Lets go of the last statement's catalog, in favour of the one that statements will now bring. */
+void sql_gateway_expect(struct sql_gateway *gateway, struct catalog *catalog);
 /* Call once every operation has called back. Calls back when the database may be closed. */
 void sql_gateway_close(struct sql_gateway *gateway, loop_cb closed, void *ctx);
 

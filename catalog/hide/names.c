@@ -27,6 +27,11 @@ struct hidden_names {
     struct buf folded, text, context, subject, key;
 };
 
+static bool is_plain(char folded)
+{
+    return (folded >= 'a' && folded <= 'z') || (folded >= '0' && folded <= '9') || folded == '_';
+}
+
 static struct str to_words(struct hidden_names *names, struct buf *out, struct str text)
 {
     bool broken = false;
@@ -34,10 +39,26 @@ static struct str to_words(struct hidden_names *names, struct buf *out, struct s
     names->folded.len = out->len = 0;
     unicode_fold(&names->folded, text);
     text = buf_str(&names->folded);
-    for (int32_t c; (c = unicode_next(&text));) {
+    while (text.len) {
+        /* Every file is read this way, so plain words are taken whole. */
+        size_t plain = 0;
+        while (plain < text.len && is_plain(text.ptr[plain]))
+            plain++;
+        if (plain) {
+            if (out->len && broken)
+                buf_putc(out, ' ');
+            buf_add(out, str_slice(text, 0, plain));
+        }
+        if (plain || (unsigned char)text.ptr[0] < 0x80) {
+            broken = !plain;
+            text = str_from(text, plain ? plain : 1);
+            continue;
+        }
+
+        int32_t c = unicode_next(&text);
         bool alone = unicode_is_unspaced(c);
 
-        if (c != '_' && !unicode_is_letter(c) && !unicode_is_digit(c)) {
+        if (!unicode_is_letter(c) && !unicode_is_digit(c)) {
             broken = true;
             continue;
         }

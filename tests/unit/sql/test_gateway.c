@@ -168,6 +168,20 @@ TEST(each_statement_keeps_its_own_catalog)
 
 /* A statement is cancelled after ever more turns of the loop, until it finishes first. A second
  * one shares its loads, and must not notice. */
+TEST(a_replaced_catalog_is_let_go)
+{
+    rig_admin("CREATE TABLE t (a int)");
+    rig_catalog("t");
+    struct catalog *replaced = catalog_ref(rig.catalog);
+    rig_run("SELECT a FROM t", ERR_NONE);
+    rig_catalog("t:a");
+    sql_gateway_expect(rig.gateway, rig.catalog);
+
+    assert_false(catalog_is_shared(replaced));
+    rig_run("SELECT a FROM t", ERR_REFUSED);
+    catalog_unref(replaced);
+}
+
 TEST(cancelling_works_in_every_state)
 {
     const char *sql = repeated("SELECT * FROM v", " ", 4 * KIB, "");
@@ -246,6 +260,7 @@ int main(void)
         ON_POSTGRES(any_other_change_is_soon_seen),
         ON_POSTGRES(each_statement_keeps_its_own_catalog),
         ON_SQLITE(each_statement_keeps_its_own_catalog),
+        ON_POSTGRES(a_replaced_catalog_is_let_go),
         ON_POSTGRES(cancelling_works_in_every_state),
         ON_SQLITE(cancelling_works_in_every_state),
         ON_POSTGRES(cancelling_ends_the_query_in_the_engine),
