@@ -21,8 +21,8 @@ static const char secrets[] =
     " passwort kennwort contrasena senha motdepasse wachtwoord ";
 
 /* Scripts that the lists cannot spell. A name is secret if it ends with one of these. */
-static const char secret_endings[] =
-    "密码 密碼 口令 密钥 密鑰 秘钥 私钥 令牌 卡号 卡號 パスワード 비밀번호 пароль Пароль contraseña";
+static const char secret_endings[] = "密码 密碼 口令 密钥 密鑰 秘钥 私钥 令牌 卡号 卡號 パスワード "
+                                     "비밀번호 пароль Пароль contraseña";
 
 /* Secret as a whole name, but ordinary within a longer one. */
 static const char secret_alone[] = " pw pin creditcard ";
@@ -63,10 +63,11 @@ static const char personal[] =
     " direccion endereco strasse geburtsdatum ";
 
 /* Likewise personal, wherever they stand in a name. */
-static const char personal_parts[] =
-    "姓名 氏名 真名 昵称 用户名 联系人 收货人 收件人 负责人 电话 電話 手机号 手機號 邮箱 郵箱 地址 住址 住所"
-    " 身份证 身份證 证件号 护照 生日 出生日期 生年月日 성명 전화 주소 фамилия Фамилия телефон Телефон адрес"
-    " Адрес";
+static const char personal_parts[] = "姓名 氏名 真名 昵称 用户名 联系人 收货人 收件人 负责人 电话 "
+                                     "電話 手机号 手機號 邮箱 郵箱 地址 住址 住所"
+                                     " 身份证 身份證 证件号 护照 生日 出生日期 生年月日 성명 전화 "
+                                     "주소 фамилия Фамилия телефон Телефон адрес"
+                                     " Адрес";
 
 /* After a personal word, these make it a fact about the thing: email_status, address_type. */
 static const char attributes[] =
@@ -80,7 +81,14 @@ static const char people[] =
     " author owner manager buyer guest passenger driver applicant candidate lead subscriber"
     " recipient sender holder cardholder rep salesperson agent doctor physician nurse parent child"
     " spouse guardian donor tenant resident visitor attendee worker profile account billing"
-    " shipping reviewer assignee instructor professor actor player ";
+    " shipping reviewer assignee instructor professor actor player director approver supervisor"
+    " cashier ceo president coach kin father mother beneficiary payee payer creator requester"
+    " reporter technician engineer officer attorney lawyer therapist surgeon signer inspector"
+    " salesman ";
+
+/* Before `name`, these too mean a person. Alone they are as likely to hold a category. */
+static const char sometimes_people[] =
+    " by profile account billing shipping parent child lead tenant client preferred real birth ";
 
 /* Lower-case letters, with digits and punctuation dropped. */
 struct name {
@@ -223,7 +231,7 @@ static bool is_persons_name(const struct name *name, struct str table)
     struct str whole = words(name, 0, name->count);
     struct name owner;
 
-    if (str_in_list(" name displayname first last ", whole)) {
+    if (str_in_list(" name displayname first last nom nome nombre ", whole)) {
         split(&owner, table);
         /* Of customer_details and the like, the word before says what a row is. */
         if (owner.count > 1 && listed_or_plural(" info detail data list master dim ",
@@ -231,8 +239,15 @@ static bool is_persons_name(const struct name *name, struct str table)
             owner.count--;
         return ends_with_person(&owner, owner.count);
     }
-    if (!str_ends(whole, STR("name")))
+    if (!name->count)
         return false;
+
+    struct str last = words(name, name->count - 1, name->count);
+    if (!str_ends(whole, STR("name")))
+        return str_in_list(people, last) && !str_in_list(sometimes_people, last);
+    if (name->count > 1 &&
+        str_in_list(sometimes_people, words(name, name->count - 2, name->count - 1)))
+        return true;
     return str_in_list(people, str_slice(whole, 0, whole.len - strlen("name"))) ||
            ends_with_person(name, name->count - 1);
 }

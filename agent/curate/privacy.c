@@ -13,8 +13,7 @@
 /* As a name's last word: text that could say anything, such as a setting's value, or who did it. */
 static const char unpredictable[] =
     " note notes comment comments remark remarks description desc message body text content bio"
-    " memo feedback answer value val data payload json url hash signature by owner author manager"
-    " assignee contact customer user employee person recipient sender ";
+    " memo feedback answer value val data payload json url hash signature by ";
 
 static bool in_identifier(unsigned char c)
 {
@@ -47,7 +46,8 @@ bool privacy_hides_column(const struct schema_table *table, const struct schema_
 {
     return (sensitive_looks_secret(column->name) ||
             sensitive_table_makes_secret(table->name, column->name)) &&
-           column->class != SCHEMA_DATE && !words_listed(" bool boolean ", column->type) && !is_surrogate_key(column);
+           column->class != SCHEMA_DATE && !words_listed(" bool boolean ", column->type) &&
+           !is_surrogate_key(column);
 }
 
 /* Where names are initials or pinyin, a short comment is the real name. */

@@ -44,11 +44,13 @@ TEST(facts_about_secrets_are_not_secrets)
 
 TEST(personal_columns_are_seen)
 {
-    assert_personal("orders",
-                    "email,E-Mail,billing_email,emailAddress,phone,phone_number,mobile,first_name,"
-                    "LastName,surname,full_name,customer_name,contactname,shipping_address,"
-                    "address_line_1,address2,street,postal_code,ssn,date_of_birth,ip_address,客户姓名",
-                    true);
+    assert_personal(
+        "orders",
+        "email,E-Mail,billing_email,emailAddress,phone,phone_number,mobile,first_name,"
+        "LastName,surname,full_name,customer_name,contactname,shipping_address,"
+        "address_line_1,address2,street,postal_code,ssn,date_of_birth,ip_address,客户姓名,"
+        "created_by_name,preferred_name,spouse,next_of_kin,SalesRep",
+        true);
     assert_personal("Customers", "name,display_name", true);
     assert_personal("dim_employee", "name", true);
     assert_personal("customer_details", "name", true);
@@ -58,7 +60,8 @@ TEST(other_names_are_not_personal)
 {
     assert_personal("products",
                     "name,product_name,category_name,file_name,country,city,email_verified,"
-                    "email_status,address_id,address_type,has_phone,phone_model,first_order_at,",
+                    "email_status,address_id,address_type,has_phone,phone_model,first_order_at,"
+                    "billing,account,employees,",
                     false);
     assert_personal("customer_segments", "name", false);
 }
