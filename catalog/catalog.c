@@ -48,6 +48,11 @@ size_t catalog_visible_table_count(const struct catalog *catalog)
     return catalog->visible_table_count;
 }
 
+size_t catalog_visible_view_count(const struct catalog *catalog)
+{
+    return catalog->visible_view_count;
+}
+
 const struct catalog_relationship *catalog_relationships(const struct catalog *catalog,
                                                          size_t *count)
 {
@@ -122,6 +127,7 @@ size_t revision_add_table(struct catalog *catalog, const struct catalog_table *t
     *first = spelling;
     *ARENA_PUSH(arena, catalog->tables, catalog->table_count) = *table;
     catalog->visible_table_count += !table->hidden;
+    catalog->visible_view_count += !table->hidden && table->is_view;
     return spelling->table;
 }
 

@@ -149,7 +149,9 @@ struct snapshot *catalog_snapshot(const struct catalog *catalog);
 
 /* Hidden ones included. */
 const struct catalog_table *catalog_tables(const struct catalog *catalog, size_t *count);
+/* Views included. */
 size_t catalog_visible_table_count(const struct catalog *catalog);
+size_t catalog_visible_view_count(const struct catalog *catalog);
 
 const struct catalog_relationship *catalog_relationships(const struct catalog *catalog,
                                                          size_t *count);

@@ -203,14 +203,12 @@ static size_t write_list(struct buf *sql, const struct catalog *catalog, bool de
 static void add_built_ins(struct catalog *catalog)
 {
     struct buf sql = { 0 };
-    size_t views = 0;
+    size_t views = catalog->visible_view_count;
 
     if (write_list(&sql, catalog, true))
         (void)write_list(&sql, catalog, false);
     add_built_in(catalog, ways_to_list, buf_str(&sql));
 
-    for (size_t i = 0; i < catalog->table_count; i++)
-        views += catalog->tables[i].is_view && !catalog->tables[i].hidden;
     sql.len = 0;
     buf_printf(&sql, "SELECT column1 AS tables%s FROM (VALUES (%zu, %zu)) AS counted",
                views ? ", column2 AS views" : "", catalog->visible_table_count - views, views);

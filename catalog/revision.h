@@ -16,7 +16,7 @@ struct catalog {
 
     struct catalog_table *tables;
     size_t table_count;
-    size_t visible_table_count;
+    size_t visible_table_count, visible_view_count;
     struct map spellings; /* See revision_spellings. */
 
     struct catalog_relationship *relationships;

@@ -165,7 +165,7 @@ test("/api/status describes the model, the source and the jail, without secrets"
         demo: false,
         ok: true,
         timeZone: "UTC",
-        catalog: { origin: "generated", tables: 2, revision: 1, problems: [] },
+        catalog: { origin: "generated", tables: 2, views: 0, revision: 1, problems: [] },
       },
     ],
     jail: { seccomp: true, namespaces: expect.any(Boolean), landlock: expect.any(Boolean) },
@@ -182,7 +182,7 @@ describe("without a model", () => {
     expect(questions.length).toBeGreaterThanOrEqual(8);
     expect((await server.get("/api/status")).body).toMatchObject({
       model: { mode: "verified" },
-      sources: [{ engine: "sqlite", demo: true, ok: true, catalog: { origin: "demo" } }],
+      sources: [{ engine: "sqlite", demo: true, ok: true, catalog: { origin: "demo", views: 1 } }],
     });
 
     let charts = 0;

@@ -149,7 +149,13 @@ test("a save that changes no bytes makes no revision", async () => {
   live.save({ ...FILES, "tables/orders.yaml.bak": "x: [", ".git/HEAD": "x" });
   await sleep(300);
   await settle(live);
-  expect(await live.status()).toEqual({ origin: "folder", tables: 3, revision: 2, problems: [] });
+  expect(await live.status()).toEqual({
+    origin: "folder",
+    tables: 3,
+    views: 0,
+    revision: 2,
+    problems: [],
+  });
 });
 
 test("a running turn keeps its revision, and the next gets the new one", async () => {

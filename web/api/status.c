@@ -57,6 +57,7 @@ static void write_source(struct buf *out, const struct source *source, const str
         json_put_raw(out, "catalog", STR("{"));
         json_put_text(out, "origin", origins[source_origin(source)]);
         json_put_int(out, "tables", (int64_t)catalog_visible_table_count(catalog));
+        json_put_int(out, "views", (int64_t)catalog_visible_view_count(catalog));
         json_put_int(out, "revision", source_revision(source));
         put_problems(out, source_problems(source));
         buf_putc(out, '}');

@@ -14,7 +14,9 @@ const ENGINES = { postgres: "PostgreSQL", sqlite: "SQLite" };
 
 function describe({ ok, engine, catalog }: Source): string {
   if (!ok) return `${ENGINES[engine]} · not connected`;
-  return catalog ? `${ENGINES[engine]} · ${countOf(catalog.tables, "table")}` : ENGINES[engine];
+  if (!catalog) return ENGINES[engine];
+  const views = catalog.views ? `, ${countOf(catalog.views, "view")}` : "";
+  return `${ENGINES[engine]} · ${countOf(catalog.tables - catalog.views, "table")}${views}`;
 }
 
 function Fact({

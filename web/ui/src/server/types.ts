@@ -142,7 +142,12 @@ export interface Source {
   demo: boolean;
   ok: boolean;
   timeZone?: string;
-  catalog?: { origin: "folder" | "generated" | "demo"; tables: number; problems: CatalogProblem[] };
+  catalog?: {
+    origin: "folder" | "generated" | "demo";
+    tables: number; // Views included.
+    views: number;
+    problems: CatalogProblem[];
+  };
   error?: Problem;
 }
 
