@@ -273,6 +273,14 @@ static struct str hidden_table_file(struct draft *draft, const struct catalog_ta
     json_write_str(&text, table->name);
     buf_puts(&text, "\nschema: ");
     json_write_str(&text, table->schema);
+    /* So that the prose of other files that names them stays withheld. */
+    buf_puts(&text, "\ncolumns:");
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (!table->columns[i].out_of_reach)
+            continue;
+        buf_puts(&text, "\n- hidden: true\n  name: ");
+        json_write_str(&text, table->columns[i].name);
+    }
     struct str copy = arena_copy(&draft->arena, buf_str(&text));
     buf_free(&text);
     return copy;

@@ -43,8 +43,12 @@ describe.each(engines)("on $engine", ({ create }) => {
     expect(place.read("relationships/joins.yaml")).toContain("client_key");
     expect(await runAssay(["sql", join], { env: place.env })).toMatchObject({ status: 0 });
 
-    await database.query("ALTER TABLE sales ADD app_key integer; ALTER TABLE api_keys ADD hash text");
-    expect(JSON.parse((await place.run("sync", "--json")).stdout).hidden).toEqual(["api_keys.hash"]);
+    await database.query(
+      "ALTER TABLE sales ADD app_key integer; ALTER TABLE api_keys ADD hash text",
+    );
+    expect(JSON.parse((await place.run("sync", "--json")).stdout).hidden).toEqual([
+      "api_keys.hash",
+    ]);
   });
 });
 

@@ -226,6 +226,16 @@ describe("a broken file", () => {
     expect(await select("total FROM orders")).toBe("refused");
   });
 
+  test("that hides its whole table still withholds what names a hidden column", async () => {
+    const { save, problems, server } = await serveCatalog({
+      ...FILES,
+      "queries/pay.yaml": "question: What is the top salary?\nsql: SELECT 1\n",
+    });
+    save({ "tables/staff.yaml": `${STAFF}\thidden: true\n` });
+    await expect.poll(problems).toMatchObject([{ message: containing('all of "staff"') }]);
+    expect(JSON.stringify((await server.get("/api/suggestions")).body)).not.toContain("salary");
+  });
+
   test("is blamed even when the error is in a file that did not change", async () => {
     const live = await serveCatalog({
       "tables/orders.yaml": ORDERS,
