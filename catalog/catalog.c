@@ -78,6 +78,12 @@ const struct catalog_place *catalog_withheld(const struct catalog *catalog, size
     return catalog->withheld;
 }
 
+const struct catalog_place *catalog_stray_lists(const struct catalog *catalog, size_t *count)
+{
+    *count = catalog->stray_list_count;
+    return catalog->stray_lists;
+}
+
 const struct catalog_query *catalog_queries(const struct catalog *catalog, size_t *count)
 {
     *count = catalog->query_count;

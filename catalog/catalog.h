@@ -160,6 +160,8 @@ const struct catalog_example *catalog_examples(const struct catalog *catalog, si
 const struct catalog_term *catalog_terms(const struct catalog *catalog, size_t *count);
 /* Prose and queries that the model does not get, because they name something hidden. */
 const struct catalog_place *catalog_withheld(const struct catalog *catalog, size_t *count);
+/* Entries of enums/ for a table or column that the catalog lacks. */
+const struct catalog_place *catalog_stray_lists(const struct catalog *catalog, size_t *count);
 
 /* How a database's own names are matched with the catalog's. */
 struct catalog_naming {

@@ -27,6 +27,8 @@ struct catalog {
     size_t term_count;
     struct catalog_place *withheld;
     size_t withheld_count;
+    struct catalog_place *stray_lists;
+    size_t stray_list_count;
 
     struct catalog_query *queries;
     size_t query_count;

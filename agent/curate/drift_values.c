@@ -125,7 +125,12 @@ bool drift_enum_types(struct drift *drift, struct err *err)
 {
     const struct schema *schema = drift->survey->schema;
     struct map unlisted = { 0 };
+    size_t stray_count;
+    const struct catalog_place *strays = catalog_stray_lists(drift->catalog, &stray_count);
 
+    for (size_t i = 0; i < stray_count; i++)
+        report_add(drift->report, &drift->report->findings, strays[i],
+                   "these values are listed for a table or column that the catalog lacks");
     if (!drift_open_usual(drift, PATH_ENUMS, err))
         return false;
     for (size_t i = 0; i < schema->enum_count; i++)

@@ -89,12 +89,12 @@ void resolve_enums(struct reading *r)
         const struct pending_values *pending = &r->value_lists[i];
         struct catalog_place place = pending->values.place;
         size_t found = references_find(r, &pending->table, place);
+        struct catalog_table *table = found == NO_TABLE ? NULL : &r->catalog->tables[found];
+        const struct catalog_column *column =
+            table ? catalog_find_column(table, pending->column) : NULL;
 
-        if (found == NO_TABLE)
-            continue;
-
-        struct catalog_table *table = &r->catalog->tables[found];
-        const struct catalog_column *column = catalog_find_column(table, pending->column);
+        if (!table || (!column && table->column_count && !table->hidden))
+            *ARENA_PUSH(r->arena, r->catalog->stray_lists, r->catalog->stray_list_count) = place;
         if (column && column->list_count == max_lists) {
             r->failed = true;
             err_set(r->err, ERR_CATALOG, "%s:%u: a column may have at most %zu lists of values",

@@ -177,3 +177,19 @@ test("the store is refused as the database", async () => {
     stderr: expect.stringContaining("own store"),
   });
 });
+
+test("values that are listed for no column are found", async () => {
+  const database = await sqliteDatabase("CREATE TABLE orders (status text)");
+  const place = workplace(database.readerUrl, {
+    "tables/orders.yaml": "name: orders\ncolumns: [{name: status}]\n",
+    "enums/values.yaml": `
+good: {table: orders, column: status, values: [new]}
+renamed: {table: orders, column: state, values: [new]}
+dropped: {table: carts, column: status, values: [new]}`,
+  });
+
+  expect(await place.findings()).toEqual([
+    expect.stringMatching(/^enums\/values.yaml:3: these values are listed for a table or column/),
+    expect.stringMatching(/^enums\/values.yaml:4: /),
+  ]);
+});
