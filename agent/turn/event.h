@@ -27,6 +27,7 @@ struct turn_call {
     struct str explanation;
     struct str approval_id; /* Empty if it needed none. */
     bool rejected;          /* By the user. */
+    struct str reason;      /* For the user's decision; may be empty. */
 };
 
 struct turn_event {

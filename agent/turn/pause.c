@@ -92,7 +92,7 @@ static void apply_edit(struct turn *turn, size_t index, struct str sql)
     if (str_eq(str_trim(sql), str_trim(json_get_str(stored, "sql"))))
         return;
     buf_putc(&input, '{');
-    json_put_str(&input, "explanation", turn->calls.shown[index].explanation);
+    json_put_text(&input, "explanation", "Running your edited query");
     json_put_str(&input, "sql", sql);
     buf_putc(&input, '}');
     turn_set_input(turn, index, buf_str(&input));
@@ -112,6 +112,7 @@ static bool apply_decision(struct turn *turn, size_t index, struct err *err)
         return err_hint(err, "Answer all of the turn's approvals in one request.");
     }
     call->rejected = !decision->approved;
+    call->reason = decision->reason;
     if (call->rejected) {
         err_set(err, ERR_REFUSED, "the user rejected this query%s%.*s",
                 decision->reason.len ? ": " : "", STR_ARG(decision->reason));

@@ -78,6 +78,8 @@ static void record_outcome(struct buf *json, const struct turn_call *call,
         json_put_raw(json, "approval", STR("{"));
         json_put_str(json, "id", call->approval_id);
         json_put_bool(json, "approved", !call->rejected);
+        if (call->reason.len)
+            json_put_str(json, "reason", call->reason);
         buf_putc(json, '}');
     }
     buf_putc(json, '}');

@@ -227,11 +227,13 @@ void review_conclude(struct turn *turn)
         review_add_warnings(&turn->arena, &summary->warnings, exhibit->number, result->warnings,
                             result->warning_count);
         if (verified + 1 == used &&
-            (summary->verified = find_verified(turn->tools.catalog, result->sql)))
+            (summary->verified =
+                 turn->verified ? turn->verified : find_verified(turn->tools.catalog, result->sql)))
             verified++;
     }
     turn->incomplete |= turn->failed_round && turn->failed_round >= last_round;
-    if (verified < used || count_unsupported(summary))
+    if (verified < used || count_unsupported(summary) ||
+        (turn->verified && turn->verified->built_in))
         summary->verified = NULL;
     if (!(turn->tools.policy & TOOLS_PLAIN))
         summary->confidence = rate(turn, used);

@@ -52,7 +52,7 @@ describe.each(protocols)("with the AI SDK's client on %s", (protocol) => {
     const paused = await say(chat, "Revenue?");
     expect((await storedMessages(server, chat.id)).at(-1)).toEqual(paused);
     const [part] = partsOf(paused, "tool-executeSQL");
-    await chat.addToolApprovalResponse({ id: part.approval.id, approved });
+    await chat.addToolApprovalResponse({ id: part.approval.id, approved, reason: "Because" });
     await expect
       .poll(() => [chat.status, lastMessage(chat).metadata.status])
       .toEqual(["ready", "complete"]);
