@@ -55,3 +55,14 @@ void buf_free(struct buf *buf)
     free(buf->ptr);
     *buf = (struct buf){ 0 };
 }
+
+void buf_add_quoted(struct buf *buf, struct str text, char quote)
+{
+    buf_putc(buf, quote);
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.ptr[i] == quote)
+            buf_putc(buf, quote);
+        buf_putc(buf, text.ptr[i]);
+    }
+    buf_putc(buf, quote);
+}

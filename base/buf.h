@@ -47,6 +47,8 @@ static inline struct str buf_str(const struct buf *buf)
 
 PRINTF_LIKE(2, 3) void buf_printf(struct buf *buf, const char *format, ...);
 PRINTF_LIKE(2, 0) void buf_vprintf(struct buf *buf, const char *format, va_list args);
+/* Doubles any quote within the text, as SQL does. */
+void buf_add_quoted(struct buf *buf, struct str text, char quote);
 /* Puts a NUL after the contents, without counting it. */
 const char *buf_cstr(struct buf *buf);
 /* Removes the first count bytes. */
