@@ -63,22 +63,22 @@ static void add_comparison(struct builder *builder, struct shape_comparison comp
         *ARENA_PUSH(builder->arena, shape->comparisons, shape->comparison_count) = comparison;
 }
 
-static struct str mirrored(struct str operator)
+static struct str mirrored(struct str op)
 {
-    if (str_in_list(" < <= ", operator))
-        return operator.len == 1 ? STR(">") : STR(">=");
-    if (str_in_list(" > >= ", operator))
-        return operator.len == 1 ? STR("<") : STR("<=");
-    return operator;
+    if (str_in_list(" < <= ", op))
+        return op.len == 1 ? STR(">") : STR(">=");
+    if (str_in_list(" > >= ", op))
+        return op.len == 1 ? STR("<") : STR("<=");
+    return op;
 }
 
 static struct str operator_of(const cJSON *fields)
 {
-    struct str operator= tree_operator(fields);
+    struct str op = tree_operator(fields);
 
     if (str_is(json_get_str(fields, "kind"), "AEXPR_DISTINCT"))
         return STR("<>");
-    return str_is(operator, "==") ? STR("=") : operator;
+    return str_is(op, "==") ? STR("=") : op;
 }
 
 void builder_compare(struct builder *builder, const cJSON *node)
@@ -89,11 +89,11 @@ void builder_compare(struct builder *builder, const cJSON *node)
                             ? tree_items(right)
                             : json_get(json_get(right, "A_ArrayExpr"), "elements");
     struct str kind = json_get_str(fields, "kind");
-    struct shape_comparison comparison = { node, .operator= operator_of(fields) };
+    struct shape_comparison comparison = { node, .op = operator_of(fields) };
 
     if (json_get(node, "CaseExpr")) {
         comparison.column = builder_plain_column(builder, json_get(fields, "arg"));
-        comparison.operator= STR("=");
+        comparison.op = STR("=");
         JSON_EACH(branch, json_get(fields, "args"))
             add_comparison(builder, comparison, json_get(branch->child, "expr"));
     } else if (list) {
@@ -101,7 +101,7 @@ void builder_compare(struct builder *builder, const cJSON *node)
         comparison.is_alone = !list->child->next || str_is(kind, "AEXPR_BETWEEN");
         JSON_EACH(item, list) {
             if (str_is(kind, "AEXPR_BETWEEN"))
-                comparison.operator= item->next ? STR(">=") : STR("<=");
+                comparison.op = item->next ? STR(">=") : STR("<=");
             add_comparison(builder, comparison, item);
         }
     } else if (str_in_list(" AEXPR_OP AEXPR_DISTINCT AEXPR_NOT_DISTINCT ", kind)) {
@@ -110,7 +110,7 @@ void builder_compare(struct builder *builder, const cJSON *node)
         comparison.column = builder_plain_column(builder, constant_first ? right : left);
         comparison.is_alone = str_is(kind, "AEXPR_OP");
         if (constant_first)
-            comparison.operator= mirrored(comparison.operator);
+            comparison.op = mirrored(comparison.op);
         add_comparison(builder, comparison, constant_first ? left : right);
     }
 }
@@ -182,15 +182,15 @@ static bool read_order(struct builder *builder, struct shape_filter *filter, con
 {
     const cJSON *fields = json_get(node, "A_Expr");
     const cJSON *left = json_get(fields, "lexpr"), *right = json_get(fields, "rexpr");
-    struct str kind = json_get_str(fields, "kind"), operator= tree_operator(fields);
+    struct str kind = json_get_str(fields, "kind"), op = tree_operator(fields);
     bool between = str_is(kind, "AEXPR_BETWEEN");
 
-    if (!between && !(str_is(kind, "AEXPR_OP") && left && str_in_list(" < <= > >= ", operator)))
+    if (!between && !(str_is(kind, "AEXPR_OP") && left && str_in_list(" < <= > >= ", op)))
         return false;
     builder_compare(builder, node);
 
     struct shape_value *value = read_part(builder, filter, left);
-    const cJSON *low = between ? tree_items(right)->child : operator.ptr[0] == '>' ? right : NULL;
+    const cJSON *low = between ? tree_items(right)->child : op.ptr[0] == '>' ? right : NULL;
     const cJSON *high = between ? low->next : low ? NULL : right;
     if (low)
         order(read_part(builder, filter, low), low, value, left);
@@ -215,17 +215,17 @@ static void read_null_test(struct builder *builder, struct shape_filter *filter,
         builder_rule(builder, (struct shape_values){ 0 }, value);
 }
 
-static const cJSON *operands(const cJSON *node, const char *operator)
+static const cJSON *operands(const cJSON *node, const char *op)
 {
     const cJSON *fields = json_get(node, "BoolExpr");
 
-    return str_is(json_get_str(fields, "boolop"), operator) ? json_get(fields, "args") : NULL;
+    return str_is(json_get_str(fields, "boolop"), op) ? json_get(fields, "args") : NULL;
 }
 
-static bool requires(struct builder *builder, const cJSON *whole, const cJSON *part)
+static bool insists_on(struct builder *builder, const cJSON *whole, const cJSON *part)
 {
     JSON_EACH(each, operands(whole, "AND_EXPR"))
-        if (requires(builder, each, part))
+        if (insists_on(builder, each, part))
             return true;
     return builder_same(builder, whole, part);
 }
@@ -243,7 +243,7 @@ static bool read_alternatives(struct builder *builder, struct shape_filter *filt
         bool common = true;
 
         for (const cJSON *other = second; other && common; other = other->next)
-        common = requires(builder, other, part);
+            common = insists_on(builder, other, part);
         if (common)
             read_known_form(builder, &(struct shape_filter){ part }, part);
     }

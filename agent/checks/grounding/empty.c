@@ -111,9 +111,9 @@ static bool is_out_of_range(struct review *review, const struct shape_comparison
     struct str text = constant_text(review, comparison->constant);
 
     for (size_t i = 0; entry && i < entry->list_count; i++)
-        if ((str_in_list(" = > >= ", comparison->operator) &&
+        if ((str_in_list(" = > >= ", comparison->op) &&
              compare(review->arena, text, entry->lists[i].max) > 0) ||
-            (str_in_list(" = < <= ", comparison->operator) &&
+            (str_in_list(" = < <= ", comparison->op) &&
              compare(review->arena, text, entry->lists[i].min) < 0))
             return true;
     return false;
@@ -131,8 +131,7 @@ static bool is_contradicted(struct review *review, const struct shape_comparison
 {
     for (const struct shape_comparison *other = review->shape.comparisons;
          other < comparison && shape_spend(&review->shape, 2); other++)
-        if (other->column == comparison->column && other->is_alone &&
-            str_is(other->operator, "=") &&
+        if (other->column == comparison->column && other->is_alone && str_is(other->op, "=") &&
             !str_eq(constant_text(review, other->constant),
                     constant_text(review, comparison->constant)) &&
             is_filter(review, other->node))
@@ -145,7 +144,7 @@ static enum suspicion suspect_comparison(struct review *review,
 {
     const struct shape_value *column = comparison->column;
     const struct catalog_column *entry = facts_entry_of(column->source->table, column->position);
-    bool equals = str_is(comparison->operator, "=");
+    bool equals = str_is(comparison->op, "=");
 
     if (tree_flag(comparison->constant, "isnull") && (comparison->is_alone || !equals))
         return SUSPECT_NULL;

@@ -233,12 +233,12 @@ static void visit_case(struct builder *builder, struct shape_value *whole, const
 
 static enum role role_under_operator(const cJSON *fields, enum role role)
 {
-    struct str kind = json_get_str(fields, "kind"), operator= tree_operator(fields);
+    struct str kind = json_get_str(fields, "kind"), op = tree_operator(fields);
 
     if (str_is(kind, "AEXPR_NULLIF") ||
-        (str_is(kind, "AEXPR_OP") && !str_in_list(testing_operators, operator)))
+        (str_is(kind, "AEXPR_OP") && !str_in_list(testing_operators, op)))
         return role;
-    return str_is(kind, "AEXPR_OP") && operator.ptr[0] == '=' ? ROLE_PINNED : ROLE_TEST;
+    return str_is(kind, "AEXPR_OP") && op.ptr[0] == '=' ? ROLE_PINNED : ROLE_TEST;
 }
 
 static void visit_node(struct builder *builder, struct shape_value *whole, const cJSON *node,

@@ -83,7 +83,7 @@ struct shape_filter {
 struct shape_comparison {
     const cJSON *node;
     const struct shape_value *column;
-    struct str operator; /* As if the column came first. */
+    struct str op; /* As if the column came first. */
     const cJSON *constant;
     bool is_alone; /* Not one of a list. */
 };

@@ -13,7 +13,7 @@ struct writer {
 };
 
 static const struct {
-    const char *kind, *operator, * written;
+    const char *kind, *op, *written;
 } spellings[] = {
     { "AEXPR_IN", "=", "IN" },
     { "AEXPR_IN", "<>", "NOT IN" },
@@ -43,17 +43,6 @@ struct str constant_text(const struct review *review, const cJSON *constant)
     return str_slice(text, 0, len);
 }
 
-static void write_quoted(struct buf *out, struct str text, char quote)
-{
-    buf_putc(out, quote);
-    for (size_t i = 0; i < text.len; i++) {
-        if (text.ptr[i] == quote)
-            buf_putc(out, quote);
-        buf_putc(out, text.ptr[i]);
-    }
-    buf_putc(out, quote);
-}
-
 static void write_node(struct writer *writer, const cJSON *node);
 
 static void write_list(struct writer *writer, const char *before, const cJSON *list,
@@ -78,7 +67,7 @@ static void write_operand(struct writer *writer, const cJSON *node)
 
 static void write_operation(struct writer *writer, const cJSON *fields)
 {
-    struct str kind = json_get_str(fields, "kind"), operator= tree_operator(fields);
+    struct str kind = json_get_str(fields, "kind"), op = tree_operator(fields);
     const cJSON *left = json_get(fields, "lexpr"), *right = json_get(fields, "rexpr");
 
     if (str_is(kind, "AEXPR_NULLIF")) {
@@ -88,10 +77,10 @@ static void write_operation(struct writer *writer, const cJSON *fields)
         return;
     }
     for (size_t i = 0; i < ARRAY_LEN(spellings); i++)
-        if (str_is(kind, spellings[i].kind) && str_is(operator, spellings[i].operator))
-            operator= str_of(spellings[i].written);
+        if (str_is(kind, spellings[i].kind) && str_is(op, spellings[i].op))
+            op = str_of(spellings[i].written);
     write_operand(writer, left);
-    buf_printf(&writer->out, left ? " %.*s " : "%.*s", STR_ARG(operator));
+    buf_printf(&writer->out, left ? " %.*s " : "%.*s", STR_ARG(op));
     if (str_contains(kind, STR("BETWEEN")))
         write_list(writer, "", tree_items(right), " AND ", "");
     else
@@ -104,7 +93,7 @@ static void write_constant(struct writer *writer, const cJSON *fields)
     const cJSON *boolean = json_get(fields, "boolval");
 
     if (json_get(fields, "sval"))
-        write_quoted(&writer->out, text, '\'');
+        buf_add_quoted(&writer->out, text, '\'');
     else if (boolean)
         buf_puts(&writer->out, tree_flag(boolean, "boolval") ? "true" : "false");
     else
@@ -120,13 +109,13 @@ static void write_case(struct writer *writer, const cJSON *fields)
 
 static void write_logic(struct writer *writer, const cJSON *fields)
 {
-    struct str operator= json_get_str(fields, "boolop");
+    struct str op = json_get_str(fields, "boolop");
     const cJSON *operands = json_get(fields, "args");
 
-    if (str_is(operator, "NOT_EXPR"))
+    if (str_is(op, "NOT_EXPR"))
         write_list(writer, "NOT ", operands, "", "");
     else
-        write_list(writer, "(", operands, str_is(operator, "OR_EXPR") ? " OR " : " AND ", ")");
+        write_list(writer, "(", operands, str_is(op, "OR_EXPR") ? " OR " : " AND ", ")");
 }
 
 static void write_subquery(struct writer *writer, const cJSON *fields)
@@ -153,7 +142,7 @@ static void write_node(struct writer *writer, const cJSON *node)
         struct str name = tree_string(node);
 
         if (strpbrk(name.ptr, " -.()/%"))
-            write_quoted(out, name, '"');
+            buf_add_quoted(out, name, '"');
         else
             buf_add(out, name);
     } else if (str_is(type, "ColumnRef")) {
@@ -213,7 +202,7 @@ const char *show_text(const struct review *review, struct str text)
 {
     struct writer writer = { review };
 
-    write_quoted(&writer.out, text, '\'');
+    buf_add_quoted(&writer.out, text, '\'');
     return keep(&writer);
 }
 

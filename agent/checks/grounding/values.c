@@ -50,7 +50,7 @@ bool is_unknown_value(struct review *review, const struct shape_comparison *comp
     struct str text = constant_text(review, comparison->constant);
 
     if (!text.len || json_get(comparison->constant, "fval") ||
-        !str_in_list(" = <> ", comparison->operator) || !complete_list(entry_of(comparison)))
+        !str_in_list(" = <> ", comparison->op) || !complete_list(entry_of(comparison)))
         return false;
     return !is_listed_value(review, comparison) &&
            !facts_type_has(column->source->table, column->position, LOOSE_TYPES);
@@ -60,7 +60,7 @@ bool is_unknown_value(struct review *review, const struct shape_comparison *comp
 static bool is_borne_out(const struct review *review, const struct shape_comparison *comparison)
 {
     if (review->matches != REVIEW_MATCHES_SOME || !comparison->is_alone ||
-        !str_is(comparison->operator, "="))
+        !str_is(comparison->op, "="))
         return false;
     for (size_t i = 0; i < review->shape.filter_count; i++)
         if (review->shape.filters[i].node == comparison->node)
@@ -123,8 +123,8 @@ static void warn(struct review *review, const struct shape_comparison *compariso
 
     buf_printf(&message, "%s is not among the values that the catalog lists for %s, so it %s.",
                show_text(review, text), show_column(review, comparison->column),
-               str_is(comparison->operator, "=") ? "is unlikely to match any row"
-                                                 : "is unlikely to exclude any row");
+               str_is(comparison->op, "=") ? "is unlikely to match any row"
+                                           : "is unlikely to exclude any row");
 
     struct str plain = arena_copy(review->arena, buf_str(&message));
     write_advice(review, &message, text, list->values);

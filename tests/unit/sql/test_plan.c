@@ -17,10 +17,10 @@ static void on_plan(void *ctx, const struct sql_plan *plan, const struct err *er
     assert_false(planned->done);
     assert_true(!plan != !err);
     *planned = (struct planned){ .done = true, .tables = "", .warnings = "" };
-    if (err) {
+    if (err)
         planned->err = *err;
+    if (!plan)
         return;
-    }
     planned->plan = *plan;
     for (size_t i = 0; i < plan->table_count; i++)
         planned->tables = rig_printf("%s%.*s;", planned->tables, STR_ARG(plan->tables[i]));
