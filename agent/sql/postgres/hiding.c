@@ -78,9 +78,14 @@ static bool hides_part(const struct sql_schema *schema, const struct live_object
 
     if (entry ? entry->hidden : live_is(relation, LIVE_PARTITION))
         return entry != NULL;
-    for (size_t i = 0; i < relation->relation.column_count; i++)
-        if (catalog_hides_column(entry, relation->relation.columns[i]))
+    for (size_t i = 0; i < relation->relation.column_count; i++) {
+        struct str column = relation->relation.columns[i];
+        /* Most files list the columns in order, which spares a search for each. */
+        bool in_step = entry && i < entry->column_count && str_eq(entry->columns[i].name, column);
+
+        if (in_step ? entry->columns[i].out_of_reach : catalog_hides_column(entry, column))
             return true;
+    }
     return false;
 }
 
