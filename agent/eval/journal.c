@@ -30,15 +30,20 @@ static bool append(struct journal *journal, const char *before, struct str json,
            err_sys(err, "write %s", journal->path);
 }
 
-static bool check_settings(struct journal *journal, struct str line, struct str settings,
+static bool cut_to(struct journal *journal, size_t size, struct err *err)
+{
+    return ftruncate(fileno(journal->file), (off_t)size) == 0 ||
+           err_sys(err, "write %s", journal->path);
+}
+
+static bool start(struct journal *journal, struct str settings, struct err *err)
+{
+    return cut_to(journal, 0, err) && append(journal, "{\"settings\":", settings, "}", err);
+}
+
+static bool check_settings(struct journal *journal, const cJSON *theirs, struct str settings,
                            struct err *err)
 {
-    const cJSON *theirs = json_get(json_parse(&journal->arena, line, err), "settings");
-
-    if (!cJSON_IsObject(theirs)) {
-        err_set(err, ERR_INVALID, "%s is not a results file", journal->path);
-        return err_hint(err, FRESH_START);
-    }
     JSON_EACH(ours, json_parse(&journal->arena, settings, err)) {
         if (!cJSON_Compare(ours, json_get(theirs, ours->string), true)) {
             err_set(err, ERR_CONFLICT, "%s is from a run that differs in \"%s\"", journal->path,
@@ -52,9 +57,17 @@ static bool check_settings(struct journal *journal, struct str line, struct str 
 static bool resume(struct journal *journal, struct str text, struct str settings, struct err *err)
 {
     struct str line, rest;
-    bool whole = str_cut(utf8_skip_bom(text), '\n', &line, &rest);
 
-    if (!check_settings(journal, whole ? line : STR(""), settings, err))
+    str_cut(utf8_skip_bom(text), '\n', &line, &rest);
+    const cJSON *theirs = json_get(json_parse(&journal->arena, line, err), "settings");
+    if (!json_get(theirs, "questions") || theirs->next) {
+        err_set(err, ERR_INVALID, "%s is not a results file", journal->path);
+        return err_hint(err, FRESH_START);
+    }
+    /* A run that stopped before its first score, on a misspelt model say, binds no later one. */
+    if (!rest.len)
+        return start(journal, settings, err);
+    if (!check_settings(journal, theirs, settings, err))
         return false;
     for (size_t number = 2; str_cut(rest, '\n', &line, &rest); number++) {
         if (str_trim(line).len && !remember(journal, line)) {
@@ -63,8 +76,7 @@ static bool resume(struct journal *journal, struct str text, struct str settings
         }
     }
     /* A last line with no ending was torn by a crash. */
-    return ftruncate(fileno(journal->file), (off_t)(text.len - line.len)) == 0 ||
-           err_sys(err, "write %s", journal->path);
+    return cut_to(journal, text.len - line.len, err);
 }
 
 bool journal_open(struct journal *journal, const char *path, struct str settings, struct err *err)
@@ -80,9 +92,9 @@ bool journal_open(struct journal *journal, const char *path, struct str settings
         return err_set(err, ERR_BUSY, "another run is writing %s", path);
 
     struct buf text = { 0 };
-    bool ok = file_read_fd(fd, path, MAX_FILE, &text, err) &&
-              (text.len ? resume(journal, buf_str(&text), settings, err)
-                        : append(journal, "{\"settings\":", settings, "}", err));
+    bool ok =
+        file_read_fd(fd, path, MAX_FILE, &text, err) &&
+        (text.len ? resume(journal, buf_str(&text), settings, err) : start(journal, settings, err));
     buf_free(&text);
     return ok;
 }

@@ -3,9 +3,10 @@ import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { runAssay, startAssay } from "../support/assay.ts";
-import { testFolder, testModel } from "../support/fixtures.ts";
+import { testDatabase, testFolder, testModel } from "../support/fixtures.ts";
 import type { Json } from "../support/json.ts";
 import { MODEL_KEY, type Reply, sqlCall } from "../support/model.ts";
+import { hasShared, sharedPath } from "../support/paths.ts";
 import { freePort } from "../support/ports.ts";
 import type { Environment } from "../support/process.ts";
 import { useShop } from "../support/shop.ts";
@@ -132,6 +133,25 @@ describe("scoring", () => {
   });
 });
 
+describe.skipIf(!hasShared("data/defog"))("defog", () => {
+  const path = sharedPath("data/defog/questions.postgres.jsonl");
+
+  test.each(["broker", "yelp"])("%s's gold is right with an extra column", async (db) => {
+    const text = readFileSync(path, "utf8");
+    const database = await testDatabase({ files: [sharedPath(`data/defog/postgres/${db}.sql`)] });
+    const { model, report } = await setUp(text);
+    for (const line of text.trim().split("\n")) {
+      const question = JSON.parse(line);
+      if (question.db === db) model.enqueue(...answer(`SELECT 1, q.* FROM (${question.sql}) q`));
+    }
+
+    expect(await report(["--db", db], { DATABASE_URL: database.url })).toMatchObject({
+      accuracy: 1,
+      skipped: 0,
+    });
+  });
+});
+
 describe("the question file", () => {
   test("may have a BOM, CRLF, blank lines, instructions and several databases", async () => {
     const text = lines({ ...COUNT, db: "shop", instructions: "Count all." }, { ...NAMES, db: "x" });
@@ -205,7 +225,7 @@ describe("stopping and resuming", () => {
       stderr: expect.stringContaining("rejected the API key"),
     });
     model.enqueue(...answer(COUNT.sql));
-    expect(await report(RESULTS)).toMatchObject({ right: 1, failed: 0 });
+    expect(await report([...RESULTS, "--model", "other"])).toMatchObject({ right: 1, failed: 0 });
   });
 
   test("so does a database that is down, a missing model, or a need for approval", async () => {
