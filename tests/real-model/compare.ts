@@ -12,7 +12,7 @@ import type { Environment } from "../support/process.ts";
 import { withLlama } from "./llama.ts";
 
 const ARMS = { assay: [], plain: ["--plain"] };
-const LIMITS = { ASSAY_MAX_STEPS: "5", ASSAY_MAX_OUTPUT_TOKENS: "200" };
+const LIMITS = { ASSAY_MAX_STEPS: "4", ASSAY_MAX_OUTPUT_TOKENS: "160" };
 const GRADES = ["right", "wrong", "declined", "failed"];
 
 const output = join(repository, "build/eval");
