@@ -90,6 +90,11 @@ const struct catalog_query *catalog_queries(const struct catalog *catalog, size_
     return catalog->queries;
 }
 
+bool catalog_digest_is_whole(const struct catalog *catalog)
+{
+    return catalog->digest_is_whole;
+}
+
 struct str catalog_digest(const struct catalog *catalog)
 {
     return catalog->digest;

@@ -192,3 +192,4 @@ size_t catalog_nearest_queries(const struct catalog *catalog, struct str questio
 /* The catalog as compact text for the system prompt, worked out once per revision. A small catalog
  * goes whole; of a large one this is an outline that says what it leaves out. */
 struct str catalog_digest(const struct catalog *catalog);
+bool catalog_digest_is_whole(const struct catalog *catalog);

@@ -44,6 +44,15 @@ static void on_output(void *ctx, const struct jail_output *output, const struct 
     tool_finish(call, err);
 }
 
+static bool is_sql(struct str command)
+{
+    command = str_trim(command);
+    struct str word = str_slice(command, 0, strcspn(command.ptr, " \t\r\n"));
+
+    return str_is_nocase(word, "select") || str_is_nocase(word, "with") || str_is(word, "psql") ||
+           str_is(word, "sqlite3");
+}
+
 static void start(struct tool_call *call)
 {
     struct jail_request request = {
@@ -51,9 +60,17 @@ static void start(struct tool_call *call)
         .user = call->context->user,
         .max_output = MAX_OUTPUT,
     };
+    struct err err;
 
-    if (tool_text_argument(call, "command", &request.command))
-        call->op = jail_run(call->context->jail, &request, on_output, call);
+    if (!tool_text_argument(call, "command", &request.command))
+        return;
+    if (is_sql(request.command)) {
+        err_set(&err, ERR_INVALID, "executeCommand runs no SQL");
+        err_hint(&err, "Call " TOOL_SQL " with the statement.");
+        tool_finish(call, &err);
+        return;
+    }
+    call->op = jail_run(call->context->jail, &request, on_output, call);
 }
 
 static void cancel(struct tool_call *call)
@@ -64,7 +81,7 @@ static void cancel(struct tool_call *call)
 const struct tool tool_command = {
     .name = "executeCommand",
     .description = "Reads the catalog's files, in /catalog, with ls, cat, grep, find, head, tail "
-                   "and wc. Pipes and globs work. It cannot reach the database.",
+                   "and wc. Pipes and globs work. It runs no SQL.",
     .schema = TOOL_SCHEMA("\"command\":{\"type\":\"string\"}", "\"command\""),
     .start = start,
     .cancel = cancel,

@@ -1,7 +1,7 @@
 #include "agent/tools/tool.h"
 
 static const struct tool *const tools[] = {
-    &tool_command, &tool_search, &tool_values, &tool_sql, &tool_chart, &tool_question,
+    &tool_sql, &tool_command, &tool_search, &tool_values, &tool_chart, &tool_question,
 };
 _Static_assert(ARRAY_LEN(tools) <= TOOLS_MAX_COUNT, "raise TOOLS_MAX_COUNT");
 

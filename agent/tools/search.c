@@ -68,7 +68,7 @@ const struct tool tool_search = {
     .name = "searchCatalog",
     .description = "Finds the tables that fit some words, with their columns and joins, when those "
                    "that you were shown are not enough.",
-    .withheld_by = TOOLS_PLAIN,
+    .withheld_by = TOOLS_PLAIN | TOOLS_SEES_ALL,
     .schema = TOOL_SCHEMA("\"query\":{\"type\":\"string\"}", "\"query\""),
     .start = start,
 };

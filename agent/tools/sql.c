@@ -32,8 +32,8 @@ void tool_cancel_sql(struct tool_call *call)
 
 const struct tool tool_sql = {
     .name = TOOL_SQL,
-    .description = "Runs one read-only SELECT on the database. The user sees the whole result as "
-                   "a table; you get its id and a preview.",
+    .description = "Gets the data that answers a question: runs one read-only SQL SELECT. The user "
+                   "sees the whole result as a table; you get its id and a preview.",
     .schema = TOOL_SCHEMA("\"sql\":{\"type\":\"string\"},"
                           "\"assumptions\":{\"type\":\"array\",\"items\":{\"type\":\"string\"},"
                           "\"description\":\"Optional: what you took the question to mean\"},"

@@ -40,11 +40,12 @@ struct tool {
     void (*cancel)(struct tool_call *call);
 };
 
-/* The schema of an input with these further properties and required names. */
-#define TOOL_SCHEMA(properties, required)                                              \
-    "{\"type\":\"object\",\"properties\":{\"explanation\":{\"type\":\"string\","       \
-    "\"description\":\"A few words for the user on what this step does\"}," properties \
-    "},\"required\":[\"explanation\"," required "]}"
+/* The schema of an input with these properties and required names, and an explanation. That comes
+ * last, because a small model that writes it first copies the tool's description into it. */
+#define TOOL_SCHEMA(properties, required)                                                       \
+    "{\"type\":\"object\",\"properties\":{" properties ",\"explanation\":{\"type\":\"string\"," \
+    "\"description\":\"A few words for the user on what this step does\"}},"                    \
+    "\"required\":[" required ",\"explanation\"]}"
 
 extern const struct tool tool_command, tool_search, tool_values, tool_sql, tool_chart,
     tool_question;

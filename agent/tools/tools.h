@@ -16,6 +16,7 @@ enum tool_policy {
     TOOLS_PRIVATE = 1,  /* No value from the database reaches it. */
     TOOLS_APPROVED = 2, /* Its queries may need approval, so no tool composes one for it. */
     TOOLS_PLAIN = 4,    /* No search, asking back or checks: a baseline to measure against. */
+    TOOLS_SEES_ALL = 8, /* Its prompt holds the whole catalog, so a search finds nothing new. */
 };
 
 /* What the calls of one turn share. It outlives them. */

@@ -120,7 +120,9 @@ static void write_system(struct turn *turn)
             { "private", is_private(turn) ? render(turn, "private.md", NULL) : STR("") },
             { "catalog", describe_catalog(turn) },
             { 0 } });
-    conversation->tool_count = tools_list(turn->tools.policy, conversation->tools);
+    bool sees_all = !conversation->lean && catalog_digest_is_whole(turn->tools.catalog);
+    conversation->tool_count =
+        tools_list(turn->tools.policy | (sees_all ? TOOLS_SEES_ALL : 0), conversation->tools);
     conversation->key = transcript_key(turn);
 }
 

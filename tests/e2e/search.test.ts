@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { runAssay } from "../support/assay.ts";
 import { openChat, partsOf, say } from "../support/chat.ts";
 import { testFolder, testModel, testServer } from "../support/fixtures.ts";
+import { commandCall } from "../support/model.ts";
 import { createDatabase, type Database } from "../support/postgres.ts";
 import { runProcess } from "../support/process.ts";
 
@@ -62,6 +63,17 @@ test("a large catalog's likely tables go with the question, and the tool finds o
   expect(model.requests[0].raw.length / 3.5).toBeLessThan(8000);
   expect(model.requests[1].results[0]).toContain('"cityName"');
   expect(model.requests[1].raw).not.toContain("api_token");
+  expect(model.requests[0].tools.map(({ name }) => name)).toContain("searchCatalog");
+});
+
+test("a catalog that goes whole needs no search, and SQL sent to the shell is redirected", async () => {
+  const model = await testModel();
+  model.enqueue({ calls: [commandCall("select count(*) from orders")] }, { text: "Done." });
+
+  await runAssay(["ask", "How many orders?"], { env: model.env });
+
+  expect(model.requests[0].tools.map(({ name }) => name)).not.toContain("searchCatalog");
+  expect(model.requests[1].results[0]).toContain("Call executeSQL");
 });
 
 describe.each(["postgres", "sqlite"])("findValues on %s", (engine) => {
