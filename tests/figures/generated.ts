@@ -30,13 +30,13 @@ interface Answer {
 
 const TRIES = 200;
 
-function compose(dice: Dice, layout: Layout, phrasings: Phrasing[]): Part[] {
-  const scene = new Scene(dice, layout);
+function compose(dice: Dice, layouts: Layout[], phrasings: Phrasing[]): Part[] {
+  const scenes = layouts.map((layout) => new Scene(dice, layout));
   const passages: Part[][] = [];
   const wanted = dice.pick(1, 2, 3);
   for (let i = 0; i < TRIES && passages.length < wanted; i++) {
     try {
-      passages.push(dice.pick(...phrasings)(scene));
+      passages.push(dice.pick(...phrasings)(scenes[passages.length % scenes.length]));
     } catch (error) {
       if (!(error instanceof Unsuited)) throw error;
     }
@@ -69,8 +69,8 @@ function withMistake(dice: Dice, parts: Part[], mistake: Mistake): Answer[] {
   return [];
 }
 
-function answersFor(dice: Dice, layout: Layout, phrasings: Phrasing[], count: number): Answer[] {
-  return Array.from({ length: count }, () => compose(dice, layout, phrasings)).flatMap((parts) => [
+function answersFor(dice: Dice, layouts: Layout[], phrasings: Phrasing[], count: number): Answer[] {
+  return Array.from({ length: count }, () => compose(dice, layouts, phrasings)).flatMap((parts) => [
     { text: render(parts), figures: parts.filter((part) => typeof part !== "string").length },
     ...mistakes.flatMap((mistake) => withMistake(dice, parts, mistake)),
   ]);
@@ -87,17 +87,18 @@ export async function measure(
   phrasings: Phrasing[],
   answersEach: number,
 ): Promise<Score> {
-  const jobs = asked.flatMap(({ question, result }) => {
-    const layout = layoutOf(result);
-    return layout
-      ? [{ question, result, answers: answersFor(dice, layout, phrasings, answersEach) }]
+  const jobs = asked.flatMap(({ question, result, also }) => {
+    const results = also ? [result, also] : [result];
+    const layouts = results.flatMap((each) => layoutOf(each) ?? []);
+    return layouts.length
+      ? [{ question, results, answers: answersFor(dice, layouts, phrasings, answersEach) }]
       : [];
   });
   const verdicts = await check(
     program,
-    jobs.map(({ question, result, answers }) => ({
+    jobs.map(({ question, results, answers }) => ({
       question,
-      results: [result],
+      results,
       answers: answers.map(({ text }) => text),
     })),
   );

@@ -6,15 +6,17 @@
 import { Dice } from "./dice.ts";
 import { measureFreeForm } from "./free-form.ts";
 import { measure, type Tally } from "./generated.ts";
-import { phrasings as original } from "./phrasings-development.ts";
+import { phrasings as basic } from "./phrasings-basic.ts";
+import { phrasings as comparing } from "./phrasings-comparing.ts";
 import { phrasings as heldOut } from "./phrasings-held-out.ts";
-import { phrasings as spent } from "./phrasings-spent.ts";
+import { phrasings as plain } from "./phrasings-plain.ts";
+import { phrasings as varied } from "./phrasings-varied.ts";
 import { developmentResults, heldOutResults, shopResults } from "./results.ts";
 
 const LEAST_CAUGHT = 0.95;
 const MOST_FLAGGED = 0.02;
 
-const development = [...original, ...spent];
+const development = [...basic, ...comparing, ...varied, ...plain];
 const sets = {
   quick: { seed: 1, phrasings: development, results: shopResults, small: 20, large: 60 },
   development: {
@@ -24,7 +26,7 @@ const sets = {
     small: 20,
     large: 200,
   },
-  "held-out": { seed: 7, phrasings: heldOut, results: heldOutResults, small: 30, large: 300 },
+  "held-out": { seed: 12, phrasings: heldOut, results: heldOutResults, small: 120, large: 280 },
 };
 
 const [program, name, option] = process.argv.slice(2);

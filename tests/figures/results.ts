@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { gunzipSync } from "node:zlib";
 import { repository, sharedPath } from "../support/paths.ts";
 import { createDatabase } from "../support/postgres.ts";
 import type { Result } from "./checker.ts";
@@ -9,6 +10,8 @@ import type { Result } from "./checker.ts";
 export interface Asked {
   question: string;
   result: Result;
+  /** A second result of the same turn, which the answer also speaks of. */
+  also?: Result;
 }
 
 const MAX_ROWS = 1000;
@@ -18,6 +21,61 @@ const SHOP = [
   "SELECT c.id AS customer_id, count(*) AS orders, sum(total) AS revenue FROM orders o JOIN customers c ON c.id = o.customer_id GROUP BY 1 ORDER BY 3 DESC LIMIT 1000",
   "SELECT order_date, count(*) AS orders, sum(total) AS revenue FROM orders GROUP BY 1 ORDER BY 1 LIMIT 1000",
   "SELECT id AS order_id, channel, total FROM orders ORDER BY id",
+];
+
+/** Two label columns, labels that start alike, terse column names, and pairs of results. */
+const AWKWARD = [
+  "SELECT 'Store ' || (customer_id % 25 + 1) AS store, count(*) AS order_count, sum(total) AS total_revenue FROM orders GROUP BY 1 ORDER BY 3 DESC",
+  "SELECT country, channel, count(*) AS num_orders, sum(total) AS net_sales FROM orders o JOIN customers c ON c.id = o.customer_id GROUP BY 1, 2",
+  "SELECT strftime('%Y', order_date) AS year, category, sum(quantity) AS qty, sum(revenue) AS revenue, sum(profit) AS gross_profit FROM sales GROUP BY 1, 2",
+  "SELECT product_id, count(*) AS n, round(avg(rating), 2) AS avg_rating FROM reviews GROUP BY 1 ORDER BY 2 DESC LIMIT 15",
+  "SELECT strftime('%Y-%m', refund_date) AS month, count(*) AS refunds, sum(amount) AS refund_amount FROM refunds GROUP BY 1",
+  "SELECT order_date AS day, sum(total) AS sales FROM orders GROUP BY 1 ORDER BY 1 DESC LIMIT 14",
+  "SELECT s.name AS supplier, count(*) AS products, avg(price) AS avg_price, sum(stock) AS stock FROM products p JOIN suppliers s ON s.id = p.supplier_id GROUP BY 1",
+  "SELECT count(*) FROM shipments",
+  "SELECT sum(total) AS total_revenue, count(*) AS order_count, avg(total) AS avg_order_value FROM orders",
+  [
+    "SELECT city, count(*) AS customers FROM customers GROUP BY 1 ORDER BY 2 DESC LIMIT 12",
+    "SELECT product, sum(revenue) AS revenue, sum(quantity) AS qty FROM sales GROUP BY 1 ORDER BY 2 DESC LIMIT 8",
+  ],
+  [
+    "SELECT category, sum(profit) AS profit FROM sales GROUP BY 1",
+    "SELECT category, count(DISTINCT order_id) AS order_count FROM sales GROUP BY 1",
+  ],
+  "SELECT 'Store ' || (customer_id % 1000 + 1) AS store, count(*) AS order_count, sum(total) AS total_revenue FROM orders GROUP BY 1 ORDER BY 3 DESC LIMIT 1000",
+  "SELECT product, strftime('%Y-%m', order_date) AS month, sum(quantity) AS qty, sum(revenue) AS net_sales FROM sales GROUP BY 1, 2 ORDER BY 4 DESC",
+  "SELECT order_date, sum(quantity) AS units, sum(revenue) AS revenue, sum(profit) AS gross_profit FROM sales GROUP BY 1 ORDER BY 1 DESC LIMIT 1000",
+  "SELECT order_id, sum(quantity) AS qty, sum(revenue) AS amount FROM sales GROUP BY 1 ORDER BY 3 DESC",
+  "SELECT name AS customer, count(*) AS num_orders, sum(total) AS total_spent FROM orders o JOIN customers c ON c.id = o.customer_id GROUP BY 1 ORDER BY 3 DESC LIMIT 1000",
+];
+
+const HELD_OUT_SHOP = [
+  "SELECT 'Warehouse ' || (order_id % 18 + 1) AS warehouse, sum(quantity) AS qty, sum(revenue) AS net_sales FROM sales GROUP BY 1",
+  "SELECT carrier, channel, count(*) AS shipments, sum(total) AS order_value FROM shipments s JOIN orders o ON o.id = s.order_id GROUP BY 1, 2",
+  "SELECT campaign_id, count(*) AS order_count, sum(total) AS total_revenue FROM orders WHERE campaign_id IS NOT NULL GROUP BY 1",
+  "SELECT strftime('%Y-%m', signup_date) AS month, count(*) AS signups FROM customers GROUP BY 1 ORDER BY 1 DESC LIMIT 18",
+  "SELECT sum(amount) AS refund_amount FROM refunds",
+  "SELECT 'Branch ' || (order_id % 1000 + 1) AS branch, sum(quantity) AS qty, sum(profit) AS gross_profit FROM sales GROUP BY 1 ORDER BY 3 DESC",
+  "SELECT order_date, channel, count(*) AS cnt, sum(total) AS sales FROM orders GROUP BY 1, 2 ORDER BY 1 DESC",
+];
+
+const HELD_OUT_CHINOOK = [
+  "SELECT BillingCity AS city, count(*) AS invoice_count, round(sum(Total), 2) AS total_revenue, avg(Total) AS avg_total FROM Invoice GROUP BY 1 ORDER BY 3 DESC",
+  "SELECT strftime('%Y', InvoiceDate) AS year, BillingCountry AS country, round(sum(Total), 2) AS sales FROM Invoice GROUP BY 1, 2 ORDER BY 3 DESC LIMIT 20",
+  "SELECT a.Title AS album, count(*) AS num_tracks, sum(Milliseconds) / 60000 AS minutes FROM Track JOIN Album a USING (AlbumId) GROUP BY 1 ORDER BY 3 DESC LIMIT 25",
+  "SELECT date(InvoiceDate) AS day, round(sum(Total), 2) AS revenue FROM Invoice GROUP BY 1 ORDER BY 1 DESC LIMIT 20",
+  "SELECT count(*) AS num_tracks, avg(UnitPrice) AS avg_price, count(DISTINCT AlbumId) AS albums FROM Track",
+  [
+    "SELECT m.Name AS format, count(*) AS num_tracks FROM Track JOIN MediaType m USING (MediaTypeId) GROUP BY 1",
+    "SELECT FirstName || ' ' || LastName AS customer, round(sum(Total), 2) AS total_spent FROM Invoice JOIN Customer USING (CustomerId) GROUP BY 1 ORDER BY 2 DESC LIMIT 10",
+  ],
+  [
+    "SELECT g.Name AS genre, count(*) AS num_tracks FROM Track JOIN Genre g USING (GenreId) GROUP BY 1",
+    "SELECT g.Name AS genre, round(sum(l.UnitPrice), 2) AS revenue FROM InvoiceLine l JOIN Track USING (TrackId) JOIN Genre g USING (GenreId) GROUP BY 1",
+  ],
+  "SELECT Name AS song, max(Bytes) / 1024 AS kilobytes, max(Milliseconds) / 1000 AS seconds FROM Track GROUP BY 1 ORDER BY 2 DESC LIMIT 1000",
+  "SELECT TrackId AS track_id, Milliseconds, UnitPrice FROM Track ORDER BY 1 DESC",
+  "SELECT t.Name AS track, a.Title AS album, max(Milliseconds) / 1000 AS seconds, max(Bytes) AS bytes FROM Track t JOIN Album a USING (AlbumId) GROUP BY 1, 2 ORDER BY 1 DESC LIMIT 1000",
 ];
 
 const PAGILA = [
@@ -84,11 +142,12 @@ export function savedShop(): Record<string, Result> {
   return JSON.parse(readFileSync(join(import.meta.dirname, "shop-results.json"), "utf8"));
 }
 
-export function shopResults(): Asked[] {
-  const shop = new DatabaseSync(":memory:", { enableForeignKeyConstraints: false });
-  shop.exec(readFileSync(join(repository, "catalog/example/demo-data.sql"), "utf8"));
-  const live = SHOP.map((sql) => {
-    const rows = shop.prepare(sql).all();
+/** A pair of queries gives two results for one answer. */
+function fromSqlite(script: string, queries: (string | string[])[]): Asked[] {
+  const database = new DatabaseSync(":memory:", { enableForeignKeyConstraints: false });
+  database.exec(script);
+  const run = (sql: string) => {
+    const rows = database.prepare(sql).all();
     const columns = Object.entries(rows[0]).map(([name, cell]) => ({
       name,
       number: typeof cell === "number",
@@ -98,28 +157,44 @@ export function shopResults(): Asked[] {
       columns,
       rows.map((row) => Object.values(row).map(String)),
     );
+  };
+  const asked = queries.map((query) => {
+    const [result, also] = [query].flat().map(run);
+    return { question: "", result, also };
   });
-  shop.close();
-  return [...Object.values(savedShop()), ...live].map((result) => ({ question: "", result }));
+  database.close();
+  return asked;
+}
+
+function fromShop(queries: (string | string[])[]): Asked[] {
+  return fromSqlite(
+    readFileSync(join(repository, "catalog/example/demo-data.sql"), "utf8"),
+    queries,
+  );
+}
+
+export function shopResults(): Asked[] {
+  const saved = Object.values(savedShop()).map((result) => ({ question: "", result }));
+  return [...saved, ...fromShop([...SHOP, ...AWKWARD])];
+}
+
+export function heldOutResults(): Asked[] {
+  const chinook = gunzipSync(readFileSync(sharedPath("data/chinook/chinook.sqlite.sql.gz")));
+  return [...fromShop(HELD_OUT_SHOP), ...fromSqlite(chinook.toString(), HELD_OUT_CHINOOK)];
 }
 
 export async function developmentResults(): Promise<Asked[]> {
   return [
     ...shopResults(),
     ...(await fromDefog(["academic", "broker", "geography", "restaurants"])),
-    ...(await fromPostgres(
-      "pagila/pagila.sql.gz",
-      PAGILA.map((sql) => ({ sql })),
-    )),
-  ];
-}
-
-export async function heldOutResults(): Promise<Asked[]> {
-  return [
     ...(await fromDefog(["ewallet", "scholar", "yelp"])),
     ...(await fromPostgres(
       "chinook/chinook.postgres.sql.gz",
       CHINOOK.map((sql) => ({ sql })),
+    )),
+    ...(await fromPostgres(
+      "pagila/pagila.sql.gz",
+      PAGILA.map((sql) => ({ sql })),
     )),
   ];
 }

@@ -16,6 +16,24 @@ const MONTHS =
     " ",
   );
 const LOCALES = [...Array<string>(14).fill("en-US"), "", "", "de-DE", "fr-FR", "de-CH", "en-IN"];
+const REWORDINGS: Record<string, string> = {
+  n: "records",
+  cnt: "entries",
+  order_count: "orders",
+  num_orders: "purchases",
+  total_revenue: "sales",
+  net_sales: "revenue",
+  qty: "units sold",
+  avg_price: "average price",
+  avg_rating: "average score",
+  refund_amount: "refunded value",
+  gross_profit: "profit",
+  total_spent: "spending",
+  invoice_count: "invoices",
+  num_tracks: "songs",
+  UnitPrice: "unit price",
+  avg_total: "average invoice",
+};
 
 export interface Layout {
   result: Result;
@@ -82,13 +100,28 @@ export class Scene {
     return second ? `${first} (${second})` : first;
   }
 
+  /** A row's two labels, apart. */
+  names(row: number): string[] {
+    this.need(this.#layout.labels.length === 2);
+    return this.#layout.labels.map((column) => this.#label(row, column));
+  }
+
   labelHeading(): string {
     return this.words(this.#layout.labels[0]);
   }
 
-  words(column: number | undefined): string {
+  raw(column: number | undefined): string {
     this.need(column !== undefined);
-    return this.#layout.result.columns[column!].name.replaceAll("_", " ");
+    return this.#layout.result.columns[column!].name;
+  }
+
+  words(column: number | undefined): string {
+    return this.raw(column).replaceAll("_", " ");
+  }
+
+  /** The column as a person would put it, where that differs from its name. */
+  reworded(column: number | undefined): string {
+    return REWORDINGS[this.raw(column)] ?? this.words(column);
   }
 
   get measure(): string {

@@ -82,20 +82,42 @@ static const struct fig_item *word_before(const struct search *search, size_t na
     return fig_item_at(sentence, at);
 }
 
-/* "Lyon, Porto and Graz", "January to March". */
+/* "Than Porto", "ahead of Porto". */
+static bool is_compared_with(const struct search *search, size_t name)
+{
+    const struct fig_item *word = word_before(search, name);
+
+    return word->cues & (CUE_VERSUS | CUE_UP | CUE_DOWN | CUE_OVER | CUE_SINCE) ||
+           fig_item_is(word, " of to from on as ") ||
+           (fig_item_is(word, " with ") && word > search->items && word[-1].cues & CUE_VERSUS);
+}
+
+/* "Compared with Porto," at the start. */
+static bool is_baseline(const struct search *search, size_t name)
+{
+    return word_before(search, name) == search->items + 1 && is_compared_with(search, name) &&
+           fig_item_is(search->items + 1, " to with ") &&
+           fig_item_at(search->claim->sentence, name + 1)->token.mark == ',';
+}
+
+/* "Lyon, Porto and Graz", "January to March", "Lyon (web) and Porto (app)". */
 static bool are_listed(const struct search *search, size_t a, size_t b)
 {
-    if (a == NONE || b == NONE || b - a > 5)
+    int depth = 0;
+
+    if (a == NONE || b == NONE || b - a > MAX_TIE_ITEMS || is_baseline(search, a))
         return false;
     for (size_t i = a + 1; i < b; i++) {
         const struct fig_item *item = &search->items[i];
 
         if (!(item->cues & (CUE_AND | CUE_ARTICLE)) && !fig_item_is(item, " to through ") &&
+            !(item->namings && !item->numeral) &&
             !(item->token.mark < 0x80 && item->token.mark &&
-              strchr(",-/&+", (int)item->token.mark)))
+              strchr(",-/&+()", (int)item->token.mark)))
             return false;
+        depth += (item->token.mark == '(') - (item->token.mark == ')');
     }
-    return true;
+    return depth == 0;
 }
 
 /* "860 orders in Porto", "860 (Porto)", "120 were cancelled". */
@@ -113,6 +135,10 @@ static bool is_tied(const struct search *search, size_t figure, size_t name)
             return false;
     if (after->token.mark == '\'')
         return false;
+    /* "The 860 of Porto". */
+    if (word == &search->items[figure + 1] && fig_item_is(word, " of "))
+        return fig_item_at(search->claim->sentence, figure - 1)->cues & CUE_ARTICLE &&
+               !fig_is_percent(search->items[figure].numeral);
     return word == &search->items[figure] || word->token.mark == '(' ||
            (word->cues & (CUE_PLACE | CUE_LINK) && !fig_item_is(word, " to of "));
 }
@@ -126,9 +152,11 @@ static bool is_taken(const struct search *search, size_t name)
     return false;
 }
 
-/* Whether a figure follows a name in its own clause. */
+/* Whether a figure of its own follows a name in its clause, unlike "Porto combined, by 860". */
 static bool has_figure(const struct search *search, size_t name)
 {
+    if (fig_item_is(fig_item_at(search->claim->sentence, name + 1), " combined together "))
+        return false;
     for (size_t i = name + 1;
          i < search->count && search->items[i].clause == search->items[name].clause; i++)
         if (is_figure(&search->items[i]))
@@ -136,17 +164,17 @@ static bool has_figure(const struct search *search, size_t name)
     return false;
 }
 
-/* "Than Porto", "ahead of Porto". */
-static bool is_compared_with(const struct search *search, size_t name)
+/* Whether a figure of the same unit comes before the name. */
+static bool follows_like(const struct search *search, size_t name)
 {
-    const struct fig_item *word = word_before(search, name);
-
-    return word->cues & (CUE_VERSUS | CUE_UP | CUE_DOWN | CUE_OVER | CUE_SINCE) ||
-           fig_item_is(word, " of to from on as ") ||
-           (fig_item_is(word, " with ") && word > search->items && word[-1].cues & CUE_VERSUS);
+    for (size_t i = 0; i < name; i++)
+        if (is_figure(&search->items[i]) &&
+            search->items[i].numeral->unit == search->claim->numeral->unit)
+            return true;
+    return false;
 }
 
-/* "Porto (860", "Porto's 860", "Porto at about 860", unless "860 vs 415" follows. */
+/* "Porto (860", "Porto's 860", "Porto, which took 860", unless "860 vs 415" follows. */
 static bool is_adjacent(const struct search *search, size_t name)
 {
     const struct fig_claim *claim = search->claim;
@@ -154,8 +182,11 @@ static bool is_adjacent(const struct search *search, size_t name)
     for (size_t i = name + 1; i < claim->at; i++) {
         const struct fig_item *item = &search->items[i];
 
-        if (item->token.mark == ',' ||
-            (item->token.key && !(item->cues & CUE_ABOUT) && !fig_item_is(item, " s ")))
+        if (item->token.mark == ',')
+            return fig_item_is(item + 1, " which who whose ") && claim->from == i &&
+                   !(claim->cues & CUE_PRONOUN);
+        if (item->token.key && !(item->cues & CUE_ABOUT) && !item->namings &&
+            !fig_item_is(item, follows_like(search, name) ? " s at " : " s "))
             return false;
     }
     return !(fig_item_at(claim->sentence, claim->to)->cues & CUE_VERSUS) ||
@@ -195,32 +226,65 @@ static size_t take_list(struct search *search, size_t name, int step)
     }
 }
 
-/* "Lyon and Porto took 1,204 and 860", with "respectively" or with nothing between the figures. */
+/* How many figures of its unit are listed with this one in a direction. Adds their joints' cues. */
+static size_t figures_listed(const struct search *search, int step, uint64_t *joints)
+{
+    size_t count = 0;
+    uint64_t cues = 0;
+
+    for (size_t i = search->claim->at + (size_t)step; i < search->count; i += (size_t)step) {
+        const struct fig_item *item = &search->items[i];
+
+        cues |= item->cues;
+        if (is_figure(item) && item->numeral->unit == search->claim->numeral->unit) {
+            count++;
+            *joints |= cues;
+        } else if (!(item->cues & (CUE_AND | CUE_VERSUS | CUE_ABOUT)) && item->token.mark != ',' &&
+                   item->token.mark != '.') {
+            break;
+        }
+    }
+    return count;
+}
+
+/* "Lyon and Porto took 1,204 and 860", "Lyon beat Porto (1,204 vs 860)", or with "respectively". */
 static bool bind_in_order(struct search *search, size_t before, size_t after)
 {
     size_t names[FIG_MAX_SETS], count = 0, at = search->claim->at;
     int step = before != NONE ? -1 : 1;
+    uint64_t joints = 0;
+    size_t rank = figures_listed(search, -1, &joints);
+    size_t figures = rank + 1 + figures_listed(search, 1, &joints);
+    size_t earlier = figures_between(search, before, at);
+    size_t later = figures_between(search, at, after);
+    bool versus = joints & CUE_VERSUS && step < 0;
 
+    if (search->claim->sentence->cues & CUE_IN_ORDER && !(joints & CUE_AND)) {
+        rank = earlier;
+        figures = earlier + 1 + later;
+    } else if (!(joints & (CUE_AND | CUE_VERSUS)) || search->claim->cues & CUE_RANGE ||
+               (step < 0 ? earlier != rank : later != figures - 1 - rank)) {
+        return false;
+    }
     for (size_t name = step < 0 ? before : after; name != NONE && count < FIG_MAX_SETS;) {
         size_t next = name_from(search, name, step);
+        bool goes_on = versus && next != NONE
+                           ? !figures_between(search, next, name) && !is_taken(search, next)
+                           : are_listed(search, min_size(name, next), max_size(name, next));
 
         names[count++] = name;
-        name = are_listed(search, min_size(name, next), max_size(name, next)) ? next : NONE;
+        name = goes_on ? next : NONE;
     }
-
-    size_t rank = figures_between(search, before, at);
-    size_t figures = rank + 1 + figures_between(search, at, after);
     if (count < 2 || figures != count)
         return false;
-    if (!(search->claim->sentence->cues & CUE_IN_ORDER)) {
-        int side = rank ? -1 : 1;
-
-        if (count > 2 || !fig_item_is(fig_beside(search->claim, side), " and ") ||
-            !fig_beside(search->claim, 2 * side)->numeral || search->claim->cues & CUE_RANGE)
-            return false;
-    }
-    take(search, names[step < 0 ? count - 1 - rank : rank]);
-    search->binding->near = !search->binding->vague;
+    /* "1,204 vs 990 last year" brings in another row. */
+    if (versus && rank && fig_beside(search->claim, 1)->token.key)
+        return false;
+    /* Around "vs", people also put the greater first. */
+    for (size_t i = 0; i < count; i++)
+        if (versus || i == (step < 0 ? count - 1 - rank : rank))
+            take(search, names[i]);
+    search->binding->near = search->binding->paired = !search->binding->vague;
     return true;
 }
 
@@ -291,7 +355,8 @@ static void bind_backwards(struct search *search, size_t before)
     /* In "Lyon beat Porto with 1,204", either may be meant. */
     for (size_t name = name_from(search, first, -1);
          name != NONE && !turns_between(search, name, first) &&
-         (aside || (!figures_between(search, name, first) && !is_taken(search, name)));
+         (aside || (!figures_between(search, name, first) && !is_taken(search, name) &&
+                    !is_baseline(search, name)));
          name = name_from(search, name, -1))
         take(search, name);
     if (aside && name_from(search, first, -1) == NONE && has_pronoun(search->claim))
@@ -328,7 +393,8 @@ static void bind_in_prose(struct search *search, size_t before, size_t after)
     } else if (!carry(search) && after != NONE) {
         /* "With 1,204 orders, Lyon leads" is about Lyon; "Sales were €5, led by Lyon" is not. */
         bool opens =
-            fig_item_is(items, " with at ") && items[after].clause <= claim->item->clause + 2;
+            (fig_item_is(items, " with at ") || (at == 1 && items->token.key && !items->cues)) &&
+            items[after].clause <= claim->item->clause + 2;
 
         /* And "the most, 1,204, came from Lyon". */
         opens =

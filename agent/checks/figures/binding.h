@@ -10,6 +10,7 @@ struct fig_binding {
     struct fig_rows *run;  /* All the rows of "from January to March". */
     size_t distance;       /* In items. */
     bool listed;           /* The names are given together, as in "Lyon and Porto". */
+    bool paired;           /* A list of names is matched by one of figures. */
     bool vague;
     bool near;
     struct str text;

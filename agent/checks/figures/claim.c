@@ -86,8 +86,7 @@ static void read_comparison(struct fig_claim *claim)
         direction_of(after) ? direction_of(after) : direction_of(by ? earlier->cues : before->cues);
     claim->direction = claim->numeral->sign ? claim->numeral->sign : tight;
     claim->is_change = claim->direction != 0;
-    claim->is_unknown =
-        !claim->sentence->header && claim->sentence->count > 4 && !claim->sentence->english;
+    claim->is_unknown = !claim->sentence->header && claim->sentence->foreign;
     claim->compares = claim->is_change || claim->wider_cues & (CUE_ANY_CHANGE | CUE_VERSUS) ||
                       fig_item_is(before, " by ") || claim->numeral->unit == FIG_POINTS ||
                       claim->numeral->unit == FIG_TIMES || after & CUE_OVER || claim->is_unknown;
@@ -141,6 +140,13 @@ static void read_role(struct fig_claim *claim)
         (next->cues & (CUE_UP | CUE_DOWN) && fig_item_is(fig_beside(claim, 2), " than "));
     claim->is_total =
         (subject | next->cues) & CUE_TOTAL || claim->cues & CUE_WHOLE || opens_with_total(claim);
+    if (claim->sentence->header) {
+        struct fig_sentence title = row_title(claim->sentence);
+
+        if (title.count == 1 && title.cues & CUE_TOTAL)
+            claim->is_total = claim->is_whole = true;
+    }
+    claim->is_mean = (claim->is_total ? claim->cues : claim->wider_cues) & (CUE_AVERAGE | CUE_PER);
     claim->is_multiple = claim->numeral->unit == FIG_TIMES ||
                          fig_item_is(next, " times mal fois veces ") ||
                          fig_item_is(fig_beside(claim, 2), " fold ");
@@ -178,7 +184,7 @@ static void read_nouns(struct fig_claim *claim)
                              (CUE_UP | CUE_DOWN | CUE_TOTAL | CUE_WHOLE | CUE_ARTICLE) ||
                          fig_item_is(fig_beside(claim, place), " in of ")))
         place++;
-    if (tied || claim->numeral->unit == FIG_PLAIN)
+    if (tied || claim->numeral->unit == FIG_PLAIN || claim->numeral->unit == FIG_TIMES)
         add_noun(claim, fig_beside(claim, place));
 
     /* With a word straight after it, the figure counts that: "revenue from 860 sales". */
@@ -210,6 +216,11 @@ void fig_claim_read(const struct fig_sentence *sentence, size_t at, struct fig_c
 bool fig_column_is_rate(const struct fig_column *column)
 {
     return column->cues & (CUE_PERCENT | CUE_RATE);
+}
+
+bool fig_column_is_count(const struct fig_column *column)
+{
+    return column->cues & CUE_COUNT && !(column->cues & (CUE_MONEY | CUE_PRICE | CUE_PER));
 }
 
 /* "120 orders" says nothing of avg_order_value, nor "revenue of $5" of revenue_share. */
@@ -246,7 +257,8 @@ bool fig_claim_columns(const struct fig_claim *claim, const struct fig_sheet *sh
                               (fig_column_is_rate(column) || column->magnitude <= 1)
                         : claim->numeral->unit == FIG_MONEY && column->cues & ~named & CUE_MONEY;
 
-        if (column->values && !allowed[i])
+        if (column->values && !allowed[i] &&
+            !(claim->numeral->unit == FIG_MONEY && fig_column_is_count(column)))
             allowed[i] =
                 !narrowed || fits || column->word_count == 0 || fig_words_name(&window, column) ||
                 fig_words_name(&claim->heading, column) ||

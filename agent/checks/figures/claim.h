@@ -24,6 +24,7 @@ struct fig_claim {
     bool is_fraction;  /* "62% of Lyon's". */
     bool is_gap;       /* "The difference is 344". */
     bool is_total;     /* "In total", "overall". */
+    bool is_mean;      /* It may be an average, or so much per something. */
     bool is_linked;    /* It is the value of what goes before: "the highest is 860". */
     bool is_counting;  /* A noun follows: "3 cities". */
     bool is_unknown;   /* Its sentence is not in English, so its words may say anything. */
@@ -44,6 +45,7 @@ struct fig_subject {
     struct fig_sets others; /* What else is named, to compare the parts with. */
     struct fig_sets groups; /* What it may total, or be a share of. */
     bool loose;             /* It may also be about a row that is not named. */
+    bool contrasted;        /* It is loose only because it follows "while" or "but". */
     bool near;              /* Its own clause names the rows. */
     struct str name;        /* As written, unless loose. */
 };
@@ -53,6 +55,7 @@ void fig_claim_read(const struct fig_sentence *sentence, size_t at, struct fig_c
 bool fig_claim_columns(const struct fig_claim *claim, const struct fig_sheet *sheet, bool *allowed);
 /* Whether the column's name says that it holds percentages or fractions. */
 bool fig_column_is_rate(const struct fig_column *column);
+bool fig_column_is_count(const struct fig_column *column);
 
 void fig_subject_find(const struct fig_claim *claim, struct fig_sheet *sheet,
                       struct fig_subject *subject);

@@ -18,7 +18,7 @@ static const struct {
               "mehr höher más" },
     { CUE_DOWN, "down less fewer lower smaller shorter cheaper below behind fell fall falls "
                 "falling fallen drop dropped drops dropping decline declined declining decrease "
-                "decreased dip dipped slipped shrank trails trailed trailing" },
+                "decreased dip dipped slipped shrank trails trailed trailing weniger moins menos" },
     { CUE_CHANGE,
       "change changed growth gap difference diff delta spread apart lead swing mom yoy "
       "qoq wow separates separated separate δ variance within "

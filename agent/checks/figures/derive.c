@@ -340,9 +340,7 @@ static bool combine_columns(struct fig_view *view, struct fig_rows *rows,
                       !view->narrowed && first->cues & CUE_MONEY && !(second->cues & CUE_MONEY);
 
     like.value *= percent ? 100 : first->factor;
-    if (!rates &&
-        (percent ? !claim->is_change && a <= b
-                 : claim->wider_cues & (CUE_PER | CUE_AVERAGE) || unit_price) &&
+    if (!rates && (percent ? !claim->is_change && a <= b : claim->is_mean || unit_price) &&
         fig_offer(view, like))
         return true;
     like.value = 100 - like.value;
@@ -352,10 +350,15 @@ static bool combine_columns(struct fig_view *view, struct fig_rows *rows,
     if (percent && !rates && !claim->is_change && view->sheet->row_count == 1 &&
         fig_offer(view, like))
         return true;
+    /* Counts, money and fractions are not added to or taken from each other. */
+    bool unlike = ((fig_column_is_count(first) || fig_column_is_count(second)) &&
+                   (first->cues ^ second->cues) & (CUE_MONEY | CUE_AVERAGE)) ||
+                  (fig_column_is_rate(first) != fig_column_is_rate(second) &&
+                   (first->magnitude <= 1) != (second->magnitude <= 1));
     /* Something that no column is called, like the cost in revenue and profit. */
     like.value = a - b;
     like.step = FIG_DIFFERENCE;
-    if (!percent && !rates && !view->narrowed && a > b &&
+    if (!percent && !rates && !unlike && !view->narrowed && a > b &&
         claim->numeral->readings[0].digits >= 100 && b >= a / 20 && fig_offer(view, like))
         return true;
     if (first > second)
@@ -365,6 +368,8 @@ static bool combine_columns(struct fig_view *view, struct fig_rows *rows,
     if (rows->count == 1 && claim->numeral->unit == FIG_MONEY && says(claim, CUE_WORTH) &&
         fig_offer(view, like))
         return true;
+    if (unlike)
+        return false;
     like.value = a + b;
     like.step = FIG_SUM;
     if (!percent && claim->cues & (CUE_TOTAL | CUE_WHOLE) && view->allowed[first->index] &&

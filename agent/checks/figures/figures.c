@@ -13,6 +13,7 @@ struct stated {
     size_t at;
     struct figure figure;
     bool known; /* It is a quantity, from a result or the question. */
+    bool is_reference;
     struct fig_candidate source;
 };
 
@@ -71,24 +72,15 @@ static bool may_quote(const struct checker *checker, const struct fig_claim *cla
            fig_numeral_value(claim->numeral) > 12;
 }
 
-static bool filters_on(struct str sql, struct str name)
-{
-    struct fig_token token, wanted;
-
-    fig_token_next(&name, &wanted);
-    while (fig_token_next(&sql, &token))
-        if (token.key == wanted.key)
-            return true;
-    return false;
-}
-
-static void open_views(struct checker *checker, struct fig_trace *trace)
+static void open_views(struct checker *checker, struct fig_trace *trace,
+                       const struct fig_column *cited)
 {
     size_t count = checker->reader.sheet_count;
     struct str name = { 0 };
 
     for (struct fig_view *view = checker->views; view < checker->views + count; view++) {
         view->trace = trace;
+        view->cited = cited;
         view->narrowed = fig_claim_columns(trace->claim, view->sheet, view->allowed);
         fig_subject_find(trace->claim, view->sheet, &view->subject);
         /* Any result may be about a date, whether or not its SQL spells it. */
@@ -96,8 +88,7 @@ static void open_views(struct checker *checker, struct fig_trace *trace)
             name = view->subject.name;
     }
     for (struct fig_view *view = checker->views; view < checker->views + count; view++)
-        view->foreign =
-            name.len && !view->subject.own && !filters_on(view->sheet->evidence->sql, name);
+        view->foreign = name.len && !view->subject.own && !fig_sql_mentions(view->sheet, name);
 }
 
 /* The plainest explanation wins, and then the newest result. */
@@ -130,12 +121,13 @@ static void support(struct figure *figure, unsigned result, struct str how)
     *figure = (struct figure){ figure->text, figure->offset, true, result, -1, -1, how };
 }
 
-static void check(struct checker *checker, struct stated *stated)
+static void check(struct checker *checker, struct stated *stated, const struct fig_column *cited)
 {
     struct fig_claim claim;
     struct fig_trace trace;
 
     fig_claim_read(stated->sentence, stated->at, &claim);
+    stated->is_reference = claim.is_reference;
     for (size_t i = checker->reader.sheet_count; i-- > 0;) {
         const char *how = fig_literals_find(&checker->views[i].literals, &claim);
 
@@ -150,7 +142,7 @@ static void check(struct checker *checker, struct stated *stated)
         return;
     }
     fig_trace_start(&claim, &trace);
-    open_views(checker, &trace);
+    open_views(checker, &trace, cited);
 
     bool asked = is_asked(checker, &claim);
     if (!asked || !is_bound(&claim))
@@ -177,10 +169,15 @@ static bool may_combine(const struct fig_claim *claim, const struct stated *a,
 
     for (size_t i = 0; i < claim->sentence->count; i++)
         names += claim->sentence->items[i].namings && !claim->sentence->items[i].vague;
+    /* A difference and one side of it also give a value that is not the other side. */
+    if (!fig_is_percent(claim->numeral) && names > 1 &&
+        (a->source.step == FIG_DIFFERENCE || b->source.step == FIG_DIFFERENCE))
+        return false;
     if (a->source.value == b->source.value || fig_is_percent(x) != fig_is_percent(y) ||
         (a->sentence != b->sentence && names > 1))
         return false;
-    return names < 2 ||
+    /* The text itself compares "620 against 462". */
+    return names < 2 || (b == a + 1 && b->is_reference && a->sentence == claim->sentence) ||
            (a->sentence == claim->sentence && (!cells || a->source.a.column != b->source.a.column));
 }
 
@@ -201,8 +198,7 @@ static bool combines(const struct fig_trace *trace, const struct stated *first,
             return true;
     if (percent && !fig_is_percent(like))
         return alike && !claim->is_change && fig_trace_fits(trace, 100 * low / high);
-    if (claim->wider_cues & (CUE_PER | CUE_AVERAGE) && !percent &&
-        fig_trace_fits(trace, high / low))
+    if (claim->is_mean && !percent && fig_trace_fits(trace, high / low))
         return true;
     return alike && claim->wider_cues & (CUE_TOTAL | CUE_WHOLE) && fig_trace_fits(trace, a + b);
 }
@@ -272,7 +268,7 @@ size_t figures_check(struct arena *arena, struct str answer, struct str question
     read_question(&checker, question);
     for (const struct fig_sentence *sentence = fig_prose_read(&checker.reader, answer); sentence;
          sentence = sentence->next) {
-        size_t first = stated_count;
+        size_t first = stated_count, known = 0;
 
         for (size_t at = 0; at < sentence->count; at++) {
             if (!sentence->items[at].numeral)
@@ -283,9 +279,12 @@ size_t figures_check(struct arena *arena, struct str answer, struct str question
             *stated = (struct stated){
                 sentence, at, { text, (size_t)(text.ptr - answer.ptr), .row = -1, .column = -1 }
             };
-            check(&checker, stated);
+            check(&checker, stated, stated > all + first ? stated[-1].source.a.column : NULL);
+            known += stated->known;
         }
-        previous = sentence->listed && sentence->opens ? first : previous;
+        /* A sentence with two figures of its own to work from needs none of the one before. */
+        if (known > 1 || (sentence->listed && sentence->opens))
+            previous = first;
         for (size_t i = first; i < stated_count; i++) {
             if (!all[i].figure.supported)
                 check_against_neighbours(&checker, all,

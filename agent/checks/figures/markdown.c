@@ -176,6 +176,6 @@ struct fig_sentence *fig_prose_read(struct fig_reader *reader, struct str markdo
         else if (line.len)
             add_paragraph(&outline, line.ptr[0] == '#' ? line : unwrap(line, &markdown));
     }
-    fig_settle_conventions(outline.first);
+    fig_settle_conventions(reader, outline.first);
     return outline.first;
 }

@@ -29,7 +29,7 @@ struct fig_sentence {
     bool opens;                        /* It starts its paragraph, list item or row. */
     bool listed;                       /* It is in a list or a table's body. */
     bool titles;                       /* All that is under it is about what it names. */
-    bool english;                      /* The whole text is. */
+    bool foreign;                      /* It has words of a language other than English. */
     struct fig_sentence *next;
 };
 
@@ -49,7 +49,7 @@ void fig_sentence_read(struct fig_reader *reader, struct str *rest, bool table_r
 void fig_sentence_settle(struct fig_reader *reader, struct fig_sentence *sentence);
 
 /* Settles, from the whole text, its language and whether "1,204" and "1.204" are thousands. */
-void fig_settle_conventions(struct fig_sentence *first);
+void fig_settle_conventions(const struct fig_reader *reader, struct fig_sentence *first);
 
 /* An empty item beyond either end, so that callers may look around freely. */
 static inline const struct fig_item *fig_item_at(const struct fig_sentence *sentence, size_t at)
@@ -76,5 +76,7 @@ static inline bool fig_is_bound(const struct fig_item *item)
 bool fig_item_is(const struct fig_item *item, const char *list);
 /* A table row's cell as a sentence of its own; empty if row is NULL or has no such cell. */
 struct fig_sentence fig_cell_of(const struct fig_sentence *row, unsigned cell);
+/* Whether the word is in the name of any result's column. */
+bool fig_names_column(const struct fig_reader *reader, uint64_t key);
 /* Whether any of the words is one of the column's name. */
 bool fig_words_name(const struct fig_sentence *words, const struct fig_column *column);

@@ -132,7 +132,7 @@ static size_t read_date(struct scan *scan, struct str text, struct fig_item *ite
     return len;
 }
 
-static bool names_column(const struct fig_reader *reader, uint64_t key)
+bool fig_names_column(const struct fig_reader *reader, uint64_t key)
 {
     for (size_t i = 0; i < reader->sheet_count; i++)
         for (size_t k = 0; k < reader->sheets[i].column_count; k++)
@@ -151,7 +151,7 @@ static void read_part_of_label(struct scan *scan, struct fig_item *item)
     if (fig_is_digit(word.ptr[0]) || (!initials && (item->cues || word.len < 3)))
         return;
     item->namings = fig_labels_with(&scan->reader->labels, item->token.key);
-    if (item->namings && names_column(scan->reader, item->token.key))
+    if (item->namings && fig_names_column(scan->reader, item->token.key))
         item->namings = NULL;
     item->vague = !capital || scan->sentence->count == 0;
 }
@@ -190,7 +190,7 @@ static size_t read_item(struct scan *scan, struct str text, struct fig_item *ite
     }
     item->cues = meaning.cues;
     /* The "low" of a column called daily_low picks no row. */
-    if (item->cues & CUE_EXTREME && names_column(scan->reader, item->token.key))
+    if (item->cues & CUE_EXTREME && fig_names_column(scan->reader, item->token.key))
         item->cues &= ~CUE_EXTREME;
     if (item->token.key)
         read_part_of_label(scan, item);
@@ -204,7 +204,7 @@ static bool ends_sentence(const struct scan *scan, struct str after)
     struct fig_token next;
 
     if (mark != '.' && mark != '!' && mark != '?')
-        return false;
+        return mark == U'。';
     if (!fig_token_next(&after, &next))
         return true;
 

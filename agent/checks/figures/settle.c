@@ -61,16 +61,16 @@ static bool settle_year(struct fig_reader *reader, struct fig_sentence *sentence
     return true;
 }
 
-/* "5 stars", "one-star", "1 or 2 stars", "4 stars or higher", "ratings of 3 or below". */
+/* "5 stars", "one-star", "4- or 5-star", "4 stars or higher", "ratings of 3 or below". */
 static bool settle_stars(struct fig_reader *reader, struct fig_sentence *sentence, size_t at,
                          double stars)
 {
-    size_t unit = at + 1 + is_joined(sentence, at);
+    size_t unit = at + 1 + is_joined(sentence, at), other = at + 1;
 
-    if (fig_item_at(sentence, at + 2)->numeral &&
-        (fig_item_is(fig_item_at(sentence, at + 1), " or and to ") ||
-         fig_item_at(sentence, at + 1)->token.mark == '-'))
-        unit = at + 3 + is_joined(sentence, at + 2);
+    other += fig_item_at(sentence, other)->token.mark == '-';
+    other += fig_item_is(fig_item_at(sentence, other), " or and to ");
+    if (other > at + 1 && fig_item_at(sentence, other)->numeral)
+        unit = other + 1 + is_joined(sentence, other);
 
     const struct fig_item *word = fig_item_at(sentence, unit);
     bool starred =
@@ -338,7 +338,7 @@ static void settle_numeral(struct fig_reader *reader, struct fig_sentence *sente
     }
     /* The end of 2025/26. */
     if (item->numeral->bare && !item->token.spaced && fig_item_at(sentence, at - 2)->dated &&
-        !fig_item_at(sentence, at - 1)->token.spaced) {
+        fig_item_at(sentence, at - 1)->token.mark && !fig_item_at(sentence, at - 1)->token.spaced) {
         item->numeral = NULL;
         return;
     }
@@ -383,7 +383,29 @@ void fig_sentence_settle(struct fig_reader *reader, struct fig_sentence *sentenc
     }
 }
 
-void fig_settle_conventions(struct fig_sentence *first)
+/* Whether a word is spelt as no English one is, or, in a text with no sign of English, most of the
+ * words mean nothing here. Names of rows and columns are in any language. */
+static bool is_foreign(const struct fig_reader *reader, const struct fig_sentence *sentence,
+                       bool english)
+{
+    size_t known = 0, unknown = 0;
+
+    for (const struct fig_item *item = sentence->items; item < sentence->items + sentence->count;
+         item++) {
+        struct str word = item->token.text;
+
+        if (!item->token.key || item->numeral || item->namings || item->dated ||
+            fig_is_digit(word.ptr[0]) || fig_names_column(reader, item->token.key))
+            continue;
+        for (size_t i = 0; i < word.len && !fig_is_capital(word.ptr[0]); i++)
+            if ((unsigned char)word.ptr[i] >= 0x80)
+                return true;
+        *(item->cues ? &known : &unknown) += 1;
+    }
+    return !english && sentence->count > 4 && unknown >= max_size(known, 1);
+}
+
+void fig_settle_conventions(const struct fig_reader *reader, struct fig_sentence *first)
 {
     bool points = false, commas = false, english = false;
 
@@ -396,7 +418,7 @@ void fig_settle_conventions(struct fig_sentence *first)
                       (item->cues && fig_item_is(item, " the and is of for than "));
         }
     for (struct fig_sentence *sentence = first; sentence; sentence = sentence->next) {
-        sentence->english = english;
+        sentence->foreign = is_foreign(reader, sentence, english);
         for (size_t i = 0; i < sentence->count; i++) {
             struct fig_numeral *numeral = sentence->items[i].numeral;
 

@@ -298,6 +298,18 @@ bool fig_column_has_word(const struct fig_column *column, uint64_t key)
     return false;
 }
 
+bool fig_sql_mentions(struct fig_sheet *sheet, struct str name)
+{
+    struct fig_token token;
+    struct str key = { (const char *)&token.key, sizeof(token.key) };
+
+    for (struct str sql = sheet->evidence->sql; !sheet->sql_read && fig_token_next(&sql, &token);)
+        if (!map_get(&sheet->sql_words, key))
+            *map_at(sheet->arena, &sheet->sql_words, arena_copy(sheet->arena, key)) = sheet;
+    sheet->sql_read = true;
+    return fig_token_next(&name, &token) && map_get(&sheet->sql_words, key);
+}
+
 struct str fig_row_name(const struct fig_sheet *sheet, size_t row)
 {
     for (size_t i = 0; i < sheet->column_count; i++)

@@ -54,11 +54,15 @@ struct fig_sheet {
     struct fig_rows *body;    /* All but that. */
     bool hundredfold;         /* Its SQL may have made percentages of fractions. */
     struct map made;          /* Sets of rows, by what they were made from. */
+    struct map sql_words;     /* By their keys. Made when first needed. */
+    bool sql_read;
 };
 
 void fig_sheet_read(struct arena *arena, const struct figure_evidence *evidence,
                     struct fig_sheet *sheet);
 bool fig_column_has_word(const struct fig_column *column, uint64_t key);
+/* Whether the SQL has the name's first word, as it does where it filters on that name. */
+bool fig_sql_mentions(struct fig_sheet *sheet, struct str name);
 /* What a person would call the row. */
 struct str fig_row_name(const struct fig_sheet *sheet, size_t row);
 

@@ -4,7 +4,7 @@
 #define MAX_FACETS 6
 #define MAX_LISTED 50
 #define GATHERS (CUE_WHOLE | CUE_TOTAL | CUE_SEVERAL | CUE_REST)
-#define POINTS_ELSEWHERE (CUE_ANOTHER | CUE_REST | CUE_EXTREME | CUE_RANGE | CUE_EVERY | CUE_BUT)
+#define POINTS_ELSEWHERE (CUE_ANOTHER | CUE_REST | CUE_EXTREME | CUE_RANGE | CUE_EVERY)
 
 struct bindings {
     const struct fig_claim *claim;
@@ -182,13 +182,14 @@ static void add_binding(const struct bindings *all, const struct fig_binding *bi
 }
 
 /* Whether the wording turns from the named rows to one that it does not name. */
-static bool points_elsewhere(const struct fig_claim *claim, const struct fig_binding *binding)
+static bool points_elsewhere(const struct fig_claim *claim, const struct fig_binding *binding,
+                             uint64_t pointers)
 {
     const struct fig_item *items = claim->sentence->items;
     bool follows = fig_item_at(claim->sentence, claim->at + binding->distance)->token.text.ptr ==
                    binding->text.ptr;
 
-    if (follows && binding->near)
+    if (binding->paired || (follows && binding->near))
         return false;
     if (claim->is_reference && !(binding->near && binding->distance < 4))
         return true;
@@ -206,7 +207,7 @@ static bool points_elsewhere(const struct fig_claim *claim, const struct fig_bin
         if (stranger || (i > claim->at && fig_item_is(item, " earlier before ago previous prior ")))
             return true;
         if (later && !binding->near && !fig_item_is(item, " only first both ") &&
-            (item->cues & POINTS_ELSEWHERE || item->token.mark == ';'))
+            (item->cues & pointers || item->token.mark == ';'))
             return !(claim->cues & CUE_PRONOUN) || claim->cues & (CUE_ANOTHER | CUE_REST);
     }
     return false;
@@ -240,7 +241,9 @@ void fig_subject_find(const struct fig_claim *claim, struct fig_sheet *sheet,
     *subject = (struct fig_subject){ .loose = true };
     if (all.count) {
         subject->own = narrow(&all, rows_of(sheet, first), first->facet, first->vague);
-        subject->loose = first->vague || points_elsewhere(claim, first);
+        subject->loose = first->vague || points_elsewhere(claim, first, POINTS_ELSEWHERE);
+        subject->contrasted = !subject->loose && points_elsewhere(claim, first, CUE_BUT);
+        subject->loose |= subject->contrasted;
         subject->name = subject->loose ? (struct str){ 0 } : first->text;
         if (is_one_group(claim, first)) {
             fig_sets_add(&subject->groups, subject->own);

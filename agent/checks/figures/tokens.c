@@ -65,9 +65,10 @@ static uint32_t plain_mark(uint32_t code)
         return '-';
     if (code == 0x2019)
         return '\'';
-    if (code == 0x3001 || code == 0xFF0C)
+    if (code == 0x3001)
         return ',';
-    return code == 0x3002 ? ';' : code;
+    /* Full-width punctuation. */
+    return code > 0xFF00 && code < 0xFF20 ? code - 0xFF00 + ' ' : code;
 }
 
 /* How many last letters to drop, so that "city" and "cities" agree, as "order" and "orders" do. */

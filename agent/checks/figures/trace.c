@@ -168,16 +168,24 @@ static bool is_superlative(const struct fig_claim *claim)
            !(claim->cues & (CUE_ANOTHER | CUE_REST | CUE_PER | CUE_RANGE));
 }
 
+/* "The gap is 344", "that is 344 fewer". */
+static bool is_difference(const struct fig_claim *claim)
+{
+    return claim->is_gap ||
+           (fig_beside(claim, 1)->cues & (CUE_UP | CUE_DOWN) && !fig_beside(claim, 2)->token.key);
+}
+
 /* Whether the wording makes the figure something that several rows come to, and no one row's. */
 static bool is_about_many(const struct fig_claim *claim, const struct fig_column *column)
 {
-    if (claim->is_gap)
+    if (is_difference(claim))
         return !(column->cues & (CUE_ANY_CHANGE | CUE_VERSUS)) && !fig_column_is_rate(column);
     if (claim->cues & (CUE_ANOTHER | CUE_RANGE))
         return false;
     if (claim->cues & CUE_AVERAGE)
         return !(column->cues & (CUE_AVERAGE | CUE_PER)) && !fig_column_is_rate(column);
-    return claim->is_total && !(claim->cues & (CUE_EXTREME | CUE_PER));
+    return (claim->is_total || (claim->is_whole && claim->cues & CUE_TOTAL)) &&
+           !(claim->cues & (CUE_EXTREME | CUE_PER));
 }
 
 /* "Sales range from 415 to 1,204", but not "the rest range from". */
@@ -198,6 +206,9 @@ static bool find_unnamed(struct fig_view *view, struct fig_column *column, doubl
 
     if (sheet->summary && offer_cell(view, column, sheet->summary->rows[0], factor))
         return true;
+    /* A contrast is of two rows in one column, or of two columns in the named row. */
+    if (view->subject.contrasted && view->cited && view->cited != column)
+        return false;
     if (view->foreign || column->key ||
         (claim->is_change && view->subject.own && !fig_column_is_rate(column)))
         return false;
@@ -235,7 +246,7 @@ static bool find_named(struct fig_view *view, struct fig_column *column, double 
     bool own_total = subject->own->count == 1
                          ? !subject->loose || (column->cues & CUE_TOTAL && !claim->is_whole)
                          : !subject->loose && !claim->is_whole;
-    if (is_about_many(claim, column) && (claim->is_gap || !own_total))
+    if (is_about_many(claim, column) && (is_difference(claim) || !own_total))
         return false;
     return find_among(view, subject->own, column, factor, subject->own->count > FEW_ROWS);
 }
@@ -318,8 +329,7 @@ static bool offer_totals(struct fig_view *view, struct fig_rows *rows, struct fi
     struct fig_sum sum = fig_sum_of(sheet, rows, column);
     struct fig_candidate base = { .a = { rows == sheet->body ? NULL : rows, column },
                                   .open = rows->open };
-    bool averaged = (claim->is_total ? claim->cues : claim->wider_cues) & (CUE_AVERAGE | CUE_PER) ||
-                    claim->cues & CUE_TIME || claim->is_unknown ||
+    bool averaged = claim->is_mean || claim->cues & CUE_TIME || claim->is_unknown ||
                     (claim->is_total && fig_column_is_rate(column));
     bool summed = !(claim->cues & CUE_AVERAGE) || claim->cues & CUE_TOTAL || claim->is_whole;
     struct fig_sum all = claim->wider_cues & CUE_REST && rows != sheet->body

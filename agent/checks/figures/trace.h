@@ -57,7 +57,8 @@ struct fig_view {
     struct fig_subject subject;
     bool *allowed; /* For each column. */
     bool narrowed;
-    bool foreign; /* The figure is about a row that only other results have. */
+    bool foreign;                   /* The figure is about a row that only other results have. */
+    const struct fig_column *cited; /* That of the sentence's previous figure; or NULL. */
     struct fig_literals literals;
     const struct fig_view *views; /* Of all the results, this one among them. */
     size_t view_count;

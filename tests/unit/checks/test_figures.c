@@ -178,6 +178,45 @@ TEST(holds_figures_to_the_rows_named)
     expect("The highest margin is {!27.5%}.");
 }
 
+TEST(pairs_names_with_figures_in_order)
+{
+    add_result("", cities);
+    expect("Lyon beat Porto on orders ({1,204} vs. {860}), a gap of {344}.");
+    expect("Lyon beat Porto on orders ({1,204} vs. {!415}).");
+    expect("Compared with Porto, Lyon is ahead ({1,204} vs {860}).");
+    expect("Porto is well behind Lyon: {1,204} vs {860}.");
+    expect("Lyon, Porto and Graz took {1,204}, {!415} and {!860}.");
+    expect("Lyon and Porto took {2,064}, {83%} of all orders.");
+    expect("Lyon et Porto affichent respectivement {!860} et {!1204}.");
+
+    add_result("", "country|channel|visits\nPeru|web|731\nPeru|app|212\nChad|web|548\nChad|app|97");
+    expect("It was {731} and {97} for Peru (web) and Chad (app).");
+    expect("It was {!212} and {!548} for Peru (web) and Chad (app).");
+}
+
+TEST(keeps_to_the_subject_across_clauses)
+{
+    add_result("", cities);
+    expect("In Lyon, orders came to {1,204}, while sales stood at {!€61,200}.");
+    expect("Lyon took {1,204} orders, while a small town took {415}.");
+    expect("Lyon is well ahead of Porto, which sits at {!1,204}.");
+    expect("Lyon is ahead of Porto, which is no surprise given its {1,204} orders.");
+    expect("Relative to Lyon, Porto is down {29%}, at {!1,204}.");
+    expect("Lyon's {€98,451} exceeds the {€91,319} of Porto and Graz combined by {€7,132}.");
+    expect("| city | orders |\n|-|-|\n| Lyon | {1,204} |\n| Total | {!1,204} |");
+}
+
+TEST(reads_other_languages)
+{
+    add_result("", cities);
+    expect("Con {!860}, Lyon representa el {49%} del total.");
+    expect("Lyon kommt auf {1204}, Porto auf {860}. Das sind {344} weniger.");
+    expect("Lyon kommt auf {1204}, Porto auf {860}. Das sind {!860} weniger.");
+
+    add_result("", months);
+    expect("2026-02为{9040}，2026-01为{8210}，相差{830}。2026-03为{!11735}。");
+}
+
 TEST(reads_tables)
 {
     add_result("", cities);
@@ -362,6 +401,9 @@ int main(void)
         cmocka_unit_test_teardown(reads_numbers_as_people_write_them, forget),
         cmocka_unit_test_teardown(passes_over_what_is_no_figure, forget),
         cmocka_unit_test_teardown(holds_figures_to_the_rows_named, forget),
+        cmocka_unit_test_teardown(pairs_names_with_figures_in_order, forget),
+        cmocka_unit_test_teardown(keeps_to_the_subject_across_clauses, forget),
+        cmocka_unit_test_teardown(reads_other_languages, forget),
         cmocka_unit_test_teardown(reads_tables, forget),
         cmocka_unit_test_teardown(names_rows_by_date_id_and_part_of_a_label, forget),
         cmocka_unit_test_teardown(takes_periods_and_thresholds_from_the_sql_and_question, forget),

@@ -1,4 +1,4 @@
-/** The phrasings that the checker is developed against. */
+/** Common ways to state a value, a total or a list. */
 import { type Phrasing, say } from "./scene.ts";
 
 export const phrasings: Phrasing[] = [

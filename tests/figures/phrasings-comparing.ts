@@ -1,4 +1,4 @@
-/** Phrasings that were once held out. The checker is now developed against them too. */
+/** Phrasings that mostly set rows against each other. */
 import { type Phrasing, say } from "./scene.ts";
 
 export const phrasings: Phrasing[] = [
