@@ -1,5 +1,8 @@
 /* An aggregate is sound if one row of what it adds up, within one group, fixes the row of every
- * source that is joined to it. A source that is left open can repeat that row. */
+ * source that is joined to it. A source that is left open can repeat that row.
+ *
+ * A tally, such as sum(CASE WHEN … THEN 1 END), adds up no column, so which rows it counts must be
+ * judged: those of the first table in FROM if that is sound, and otherwise those that it tests. */
 #include "agent/checks/grounding/review.h"
 
 struct inquiry {
@@ -233,24 +236,40 @@ static const char *show_join(const struct inquiry *inquiry, const struct shape_s
     return text ? text : "with no equality that picks one row";
 }
 
+static bool is_tally(const struct shape_aggregate *aggregate)
+{
+    return !aggregate->argument->amounts.count;
+}
+
+static struct str suggest_repair(const struct inquiry *inquiry, const char *measured,
+                                 const char *joined)
+{
+    struct arena *arena = inquiry->review->arena;
+
+    if (is_tally(inquiry->aggregate))
+        return arena_printf(arena,
+                            "Use count(DISTINCT CASE WHEN … THEN key END) with a key of %s, or of "
+                            "%s if those are the rows that you mean to count.",
+                            measured, joined);
+    if (str_is(inquiry->aggregate->function, "count"))
+        return arena_printf(
+            arena,
+            "Use count(DISTINCT …) on a key of %s, or count(*) if the joined rows are "
+            "what you mean to count.",
+            measured);
+    return arena_printf(arena,
+                        "Aggregate %s in a subquery before joining it, or test it with EXISTS if "
+                        "it only filters.",
+                        joined);
+}
+
 static void warn(const struct inquiry *inquiry, const struct shape_source *repeater)
 {
     struct review *review = inquiry->review;
     struct str function = inquiry->aggregate->function;
     const char *measured = show_source(review, inquiry->measured, repeater);
     const char *joined = show_source(review, repeater, inquiry->measured);
-    const char *repair =
-        str_is(function, "count")
-            ? arena_printf(review->arena,
-                           "Use count(DISTINCT …) on a key of %s, or count(*) if the joined rows "
-                           "are what you mean to count.",
-                           measured)
-                  .ptr
-            : arena_printf(review->arena,
-                           "Aggregate %s in a subquery before joining it, or test it with EXISTS "
-                           "if it only filters.",
-                           joined)
-                  .ptr;
+    const char *repair = suggest_repair(inquiry, measured, joined).ptr;
 
     review_warn(review, "fan_out",
                 arena_printf(review->arena,
@@ -271,27 +290,81 @@ static bool stands_for_any_row(const struct inquiry *inquiry, const struct shape
     return is_fixed(inquiry, is_reference ? &value->source->row : value, SHAPE_GIVEN_GROUP);
 }
 
+/* A test that picks one row, as g.name = 'x' does, cannot be meant to count that row. */
+static bool counts_joined_rows(const struct inquiry *inquiry)
+{
+    const struct shape_value *argument = inquiry->aggregate->argument;
+    bool joined = is_tally(inquiry->aggregate) || str_is(inquiry->aggregate->function, "count");
+
+    for (size_t i = 0; i < argument->amounts.count; i++)
+        joined &= stands_for_any_row(inquiry, argument->amounts.items[i]);
+    for (size_t i = 0; is_tally(inquiry->aggregate) && i < argument->inputs.count; i++) {
+        struct shape_value *tested = argument->inputs.items[i];
+
+        joined &=
+            is_fixed(inquiry, tested->source ? &tested->source->row : tested, SHAPE_GIVEN_GROUP);
+    }
+    return joined;
+}
+
+/* Starts afresh, taking the aggregate to be of the subject's rows, or with NULL, of those that it
+ * reads. False if there is nothing to judge. */
+static bool begin(struct inquiry *inquiry, struct shape_source *subject)
+{
+    const struct shape_aggregate *aggregate = inquiry->aggregate;
+    struct shape_block *block = inquiry->block;
+    struct shape_values inputs = aggregate->argument->inputs;
+
+    inquiry->review->round++;
+    inquiry->measured = NULL;
+    if (subject)
+        trace(inquiry, &subject->row);
+    trace(inquiry, aggregate->argument);
+    for (size_t i = 0; !subject && is_tally(aggregate) && i < inputs.count; i++)
+        trace(inquiry, inputs.items[i]);
+    fix_all(inquiry, block->result->borrowed, SHAPE_GIVEN_GROUP);
+    fix_all(inquiry, aggregate->windowed ? aggregate->partition : block->groups, SHAPE_GIVEN_GROUP);
+    if (is_tally(aggregate) || !str_is(aggregate->function, "sum"))
+        deduce(inquiry, SHAPE_GIVEN_GROUP);
+    return inquiry->measured && !inquiry->untraceable;
+}
+
+/* Joined rows are worth counting if they are the rows of some one source. Each step goes to a
+ * finer source, so one that is met twice shows two joins that multiply each other. */
+static struct shape_source *find_rival(struct inquiry *inquiry, struct shape_source *finer)
+{
+    while (finer && finer->tried_for != inquiry->aggregate) {
+        finer->tried_for = inquiry->aggregate;
+        finer = begin(inquiry, finer) ? find_repeater(inquiry) : NULL;
+    }
+    return finer;
+}
+
+static struct shape_source *first_source(const struct shape_block *block)
+{
+    struct shape_source *first = block->sources[0];
+
+    return first->block && !first->block->merges && first->block->source_count
+               ? first_source(first->block)
+               : first;
+}
+
 static void check_aggregate(struct review *review, struct shape_block *block,
                             const struct shape_aggregate *aggregate)
 {
     struct inquiry inquiry = { review, block, aggregate };
-    struct shape_values amounts = aggregate->argument->amounts;
-    bool counts_joined_rows = str_is(aggregate->function, "count");
 
-    review->round++;
-    trace(&inquiry, aggregate->argument);
-    if (!inquiry.measured || inquiry.untraceable || (aggregate->windowed && block->aggregated))
+    if (!aggregate->argument->inputs.count || (aggregate->windowed && block->aggregated))
         return;
-    fix_all(&inquiry, block->result->borrowed, SHAPE_GIVEN_GROUP);
-    fix_all(&inquiry, aggregate->windowed ? aggregate->partition : block->groups,
-            SHAPE_GIVEN_GROUP);
-    if (!str_is(aggregate->function, "sum"))
-        deduce(&inquiry, SHAPE_GIVEN_GROUP);
+    if (is_tally(aggregate) && begin(&inquiry, first_source(block)) && !find_repeater(&inquiry))
+        return;
+    if (!begin(&inquiry, NULL))
+        return;
 
-    for (size_t i = 0; i < amounts.count; i++)
-        counts_joined_rows &= stands_for_any_row(&inquiry, amounts.items[i]);
-
-    const struct shape_source *repeater = counts_joined_rows ? NULL : find_repeater(&inquiry);
+    bool of_joined_rows = counts_joined_rows(&inquiry);
+    struct shape_source *repeater = find_repeater(&inquiry);
+    if (of_joined_rows)
+        repeater = find_rival(&inquiry, repeater);
     if (repeater)
         warn(&inquiry, repeater);
 }

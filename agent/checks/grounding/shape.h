@@ -59,7 +59,10 @@ struct shape_source {
     bool absent;   /* Only such rows are kept. */
     struct shape_bound start, end;
 
-    unsigned holds_amount_in;          /* The fan-out check's mark. */
+    /* The fan-out check's marks. */
+    unsigned holds_amount_in;
+    const struct shape_aggregate *tried_for;
+
     struct shape_source *joined_under; /* The join check's. */
 };
 

@@ -154,6 +154,8 @@ static void write_node(struct writer *writer, const cJSON *node)
     } else if (str_is(type, "FuncCall") || str_is(type, "CoalesceExpr")) {
         buf_add(out, tree_column_name(node));
         write_list(writer, "(", arguments, ", ", tree_flag(fields, "agg_star") ? "*)" : ")");
+        if (json_get(fields, "agg_filter"))
+            buf_puts(out, " FILTER (" ELLIPSIS ")");
     } else if (str_is(type, "TypeCast")) {
         const cJSON *target = tree_from_end(json_get(json_get(fields, "typeName"), "names"), 0);
 
