@@ -7,7 +7,7 @@ import { createDatabase } from "../support/postgres.ts";
 import { runProcess } from "../support/process.ts";
 import { ADD_KEYS, type GoldSet, goldSets } from "./gold.ts";
 import labels from "./labels.json" with { type: "json" };
-import { type Mutant, onlyTallies, plant, readStructure } from "./plant.ts";
+import { type Mutant, onlyAverages, plant, readStructure } from "./plant.ts";
 
 interface Result {
   rows: (string | null)[][];
@@ -17,10 +17,11 @@ interface Result {
 
 const MOST_FALSE_ALARMS = 0.02;
 const LEAST_CAUGHT = 0.95;
+const UNCONFIRMABLE = "no rows, averages";
 
 const verbose = process.argv.includes("--verbose");
 const counts = new Map<string, Record<string, number>>();
-const planted = new Map<string, { planted: number; caught: number }>();
+const planted = new Map<string, Record<"planted" | "caught" | "controls flagged", number>>();
 const micros = new Map<string, number[]>();
 
 function count({ set, addsKeys }: GoldSet, what: string): void {
@@ -57,20 +58,22 @@ async function tryMutant(server: Server, gold: GoldSet, mutant: Mutant): Promise
   const result = await run(server, mutant.sql);
   if (!result) return;
 
-  const group = `${gold.hasRows ? gold.set : "no rows"}, ${mutant.keyed ? "keyed" : "keyless"}`;
-  for (const name of [
-    group,
-    `${group}: ${mutant.kind}`,
-    `${group} (${onlyTallies(mutant.sql) ? "tallies" : "columns"})`,
-  ]) {
-    const before = planted.get(name) ?? { planted: 0, caught: 0 };
+  const unconfirmed = onlyAverages(mutant.sql) ? UNCONFIRMABLE : "no rows, sums and counts";
+  const group = `${gold.hasRows ? gold.set : unconfirmed}, ${mutant.keyed ? "keyed" : "keyless"}`;
+  const control = await run(server, mutant.control);
+  const controlFlagged = control !== undefined && fansOut(control);
+  for (const name of mutant.keyed ? [group, `${group}: ${mutant.kind}`] : [group]) {
+    const before = planted.get(name) ?? { planted: 0, caught: 0, "controls flagged": 0 };
     planted.set(name, {
       planted: before.planted + 1,
       caught: before.caught + Number(fansOut(result)),
+      "controls flagged": before["controls flagged"] + Number(controlFlagged),
     });
   }
   if (verbose && !fansOut(result))
-    console.log(`missed (${group}): ${mutant.sql.replace(/\s+/g, " ")}`);
+    console.log(`missed (${group}: ${mutant.kind}): ${mutant.sql.replace(/\s+/g, " ")}`);
+  if (verbose && controlFlagged)
+    console.log(`control flagged (${group}): ${mutant.control.replace(/\s+/g, " ")}`);
 }
 
 async function timeChecks(gold: GoldSet, catalog: string): Promise<void> {
@@ -123,9 +126,11 @@ for (const [what, values] of micros)
   console.log(`  ${what}: ${values.sort((a, b) => a - b)[values.length >> 1].toFixed(1)}`);
 
 const all = counts.get("all as published")!;
-const confirmed = planted.get("defog with keys, keyed (columns)")!;
+const keyed = [...planted].filter(
+  ([name]) => name.endsWith(", keyed") && !name.startsWith(UNCONFIRMABLE),
+);
 if (
   (all["false alarm"] ?? 0) > MOST_FALSE_ALARMS * all.queries ||
-  confirmed.caught < LEAST_CAUGHT * confirmed.planted
+  keyed.some(([, score]) => score.caught < LEAST_CAUGHT * score.planted)
 )
   process.exitCode = 1;

@@ -11,12 +11,14 @@ export interface Structure {
   qualified: Map<string, string>;
   /** Each column of a table's unique keys, as "table.column", and the size of its least key. */
   keySizes: Map<string, number>;
+  /** The columns of each table's primary key. */
+  primaryKeys: Map<string, string[]>;
   /** Pairs that a foreign key or a gold query joins, in both directions. */
   joins: [Column, Column][];
 }
 
 export interface Mutant {
-  kind: "added join" | "dropped condition" | "dropped DISTINCT";
+  kind: string;
   sql: string;
   /** The same without the repetition. */
   control: string;
@@ -35,10 +37,8 @@ const MENTION = new RegExp(
 const EQUALITY = String.raw`(?<![\w.])([a-z][\w.]*)\s*=\s*([a-z][\w.]*)\b(?![(.])`;
 const ADDS_UP = /\b(?:sum|avg|count)\s*\((?!\s*(?:distinct\b|\*|1\s*\)))/i;
 
-const TALLY = /\b(?:sum|count)\s*\(\s*case\b(?:(?!\bthen\b).)*\bthen\s+1\b/gis;
-
-/** Whether all that it adds up is a CASE that gives 1, which is count(*) with a condition. */
-export const onlyTallies = (sql: string) => !ADDS_UP.test(sql.replace(TALLY, ""));
+/** Repeating rows need not move an average, so only data can confirm such a mutant. */
+export const onlyAverages = (sql: string) => !ADDS_UP.test(sql.replace(/\bavg\b/gi, ""));
 
 const nameOf = ({ table, column }: Column) => `${table}.${column}`;
 const isSingleSelect = (sql: string) => sql.match(/\bselect\b/gi)?.length === 1;
@@ -78,6 +78,9 @@ export async function readStructure(
   const keys = await rows(`SELECT relname || '.' || attname, min(indnatts) FROM t
     JOIN pg_index ON indrelid = t.oid AND indisunique
     JOIN pg_attribute ON attrelid = t.oid AND attnum = ANY (indkey) GROUP BY 1`);
+  const primaryKeys = await rows(`SELECT relname, string_agg(attname, ',' ORDER BY attnum) FROM t
+    JOIN pg_index ON indrelid = t.oid AND indisprimary
+    JOIN pg_attribute ON attrelid = t.oid AND attnum = ANY (indkey) GROUP BY 1`);
   const references = await rows(`SELECT t.relname, a.attname, u.relname, b.attname
     FROM pg_constraint JOIN t ON t.oid = conrelid JOIN t u ON u.oid = confrelid
     JOIN pg_attribute a ON (a.attrelid, a.attnum) = (conrelid, conkey[1])
@@ -86,6 +89,7 @@ export async function readStructure(
   const structure: Structure = {
     qualified: new Map(names.map(([name, qualified]) => [name, qualified])),
     keySizes: new Map(keys.map(([name, size]) => [name, Number(size)])),
+    primaryKeys: new Map(primaryKeys.map(([name, columns]) => [name, columns.split(",")])),
     joins: references.map(([child, reference, parent, key]) => [
       { table: parent, column: key },
       { table: child, column: reference },
@@ -104,28 +108,121 @@ function isKeyed(table: string, { keySizes }: Structure): boolean {
   return [...keySizes.keys()].some((name) => name.startsWith(`${table}.`));
 }
 
+type Mention = ReturnType<typeof mentions>[number];
+
+function joinAt(sql: string, { match }: Mention, join: string): string {
+  return replace(sql, match, `(${match[0]} JOIN ${join})`);
+}
+
+/** Puts a source first in the FROM list of a single SELECT, and its condition in WHERE. */
+function joinByComma(sql: string, mention: Mention, source: string, condition: string): string {
+  const from = [...sql.slice(0, mention.match.index).matchAll(/\bfrom\b/gi)].at(-1);
+  if (!from) return "";
+  const rest = sql.slice(from.index + from[0].length);
+  const end = rest.search(/\b(?:group\s+by|having|order\s+by|limit)\b|;|$/i);
+  const [sources, filter = "true"] = rest.slice(0, end).split(/\bwhere\b/i, 2) as [string, string?];
+  return `${sql.slice(0, from.index)} FROM ${source}, ${sources}
+    WHERE ${condition} AND (${filter}) ${rest.slice(end)}`;
+}
+
+/** Each way to join a table's many side. The control has one row of it for each key. */
 function addJoins(sql: string, structure: Structure): Mutant[] {
-  return mentions(sql, structure.qualified).flatMap(({ match, table, alias }) =>
+  return mentions(sql, structure.qualified).flatMap((mention) =>
     structure.joins
-      .filter(([one, many]) => one.table === table && structure.keySizes.get(nameOf(many)) !== 1)
-      .map(([one, many]) => {
+      .filter(([one]) => one.table === mention.table)
+      .filter(([, many]) => structure.keySizes.get(nameOf(many)) !== 1)
+      .flatMap(([one, many]) => {
         const source = structure.qualified.get(many.table)!;
-        const joined = (distinct: string) =>
-          replace(
-            sql,
-            match,
-            `(${match[0]} JOIN (SELECT ${distinct} "${many.column}" AS planted_key FROM ${source})
-              planted ON planted_key = ${alias}."${one.column}")`,
-          );
-        return {
-          kind: "added join",
-          sql: joined(""),
-          control: joined("DISTINCT"),
+        const rows = (distinct: string, name = "planted_key") =>
+          `(SELECT ${distinct} "${many.column}" AS "${name}" FROM ${source}) planted`;
+        const on = `planted_key = ${mention.alias}."${one.column}"`;
+        const finer = (structure.primaryKeys.get(many.table) ?? []).map((name) => `, "${name}"`);
+        const forms: Record<string, (sound: boolean) => string> = {
+          "added join": (sound) =>
+            joinAt(sql, mention, `${rows(sound ? "DISTINCT" : "")} ON ${on}`),
+          "added USING join": (sound) =>
+            joinAt(
+              sql,
+              mention,
+              `${rows(sound ? "DISTINCT" : "", one.column)} USING ("${one.column}")`,
+            ),
+        };
+        if (isSingleSelect(sql))
+          forms["added comma join"] = (sound) =>
+            joinByComma(sql, mention, rows(sound ? "DISTINCT" : ""), on);
+        if (finer.length)
+          forms["lost pre-aggregation"] = (sound) =>
+            joinAt(
+              sql,
+              mention,
+              `(SELECT "${many.column}" AS planted_key, count(*) AS planted_count FROM ${source}
+                GROUP BY 1 ${sound ? "" : finer.join("")}) planted ON ${on}`,
+            );
+        return Object.entries(forms).map(([kind, write]) => ({
+          kind,
+          sql: write(false),
+          control: write(true),
           keyed: isKeyed(many.table, structure),
           certain: isSingleSelect(sql),
-        };
+        }));
       }),
   );
+}
+
+/** Joins a second child of a table's parent, by way of that parent. */
+function addChasms(sql: string, structure: Structure): Mutant[] {
+  const isKey = (column: Column) => structure.keySizes.get(nameOf(column)) === 1;
+  const children = structure.joins.filter(([one, many]) => isKey(one) && !isKey(many));
+  return mentions(sql, structure.qualified).flatMap((mention) =>
+    children
+      .filter(([, child]) => child.table === mention.table)
+      .flatMap(([parent, child]) =>
+        children
+          .filter(([one, many]) => nameOf(one) === nameOf(parent) && many.table !== child.table)
+          .map(([, sibling]) => {
+            const write = (distinct: string) =>
+              joinAt(
+                sql,
+                mention,
+                `(SELECT "${parent.column}" AS parent_key FROM ${structure.qualified.get(parent.table)})
+                  parent ON parent_key = ${mention.alias}."${child.column}"
+                JOIN (SELECT ${distinct} "${sibling.column}" AS planted_key
+                  FROM ${structure.qualified.get(sibling.table)}) planted ON planted_key = parent_key`,
+              );
+            return {
+              kind: "chasm trap",
+              sql: write(""),
+              control: write("DISTINCT"),
+              keyed: isKeyed(sibling.table, structure),
+              certain: isSingleSelect(sql),
+            };
+          }),
+      ),
+  );
+}
+
+/** Joins a table to itself on all of its composite key but the last column. */
+function dropKeyParts(sql: string, structure: Structure): Mutant[] {
+  return mentions(sql, structure.qualified).flatMap((mention) => {
+    const key = structure.primaryKeys.get(mention.table) ?? [];
+    const columns = key.map((name, i) => `"${name}" AS planted_${i}`).join();
+    const tests = key.map((name, i) => `planted_${i} = ${mention.alias}."${name}"`);
+    const write = (used: string[]) =>
+      joinAt(
+        sql,
+        mention,
+        `(SELECT ${columns} FROM ${structure.qualified.get(mention.table)}) planted
+          ON ${used.join(" AND ")}`,
+      );
+    if (key.length < 2) return [];
+    return {
+      kind: "part of a composite key",
+      sql: write(tests.slice(0, -1)),
+      control: write(tests),
+      keyed: true,
+      certain: isSingleSelect(sql),
+    };
+  });
 }
 
 function dropConditions(sql: string, structure: Structure): Mutant[] {
@@ -163,7 +260,7 @@ function dropDistincts(sql: string, structure: Structure): Mutant[] {
 
 /** The mutants that have a sum, an average or a count of a column. Some will not be valid SQL. */
 export function plant(sql: string, structure: Structure): Mutant[] {
-  return [addJoins, dropConditions, dropDistincts]
+  return [addJoins, addChasms, dropKeyParts, dropConditions, dropDistincts]
     .flatMap((mutate) => mutate(sql, structure))
     .filter((mutant) => ADDS_UP.test(mutant.sql));
 }
