@@ -176,9 +176,12 @@ static size_t read_item(struct scan *scan, struct str text, struct fig_item *ite
         !(item->numeral && label_len == item->token.text.len &&
           item->numeral->text.len > label_len)) {
         *item = (struct fig_item){ item->token, .namings = label };
-        /* A label like "Total" or "High" may also be meant as the word. */
-        item->cues = label_len == item->token.text.len ? meaning.cues & ~CUE_NUMBERED : 0;
-        item->vague = item->cues && !fig_is_capital(text.ptr[0]);
+        /* A label like "Total" or "High" may also be meant as the word, or as a column. */
+        bool one_word = label_len == item->token.text.len;
+
+        item->cues = one_word ? meaning.cues & ~CUE_NUMBERED : 0;
+        item->vague = !fig_is_capital(text.ptr[0]) &&
+                      (item->cues || (one_word && fig_names_column(scan->reader, item->token.key)));
         if (!item->vague && scan->sentence->count > 0)
             item->cues &= CUE_TOTAL | CUE_WHOLE;
         return label_len;

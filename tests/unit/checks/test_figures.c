@@ -312,6 +312,14 @@ TEST(checks_a_long_answer_over_a_wide_result)
     buf_free(&answer);
 }
 
+TEST(a_column_is_not_taken_for_the_row_of_its_name)
+{
+    add_result("", "track|bytes|seconds\nSeconds|6300|192\nGloria|8400|254\nOctober|4100|141");
+    expect("1. **Gloria**\n   - bytes: {8,400}\n   - seconds: {254}");
+    expect("For Gloria, seconds is {254}.");
+    expect("Seconds has {!8,400} bytes.");
+}
+
 TEST(is_safe_on_any_bytes)
 {
     static const char *const pieces[] = {
@@ -412,6 +420,7 @@ int main(void)
         cmocka_unit_test_teardown(draws_on_several_results, forget),
         cmocka_unit_test_teardown(is_not_misled_by_everyday_words_as_labels, forget),
         cmocka_unit_test_teardown(checks_a_long_answer_over_a_wide_result, forget),
+        cmocka_unit_test_teardown(a_column_is_not_taken_for_the_row_of_its_name, forget),
         cmocka_unit_test_teardown(is_safe_on_any_bytes, forget),
     };
 
