@@ -19,17 +19,6 @@ static const char reserved[] =
     " symmetric system_user table tablesample then to trailing transaction true union unique"
     " update user using values variadic verbose when where window with ";
 
-void describe_quoted(struct buf *out, struct str text, char quote)
-{
-    buf_putc(out, quote);
-    for (size_t i = 0; i < text.len; i++) {
-        if (text.ptr[i] == quote)
-            buf_putc(out, quote);
-        buf_putc(out, text.ptr[i]);
-    }
-    buf_putc(out, quote);
-}
-
 void describe_name(struct buf *out, struct str name)
 {
     bool bare = name.len && !isdigit((unsigned char)name.ptr[0]);
@@ -42,7 +31,7 @@ void describe_name(struct buf *out, struct str name)
     if (bare && !str_in_list(reserved, name))
         buf_add(out, name);
     else
-        describe_quoted(out, name, '"');
+        buf_add_quoted(out, name, '"');
 }
 
 void describe_table_name(struct buf *out, const struct catalog_table *table)
@@ -124,7 +113,8 @@ static size_t usefulness(const struct catalog_values *list)
            list->values.count;
 }
 
-static void describe_values(struct buf *out, struct str column, const struct catalog_values *list, size_t max_prose)
+static void describe_values(struct buf *out, struct str column, const struct catalog_values *list,
+                            size_t max_prose)
 {
     struct buf values = { 0 };
     size_t shown = 0;
@@ -132,8 +122,9 @@ static void describe_values(struct buf *out, struct str column, const struct cat
     /* A list may take a few times the room of a description. */
     for (; shown < list->values.count && values.len / 3 < max_prose; shown++) {
         buf_puts(&values, shown ? ", " : "");
-        describe_quoted(&values, list->values.items[shown], '\'');
-        if (list->meanings && unless_repeated(list->meanings[shown], list->values.items[shown], column).len) {
+        buf_add_quoted(&values, list->values.items[shown], '\'');
+        if (list->meanings &&
+            unless_repeated(list->meanings[shown], list->values.items[shown], column).len) {
             buf_puts(&values, " (");
             describe_prose(&values, list->meanings[shown], max_prose);
             buf_putc(&values, ')');

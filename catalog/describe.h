@@ -6,8 +6,6 @@
 /* A cautious estimate for English and identifiers: 3.5 bytes a token. */
 #define TOKENS_TO_BYTES(tokens) ((size_t)(tokens)*7 / 2)
 
-/* Between these quotes, with inner ones doubled. */
-void describe_quoted(struct buf *out, struct str text, char quote);
 /* As SQL must spell it. */
 void describe_name(struct buf *out, struct str name);
 void describe_table_name(struct buf *out, const struct catalog_table *table);

@@ -165,12 +165,12 @@ static void write_table_row(struct buf *sql, const struct catalog_table *table, 
         buf_printf(&text, "%s.", table->schema.ptr);
     buf_add(&text, table->name);
     buf_puts(sql, "\n  (");
-    describe_quoted(sql, buf_str(&text), '\'');
+    buf_add_quoted(sql, buf_str(&text), '\'');
     if (described) {
         buf_printf(sql, ", '%s', ", table->is_view ? "view" : "table");
         text.len = 0;
         describe_prose(&text, table->description, MAX_DESCRIPTION_BYTES);
-        describe_quoted(sql, buf_str(&text), '\'');
+        buf_add_quoted(sql, buf_str(&text), '\'');
     }
     buf_putc(sql, ')');
     buf_free(&text);

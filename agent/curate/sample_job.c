@@ -54,11 +54,11 @@ static bool reads_table_itself(const struct sample_job *job, const struct schema
 static void write_table(struct buf *out, const struct schema_table *table)
 {
     if (table->schema.len)
-        schema_quote(out, table->schema);
+        buf_add_quoted(out, table->schema, '"');
     else
         buf_puts(out, "main");
     buf_putc(out, '.');
-    schema_quote(out, table->name);
+    buf_add_quoted(out, table->name, '"');
 }
 
 static void write_source(struct buf *out, enum db_engine engine, const struct sample_job *job)
@@ -70,7 +70,7 @@ static void write_source(struct buf *out, enum db_engine engine, const struct sa
         bool as_text = job->columns[i]->class != SCHEMA_DATE;
 
         buf_puts(out, as_text ? ", substr(CAST(" : ", ");
-        schema_quote(out, job->columns[i]->name);
+        buf_add_quoted(out, job->columns[i]->name, '"');
         if (as_text)
             buf_printf(out, " AS text), 1, %d)%s", LONGEST_VALUE + 1,
                        engine == DB_POSTGRES ? " COLLATE \"C\"" : "");
@@ -89,7 +89,7 @@ static void write_bound(struct buf *out, enum db_engine engine, const struct sam
 {
     buf_printf(out, "CAST((SELECT %s(", function);
     if (reads_table_itself(job, job->columns[i])) {
-        schema_quote(out, job->columns[i]->name);
+        buf_add_quoted(out, job->columns[i]->name, '"');
         buf_printf(out, ")%s FROM ", engine == DB_POSTGRES ? "::date" : "");
         write_table(out, job->table);
     } else {

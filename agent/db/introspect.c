@@ -78,7 +78,7 @@ static struct str sql_name(struct introspect_op *op, struct str name, struct str
         return name;
 
     struct buf quoted = { 0 };
-    schema_quote(&quoted, name);
+    buf_add_quoted(&quoted, name, '"');
     name = keep(op, buf_str(&quoted));
     buf_free(&quoted);
     return name;

@@ -75,14 +75,3 @@ bool schema_same_join(const struct schema_join *a, const struct schema_join *b)
         same = pairs(b, a->from_columns.items[i], a->to_columns.items[i]);
     return same;
 }
-
-void schema_quote(struct buf *out, struct str name)
-{
-    buf_putc(out, '"');
-    for (size_t i = 0; i < name.len; i++) {
-        if (name.ptr[i] == '"')
-            buf_putc(out, '"');
-        buf_putc(out, name.ptr[i]);
-    }
-    buf_putc(out, '"');
-}

@@ -124,6 +124,3 @@ bool schema_columns_have(struct schema_columns columns, const struct schema_colu
 bool schema_is_unique(const struct schema_table *table, struct schema_columns columns);
 /* Whether both pair the same columns, in any order and either direction. */
 bool schema_same_join(const struct schema_join *a, const struct schema_join *b);
-
-/* Appends the name in double quotes. */
-void schema_quote(struct buf *out, struct str name);

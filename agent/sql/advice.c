@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 
-#include "agent/db/schema.h"
 #include "base/nearest.h"
 #include "base/utf8.h"
 
@@ -66,7 +65,7 @@ static void write_identifier(struct buf *out, struct str name, bool ignore_case)
     if (plain)
         buf_add(out, name);
     else
-        schema_quote(out, name);
+        buf_add_quoted(out, name, '"');
 }
 
 static void write_names(struct buf *out, const struct advice *advice,
@@ -135,9 +134,9 @@ bool refuse_table(const struct catalog *catalog, const struct catalog_naming *na
 bool refuse_column(struct str table, struct str column, struct err *err)
 {
     err_set(err, ERR_REFUSED,
-                   "column \"%.*s\" of \"%.*s\" is hidden, so it cannot be read, compared or "
-                   "sorted on",
-                   STR_ARG(column), STR_ARG(table));
+            "column \"%.*s\" of \"%.*s\" is hidden, so it cannot be read, compared or "
+            "sorted on",
+            STR_ARG(column), STR_ARG(table));
     err->reaches_hidden = true;
     return false;
 }

@@ -64,7 +64,7 @@ static void add_test(struct buf *sql, struct str part, unsigned weight)
     }
     buf_putc(&pattern, '%');
     buf_puts(sql, "CASE WHEN lower(value) LIKE lower(");
-    describe_quoted(sql, buf_str(&pattern), '\'');
+    buf_add_quoted(sql, buf_str(&pattern), '\'');
     buf_printf(sql, ") ESCAPE '!' THEN %u ELSE 0 END", weight);
     buf_free(&pattern);
 }
@@ -78,13 +78,13 @@ static void write_query(struct buf *sql, const struct tool_context *context, str
         table ? catalog_find_column(table, unquoted(column_name)) : NULL;
 
     buf_puts(sql, "SELECT value, n FROM (SELECT CAST(t.");
-    describe_quoted(sql, column ? column->name : unquoted(column_name), '"');
+    buf_add_quoted(sql, column ? column->name : unquoted(column_name), '"');
     buf_puts(sql, " AS text) AS value, count(*) AS n FROM ");
     if (table && table->schema.len && !db_file(source_db(context->source))) {
-        describe_quoted(sql, table->schema, '"');
+        buf_add_quoted(sql, table->schema, '"');
         buf_putc(sql, '.');
     }
-    describe_quoted(sql, table ? table->name : unquoted(table_name), '"');
+    buf_add_quoted(sql, table ? table->name : unquoted(table_name), '"');
     buf_puts(sql, " t GROUP BY 1) counted WHERE value IS NOT NULL ORDER BY ");
     add_test(sql, text, MAX_RUNS);
     for (size_t runs = 0; runs < MAX_RUNS && utf8_count(text) >= RUN_LENGTH; runs++) {
@@ -167,7 +167,7 @@ static void report(struct tool_call *call, const struct db_rows *rows)
         struct str count = db_cell(rows, ranked[i].row, 1);
 
         utf8_add_shortened(&value, db_cell(rows, ranked[i].row, 0), MAX_VALUE_BYTES);
-        describe_quoted(text, buf_str(&value), '\'');
+        buf_add_quoted(text, buf_str(&value), '\'');
         buf_printf(text, " (%s row%s)\n", count.ptr, str_is(count, "1") ? "" : "s");
         json_comma(&call->output);
         buf_putc(&call->output, '{');

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <sqlite3.h>
 
-#include "agent/db/schema.h"
 #include "agent/sql/sqlite/tokens.h"
 
 /* The text inside one pair of parentheses. */
@@ -154,7 +153,7 @@ struct str translate_sqlite(struct arena *arena, struct str text)
         buf_add(&translation.out, str_slice(text, copied, start - token->quoted));
         copied = start + token->text.len + token->quoted;
         if (is_name(&translation, at))
-            schema_quote(&translation.out, tokens_fold(arena, token->text));
+            buf_add_quoted(&translation.out, tokens_fold(arena, token->text), '"');
         else
             write_plain(&translation, at);
     }
