@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include "agent/sql/sqlite/tokens.h"
+#include "base/buf.h"
 
 /* The text inside one pair of parentheses. */
 struct level {
