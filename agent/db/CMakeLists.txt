@@ -3,6 +3,6 @@ file(GLOB postgres_sources CONFIGURE_DEPENDS postgres/*.c)
 target_sources(db PRIVATE ${postgres_sources})
 
 file(GLOB worker_sources CONFIGURE_DEPENDS sqlite_worker/*.c)
-add_executable(assay-sqlite ${worker_sources})
+add_executable(assay-sqlite ${worker_sources} sqlite_tokens.c)
 target_link_libraries(assay-sqlite base PkgConfig::sqlite3)
 add_dependencies(db assay-sqlite)

@@ -32,7 +32,10 @@ struct db_limits {
 struct db_read {
     struct str table;  /* As the schema spells it. */
     struct str column; /* Empty where only the rows are counted. */
-    struct str view;   /* The view whose body reads it; empty if the statement itself does. */
+    /* The view whose body reads it, or the table that is made from it, as a full-text index is;
+     * empty if the statement itself reads it. */
+    struct str view;
+    struct str view_column; /* If only this column of that table is made from it. */
 };
 
 struct db_request {

@@ -1,24 +1,25 @@
 /* pg_catalog is used throughout: information_schema hides keys from a role that can only read. */
 #include "agent/db/introspect_queries.h"
 
-#define NOT_FROM_EXTENSION(catalog, oid)                                                     \
+#define NOT_FROM_EXTENSION(catalog, oid)                                                       \
     " " oid " NOT IN (SELECT objid FROM pg_depend WHERE deptype = 'e' AND classid = '" catalog \
     "'::regclass) "
 
-#define USER_SCHEMAS                                                                        \
-    "(SELECT oid FROM pg_namespace WHERE nspname !~ '^pg_'"                                 \
-    " AND nspname NOT IN ('information_schema', 'assay')"                                   \
+#define USER_SCHEMAS                                        \
+    "(SELECT oid FROM pg_namespace WHERE nspname !~ '^pg_'" \
+    " AND nspname NOT IN ('information_schema', 'assay')"   \
     " AND has_schema_privilege(oid, 'USAGE') AND" NOT_FROM_EXTENSION("pg_namespace", "oid") ")"
 
 /* Of pg_class c. A partition counts only where its root cannot be read. */
-#define IS_LISTED                                                                 \
-    " c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relnamespace IN " USER_SCHEMAS \
-    " AND NOT (c.relispartition AND has_any_column_privilege(pg_partition_root(c.oid), 'SELECT')) "
+#define IS_LISTED                                                                        \
+    " c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relnamespace IN " USER_SCHEMAS        \
+    " AND NOT (c.relispartition AND has_any_column_privilege(pg_partition_root(c.oid), " \
+    "'SELECT')) "
 
 /* Functions that describe a relation wait for its lock, so they skip what a migration holds. */
-#define LOCKED                                                                     \
-    "(SELECT relation FROM pg_locks WHERE mode = 'AccessExclusiveLock'"            \
-    " AND relation IS NOT NULL"                                                    \
+#define LOCKED                                                          \
+    "(SELECT relation FROM pg_locks WHERE mode = 'AccessExclusiveLock'" \
+    " AND relation IS NOT NULL"                                         \
     " AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))"
 
 static const char enums[] =
@@ -61,7 +62,8 @@ static const char tables[] =
 /* Each OFFSET 0 keeps a subquery whole, so that it is worked out once for a table or for a type,
  * not for each column. */
 static const char columns[] =
-    "SELECT c.oid, a.attname, quote_ident(a.attname), t.name, t.base_name, t.class, t.enum_id,"
+    "SELECT c.oid, a.attname, quote_ident(a.attname), t.name, t.base_name,"
+    "  CASE WHEN a.attgenerated = '' THEN t.class ELSE 'o' END, t.enum_id,"
     "  (NOT a.attnotnull AND NOT t.typnotnull)::int,"
     "  CASE WHEN a.atthasdef AND a.attgenerated = '' THEN (SELECT pg_get_expr(adbin, 0)"
     "   FROM pg_attrdef WHERE adrelid = a.attrelid AND adnum = a.attnum) END,"

@@ -20,7 +20,8 @@ static const char tables[] =
 /* SQLite has no type for dates, so they are often declared as text. */
 static const char columns[] =
     LISTED "SELECT lower(t.name), c.name, NULL, c.type, NULL,"
-           "  CASE WHEN c.type LIKE 'date%' OR c.type LIKE 'timestamp%' THEN 'd'"
+           "  CASE WHEN c.hidden THEN 'o'"
+           "   WHEN c.type LIKE 'date%' OR c.type LIKE 'timestamp%' THEN 'd'"
            "   WHEN c.type LIKE '%int%' THEN 'i'"
            "   WHEN lower(c.name) GLOB '*_at' OR lower('_' || c.name) GLOB '*_date'"
            "    OR c.name GLOB '*[a-z]At' OR c.name GLOB '*[a-z]Date' THEN 'd'"

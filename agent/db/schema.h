@@ -13,7 +13,8 @@ enum schema_kind {
     SCHEMA_FOREIGN_TABLE, /* Some of its rows come from elsewhere, at an unknown cost. */
 };
 
-/* What a column's type is good for. */
+/* What a column's type is good for. A generated column may copy a hidden one, so it is always
+ * SCHEMA_OTHER, which is never sampled. */
 enum schema_class {
     SCHEMA_OTHER,
     SCHEMA_TEXT,

@@ -86,6 +86,7 @@ static bool receive_reads(struct session *session, struct wire_reader *message)
         read->table = arena_copy(&arena, wire_get_str(message));
         read->column = arena_copy(&arena, wire_get_str(message));
         read->view = arena_copy(&arena, wire_get_str(message));
+        read->view_column = arena_copy(&arena, wire_get_str(message));
     }
     bool valid = request->vet && !message->failed;
     bool allowed = valid && request->vet(session->vet_ctx, reads, count, &err);

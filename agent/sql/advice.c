@@ -141,6 +141,13 @@ bool refuse_column(struct str table, struct str column, struct err *err)
     return false;
 }
 
+bool is_shown_on_purpose(const struct catalog_table *table, struct str column)
+{
+    const struct catalog_column *entry = table ? catalog_find_column(table, column) : NULL;
+
+    return entry && entry->hidden == CATALOG_HIDDEN_NO;
+}
+
 bool refuse_route(struct str table, const char *route, struct err *err)
 {
     err_set(err, ERR_REFUSED, "%s would reach a hidden column of \"%.*s\"", route, STR_ARG(table));

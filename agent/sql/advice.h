@@ -54,3 +54,7 @@ bool point_at(struct str text, int offset, struct err *err);
 
 /* That position, in characters from 1. A negative offset gives 0. */
 int position_of(struct str text, int offset);
+
+/* Whether the table's file says `hidden: false`, which lets a copy of hidden data be read. The
+ * table may be NULL. */
+bool is_shown_on_purpose(const struct catalog_table *table, struct str column);

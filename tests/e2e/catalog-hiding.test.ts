@@ -28,6 +28,19 @@ describe.each(engines)("on $engine", ({ create }) => {
     expect((await runAssay(["sh", "ls views"], { env: place.env })).stdout).toBe("cities.yaml\n");
   });
 
+  test("a column generated from a secret is neither sampled nor readable", async () => {
+    const database = await create(`
+      CREATE TABLE doors (password text, tier text GENERATED ALWAYS AS (lower(password)) STORED);
+      INSERT INTO doors (password) VALUES ('Sesame'), ('Sesame'), ('Sesame'), ('Sesame')`);
+    const { env, succeed } = workplace(database.readerUrl);
+    await succeed("init");
+    const file = await runAssay(["sh", "cat tables/doors.yaml"], { env });
+
+    expect(file.stdout).toContain("name: doors");
+    expect(file.stdout).not.toContain("sesame");
+    expect((await runAssay(["sql", "SELECT tier FROM doors"], { env })).stderr).toContain("hidden");
+  });
+
   test("a column's table, type and comment decide with its name", async () => {
     const database = await create(`
       CREATE TABLE dim_client (client_key integer PRIMARY KEY, secret boolean, "客户姓名" text);

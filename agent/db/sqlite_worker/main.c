@@ -92,9 +92,12 @@ static bool service_allows(struct worker *worker, const struct mirror_reads *rea
 {
     begin_reply(&worker->message, REPLY_READS);
     for (size_t i = 0; i < reads->count; i++) {
-        wire_put_str(&worker->message, str_of(reads->items[i].table->name));
-        wire_put_str(&worker->message, str_of(reads->items[i].column));
-        wire_put_str(&worker->message, str_of(reads->items[i].view));
+        const struct mirror_read *read = &reads->items[i];
+
+        wire_put_str(&worker->message, str_of(read->table->name));
+        wire_put_str(&worker->message, str_of(read->column ? read->column->name : ""));
+        wire_put_str(&worker->message, str_of(read->view));
+        wire_put_str(&worker->message, str_of(read->view_column));
     }
     send_reply(&worker->message);
 

@@ -12,8 +12,8 @@ struct mirror;
 
 struct mirror_read {
     struct stand_in *table;
-    const char *column; /* Empty where only the rows are counted. */
-    const char *view;   /* Empty if the statement itself reads it. */
+    struct stand_in_column *column; /* NULL where only the rows are counted. */
+    const char *view, *view_column; /* As in struct db_read. */
 };
 
 struct mirror_reads {

@@ -4,11 +4,12 @@ enum {
     INFO_NAME,
     INFO_IS_SEARCH,
     INFO_IS_ROWID,
+    INFO_IS_GENERATED,
 };
 
 static const char info_sql[] =
-    "SELECT c.name, c.hidden = 1, c.pk AND c.type LIKE 'integer' AND max(c.pk) OVER () = 1"
-    " FROM pragma_table_xinfo(?1) c ORDER BY c.cid";
+    "SELECT c.name, c.hidden = 1, c.pk AND c.type LIKE 'integer' AND max(c.pk) OVER () = 1,"
+    " c.hidden > 1 FROM pragma_table_xinfo(?1) c ORDER BY c.cid";
 
 static bool load_columns(struct stand_in *table)
 {
@@ -22,9 +23,12 @@ static bool load_columns(struct stand_in *table)
     table->column_count = 0;
     while (sqlite3_step(info) == SQLITE_ROW) {
         struct str name = str_of((const char *)sqlite3_column_text(info, INFO_NAME));
+        size_t position = table->column_count;
 
         *ARENA_PUSH(arena, table->columns, table->column_count) = (struct stand_in_column){
             .name = arena_copy(arena, name).ptr,
+            .position = position,
+            .is_generated = sqlite3_column_int(info, INFO_IS_GENERATED),
             .is_search = sqlite3_column_int(info, INFO_IS_SEARCH),
             .is_rowid = sqlite3_column_int(info, INFO_IS_ROWID),
         };
@@ -95,8 +99,8 @@ static int on_disconnect(sqlite3_vtab *vtab)
     return SQLITE_OK;
 }
 
-void stand_in_add(struct stand_in_schema *schema, sqlite3 *mirror, struct str name,
-                  struct str view_sql)
+void stand_in_add(struct stand_in_schema *schema, sqlite3 *mirror, struct str name, struct str sql,
+                  enum stand_in_kind kind)
 {
     /* With no xCreate, the module is a table under its own name. Nothing ever runs against it. */
     static const sqlite3_module module = {
@@ -108,7 +112,8 @@ void stand_in_add(struct stand_in_schema *schema, sqlite3 *mirror, struct str na
 
     table->schema = schema;
     table->name = arena_copy(&schema->arena, name).ptr;
-    table->view_sql = view_sql.ptr ? arena_copy(&schema->arena, view_sql).ptr : NULL;
+    table->sql = arena_copy(&schema->arena, sql).ptr;
+    table->kind = kind;
     *map_at(&schema->arena, &schema->by_name, str_of(table->name)) = table;
     if (sqlite3_create_module(mirror, table->name, &module, table) != SQLITE_OK)
         abort();

@@ -1,11 +1,16 @@
 #include "agent/sql/postgres/hiding.h"
 
+#include "agent/sql/advice.h"
+
 struct marking {
     const struct sql_schema *schema;
     const struct names_relation *relation;
     bool *hidden;
     bool whole;
     bool catalogued;
+    struct arena arena;
+    const struct live_object **generating; /* The members that have generated columns. */
+    size_t generating_count;
 };
 
 const struct catalog_table *hiding_entry(const struct sql_schema *schema,
@@ -16,12 +21,14 @@ const struct catalog_table *hiding_entry(const struct sql_schema *schema,
     return catalog_find_table(schema->catalog, &live->naming, relation->schema, relation->name);
 }
 
-static bool has_column(const struct names_relation *relation, struct str name)
+/* column_count if there is none. */
+static size_t find_column(const struct names_relation *relation, struct str name)
 {
-    for (size_t i = 0; i < relation->column_count; i++)
-        if (str_eq(relation->columns[i], name))
-            return true;
-    return false;
+    size_t at = 0;
+
+    while (at < relation->column_count && !str_eq(relation->columns[at], name))
+        at++;
+    return at;
 }
 
 static void apply_entry(struct marking *marking, const struct live_object *member,
@@ -31,7 +38,8 @@ static void apply_entry(struct marking *marking, const struct live_object *membe
         struct str column = marking->relation->columns[i];
 
         marking->hidden[i] |=
-            catalog_hides_column(entry, column) && has_column(&member->relation, column);
+            catalog_hides_column(entry, column) &&
+            find_column(&member->relation, column) < member->relation.column_count;
     }
 }
 
@@ -42,6 +50,8 @@ static void mark_line(struct marking *marking, struct live_object *member, bool 
     struct str links = member->links, key;
 
     member->visit = live->visits;
+    if (member->generated_count)
+        *ARENA_PUSH(&marking->arena, marking->generating, marking->generating_count) = member;
     if (entry) {
         marking->catalogued = true;
         marking->whole |= entry->hidden;
@@ -58,6 +68,24 @@ static void mark_line(struct marking *marking, struct live_object *member, bool 
             mark_line(marking, member->children[i], false);
 }
 
+static void mark_generated(struct marking *marking, const struct live_object *member,
+                           const struct catalog_table *entry)
+{
+    size_t count = marking->relation->column_count;
+
+    for (size_t i = 0; i + 1 < member->generated_count; i += 2) {
+        size_t made = find_column(marking->relation, member->generated[i]);
+        size_t from = find_column(marking->relation, member->generated[i + 1]);
+
+        /* A child may compute its parent's column from one of its own. */
+        if (made < count && !is_shown_on_purpose(entry, member->generated[i]))
+            marking->hidden[made] |=
+                from < count ? marking->hidden[from]
+                             : catalog_hides_column(hiding_entry(marking->schema, member),
+                                                    member->generated[i + 1]);
+    }
+}
+
 bool hiding_mark(const struct sql_schema *schema, struct live_object *relation, bool *hidden)
 {
     struct marking marking = { schema, &relation->relation, hidden };
@@ -69,6 +97,9 @@ bool hiding_mark(const struct sql_schema *schema, struct live_object *relation, 
         apply_entry(&marking, relation, NULL);
     if (relation->child_count)
         mark_line(&marking, relation, false);
+    for (size_t i = 0; i < marking.generating_count; i++)
+        mark_generated(&marking, marking.generating[i], hiding_entry(schema, relation));
+    arena_free(&marking.arena);
     return marking.whole;
 }
 

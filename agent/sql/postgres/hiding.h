@@ -8,7 +8,8 @@
 
 const struct catalog_table *hiding_entry(const struct sql_schema *schema,
                                          const struct live_object *relation);
-/* Sets hidden[i] for each hidden column. True if the relation as a whole is hidden. */
+/* Sets hidden[i] for each column that is hidden, or generated from one that is. True if the
+ * relation as a whole is hidden. */
 bool hiding_mark(const struct sql_schema *schema, struct live_object *relation, bool *hidden);
 /* Whether any table or column of the database is hidden. */
 bool hiding_anything(struct sql_schema *schema);

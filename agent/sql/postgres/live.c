@@ -47,6 +47,7 @@ enum load_column {
     LOAD_LIST, /* A JSON array: a relation's columns, or the search path. */
     LOAD_LINKS,
     LOAD_UNIQUE_KEYS,
+    LOAD_GENERATED,
 };
 
 /* The row with no key describes the database. A unique index makes a key of all the columns that
@@ -94,15 +95,21 @@ const char live_load_sql[] =
     "    ':varattno ([0-9]+)', 'g') m))))::text"
     "  FROM pg_index WHERE indisunique AND indisvalid AND indrelid >= " FIRST_USER_OID
     "  GROUP BY indrelid"
+    "), generated(key, pairs) AS ("
+    " SELECT 'r' || adrelid, json_agg(name ORDER BY adnum, s.attnum, side)::text FROM pg_attrdef"
+    "  JOIN pg_attribute g ON (g.attrelid, g.attnum) = (adrelid, adnum) AND g.attgenerated <> ''"
+    "  JOIN pg_attribute s ON s.attrelid = adrelid"
+    "   AND strpos(adbin::text, ':varattno ' || s.attnum || ' ') > 0,"
+    "  unnest(ARRAY[g.attname, s.attname]) WITH ORDINALITY pair(name, side) GROUP BY adrelid"
     ") SELECT key, n.nspname::text, o.name::text,"
     "  o.flags || CASE WHEN o.oid < " FIRST_USER_OID " THEN 'b' ELSE '' END, o.list, l.links,"
-    "  u.lists"
+    "  u.lists, g.pairs"
     " FROM object o JOIN pg_namespace n ON n.oid = o.namespace"
     " LEFT JOIN (SELECT key, string_agg(target, ' ') links FROM link GROUP BY key) l USING (key)"
-    " LEFT JOIN unique_keys u USING (key)"
+    " LEFT JOIN unique_keys u USING (key) LEFT JOIN generated g USING (key)"
     " WHERE n.nspname NOT LIKE 'pg\\_t%'"
     " UNION ALL SELECT NULL, current_schema(), current_database(), NULL,"
-    "  array_to_json(current_schemas(true))::text, NULL, NULL";
+    "  array_to_json(current_schemas(true))::text, NULL, NULL, NULL";
 // clang-format on
 
 static struct str *read_list(struct arena *arena, struct arena *scratch, struct str json,
@@ -170,10 +177,14 @@ void *live_build(struct arena *arena, const struct db_rows *rows)
             continue;
         }
 
-        struct names_relation *relation = &add_object(arena, live, cells)->relation;
+        struct live_object *object = add_object(arena, live, cells);
+        struct names_relation *relation = &object->relation;
         if (cells[LOAD_LIST].ptr)
             relation->columns =
                 read_list(arena, &scratch, cells[LOAD_LIST], &relation->column_count);
+        if (cells[LOAD_GENERATED].ptr)
+            object->generated =
+                read_list(arena, &scratch, cells[LOAD_GENERATED], &object->generated_count);
     }
     link_children(arena, live);
     arena_free(&scratch);

@@ -39,6 +39,8 @@ struct live_object {
     struct str key, schema, name, flags;
     struct str links;       /* A relation's parents; for the rest, the code that it may run. */
     struct str unique_keys; /* A relation's, as sql_schema_describe takes them. */
+    struct str *generated;  /* In pairs: a generated column, and one that it is computed from. */
+    size_t generated_count;
     struct live_object **children;
     size_t child_count;
     const struct live_body *body;

@@ -2,7 +2,7 @@
 
 #include <sqlite3.h>
 
-#include "agent/sql/sqlite/tokens.h"
+#include "agent/db/sqlite_tokens.h"
 #include "base/map.h"
 
 /* Counting stops here, well past the size at which a scan is costly. */

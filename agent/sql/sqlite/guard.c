@@ -4,11 +4,11 @@
 
 #include <sqlite3.h>
 
+#include "agent/db/sqlite_tokens.h"
 #include "agent/sql/advice.h"
 #include "agent/sql/postgres/statement.h"
 #include "agent/sql/sqlite/cost.h"
 #include "agent/sql/sqlite/live.h"
-#include "agent/sql/sqlite/tokens.h"
 #include "agent/sql/sqlite/translate.h"
 
 struct reading {
@@ -108,28 +108,64 @@ static bool point_at_name(struct sql_job *job, struct str name, struct err *err)
     return false;
 }
 
-static bool refuse_read(struct sql_job *job, const struct db_read *read, struct err *err)
+static const struct catalog_table *find_entry(const struct sql_job *job, struct str table)
 {
-    struct advice advice = { .ignore_case = true };
-
-    if (tokens_find(tokens_read(&job->arena, job->text), read->column))
-        refuse_column(read->table, read->column, err);
-    else
-        refuse_route(read->table, "*, a NATURAL join or a full-text search", err);
-    offer_columns(sqlite_find(job, read->table), &advice);
-    advice_give(&advice, "Columns", err);
-    return point_at_name(job, read->column, err);
+    return catalog_find_table(job->catalog, &sqlite_naming, sqlite_naming.default_schema, table);
 }
 
-/* The view, named by the statement, that leads to this read. A body is listed after its view. */
-static struct str outermost_view(const struct db_read *reads, size_t at)
+static bool reads_hidden(const struct sql_job *job, const struct catalog_table *entry,
+                         const struct db_read *read)
 {
-    struct str view = reads[at].view;
+    return ((entry && entry->hidden) ||
+            (read->column.len && catalog_hides_column(entry, read->column))) &&
+           !(read->view_column.len &&
+             is_shown_on_purpose(find_entry(job, read->view), read->view_column));
+}
 
-    while (at-- > 0)
-        if (reads[at].view.len && str_eq(reads[at].table, view))
-            view = reads[at].view;
-    return view;
+static bool is_hidden_copy(const struct sql_job *job, const struct db_read *reads, size_t count,
+                           struct str table, struct str column)
+{
+    for (const struct db_read *read = reads; read < reads + count; read++)
+        if (str_eq(read->view_column, column) && str_eq(read->view, table) &&
+            reads_hidden(job, find_entry(job, read->table), read))
+            return true;
+    return false;
+}
+
+static bool refuse_read(struct sql_job *job, const struct db_read *reads, size_t count,
+                        struct str table, struct str column, struct err *err)
+{
+    const struct sqlite_relation *relation = sqlite_find(job, table);
+    struct advice advice = { .ignore_case = true };
+
+    if (tokens_find(tokens_read(&job->arena, job->text), column))
+        refuse_column(table, column, err);
+    else
+        refuse_route(table, "*, a NATURAL join or a full-text search", err);
+    for (size_t i = 0; i < relation->columns.count; i++) {
+        struct str other = relation->columns.items[i];
+
+        if (!catalog_hides_column(relation->entry, other) &&
+            !is_hidden_copy(job, reads, count, table, other))
+            advice_offer(&advice, STR(""), other);
+    }
+    advice_give(&advice, "Columns", err);
+    return point_at_name(job, column, err);
+}
+
+/* The statement's own read that leads to this one. What a read leads to is listed after it. */
+static const struct db_read *outermost_read(const struct db_read *reads, size_t at)
+{
+    const struct db_read *read = &reads[at];
+
+    for (size_t i = 0; read->view.len && reads + i < read;) {
+        bool leads = str_eq(reads[i].table, read->view) &&
+                     (!read->view_column.len || str_eq(reads[i].column, read->view_column));
+
+        read = leads ? &reads[i] : read;
+        i = leads ? 0 : i + 1;
+    }
+    return read;
 }
 
 static void note_source(struct sql_job *job, const struct db_read *read)
@@ -150,8 +186,7 @@ static bool vet(struct sql_job *job, const struct db_read *reads, size_t count, 
         const struct db_read *read = &reads[i];
 
         if (i == 0 || !str_eq(read->table, reads[i - 1].table)) {
-            entry = catalog_find_table(job->catalog, &sqlite_naming, sqlite_naming.default_schema,
-                                       read->table);
+            entry = find_entry(job, read->table);
             if (job->plan)
                 note_source(job, read);
         }
@@ -159,12 +194,14 @@ static bool vet(struct sql_job *job, const struct db_read *reads, size_t count, 
             refuse_table(job->catalog, &sqlite_naming, STR(""), read->table, err);
             return point_at_name(job, read->table, err);
         }
+        if (!reads_hidden(job, entry, read))
+            continue;
 
-        bool hidden = read->column.len && catalog_hides_column(entry, read->column);
-        if (!read->view.len && hidden)
-            return refuse_read(job, read, err);
-        if (hidden || (entry && entry->hidden))
-            return refuse_view(outermost_view(reads, i), err);
+        const struct db_read *own = outermost_read(reads, i);
+        if (own == read ||
+            (read->view_column.len && own->column.len && !find_entry(job, own->table)->is_view))
+            return refuse_read(job, reads, count, own->table, own->column, err);
+        return refuse_view(own->table, err);
     }
     return true;
 }

@@ -1,6 +1,6 @@
 #include "agent/sql/sqlite/live.h"
 
-#include "agent/sql/sqlite/tokens.h"
+#include "agent/db/sqlite_tokens.h"
 
 const struct catalog_naming sqlite_naming = { { "main", 4 }, true };
 

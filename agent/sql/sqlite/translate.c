@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <sqlite3.h>
 
-#include "agent/sql/sqlite/tokens.h"
+#include "agent/db/sqlite_tokens.h"
 #include "base/buf.h"
 
 /* The text inside one pair of parentheses. */

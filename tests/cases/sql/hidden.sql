@@ -30,3 +30,17 @@ CREATE VIEW union_view AS SELECT id, name FROM people UNION ALL SELECT id, ssn F
 CREATE VIEW vault_view AS SELECT count(*) AS n FROM vault;
 CREATE VIEW notes_view AS SELECT id, note FROM unlisted;
 CREATE VIEW keys_view AS SELECT api_key AS k FROM unlisted;
+
+-- The catalog hides cards.number, and shows badges.initial.
+CREATE TABLE cards (
+    id integer PRIMARY KEY, holder text DEFAULT 'a, b', number text CHECK (number NOT IN ('', ',')),
+    "last digits" text GENERATED ALWAYS AS (substr(number, 1, 8) || ')') STORED,
+    shout text GENERATED ALWAYS AS (upper(holder)) STORED
+);
+CREATE TABLE badges (
+    secret text, initial text GENERATED ALWAYS AS (substr(secret, 1, 1)) STORED,
+    small text GENERATED ALWAYS AS (lower(secret)) STORED
+);
+INSERT INTO cards (id, holder, number) VALUES (1, 'Ada', 'LEAKED-10');
+INSERT INTO badges (secret) VALUES ('LEAKED-11');
+CREATE VIEW digits_view AS SELECT "last digits" AS d FROM cards;

@@ -10,7 +10,8 @@
 #define HIDDEN_TABLES                                                                      \
     "people:ssn, visits, guesses, logins, coupons+token, !vault, names_view, names_outer," \
     "all_view, renamed_view, renamed_outer, filtered_view, filtered_outer, sorted_view,"   \
-    "distinct_view, joined_view, union_view, vault_view, notes_view, keys_view"
+    "distinct_view, joined_view, union_view, vault_view, notes_view, keys_view,"           \
+    "cards:number, badges+initial, digits_view"
 
 static bool has_verdict(const struct rig_call *call, struct str expect)
 {
@@ -112,7 +113,9 @@ TEST(statements_and_names)
 TEST(hidden_data)
 {
     rig_admin(rig_case_file("hidden.sql"));
-    rig_catalog(HIDDEN_TABLES);
+    rig_admin(rig_case_file("hidden.sqlite.sql"));
+    rig_catalog(HIDDEN_TABLES ", people_search, name_search, old_search, box_search, bare_search,"
+                              "people_words, name_words, old_words, old_diary:private");
     run_cases("hidden.jsonl", false);
 }
 

@@ -1,4 +1,4 @@
-#include "agent/sql/sqlite/tokens.h"
+#include "agent/db/sqlite_tokens.h"
 
 #include <ctype.h>
 

@@ -1,5 +1,4 @@
-/* A rough reading of a SQLite statement, for advice. No refusal rests on it: the engine itself
- * reports what a statement reads. */
+/* A rough reading of a SQLite statement. What one reads is left for the engine to report. */
 #pragma once
 
 #include "base/arena.h"
