@@ -96,10 +96,26 @@ static const char *write_query(struct arena *arena, struct str result, bool is_n
     return query;
 }
 
+/* The virtual table whose contents this one stores, as notes_data does for notes; or NULL. */
+static const struct stand_in *find_owner(const struct stand_in *table)
+{
+    const char *mark = strrchr(table->name, '_');
+
+    if (!mark || !str_in_list(" _content _data _idx _segments _segdir ", str_of(mark)))
+        return NULL;
+
+    const struct stand_in *owner =
+        map_get(&table->schema->by_name, (struct str){ table->name, (size_t)(mark - table->name) });
+    return owner && owner->kind == STAND_IN_VIRTUAL ? owner : NULL;
+}
+
 const char *origin_of_rows(struct arena *arena, const struct stand_in *table)
 {
-    if (table->kind != STAND_IN_VIRTUAL)
-        return NULL;
+    if (table->kind != STAND_IN_VIRTUAL) {
+        const struct stand_in *owner = find_owner(table);
+
+        return owner ? write_query(arena, STR("*"), false, str_of(owner->name)) : NULL;
+    }
 
     struct definition definition = read_definition(arena, table);
     struct str content = find_option(definition, "content");

@@ -9,6 +9,7 @@ CREATE VIRTUAL TABLE name_words USING fts5vocab('name_search', 'row');
 CREATE VIRTUAL TABLE old_words USING fts4aux(old_search);
 CREATE VIRTUAL TABLE bare_search USING fts5(content, content='');
 CREATE VIRTUAL TABLE old_diary USING fts4(title, private);
+CREATE VIEW stored_diary AS SELECT c1private AS line FROM old_diary_content;
 INSERT INTO people_search (people_search) VALUES ('rebuild');
 INSERT INTO name_search (name_search) VALUES ('rebuild');
 INSERT INTO old_search (old_search) VALUES ('rebuild');

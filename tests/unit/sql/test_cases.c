@@ -114,8 +114,9 @@ TEST(hidden_data)
 {
     rig_admin(rig_case_file("hidden.sql"));
     rig_admin(rig_case_file("hidden.sqlite.sql"));
-    rig_catalog(HIDDEN_TABLES ", people_search, name_search, old_search, box_search, bare_search,"
-                              "people_words, name_words, old_words, old_diary:private");
+    rig_catalog(HIDDEN_TABLES
+                ", people_search, name_search, old_search, box_search, bare_search,"
+                "people_words, name_words, old_words, old_diary:private, stored_diary");
     run_cases("hidden.jsonl", false);
 }
 
