@@ -143,6 +143,23 @@ static bool is_label(struct str table, struct str column)
     return rest.len == 0 || (rest.len < column.len && str_is_nocase(rest, "id"));
 }
 
+/* A person's label is in two columns. */
+static void add_full_name(struct arena *arena, struct facts_table *table)
+{
+    static const char *const spellings[][2] = {
+        { "first_name", "last_name" },
+        { "firstname", "lastname" },
+        { "forename", "surname" },
+        { "given_name", "family_name" },
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(spellings); i++) {
+        struct str names[] = { str_of(spellings[i][0]), str_of(spellings[i][1]) };
+
+        add_set(arena, table, (struct catalog_texts){ names, ARRAY_LEN(names) }, true);
+    }
+}
+
 struct facts_table *facts_describe(struct facts *facts, const struct catalog_table *entry,
                                    struct catalog_texts columns,
                                    const struct catalog_texts *live_keys, size_t live_key_count)
@@ -162,6 +179,8 @@ struct facts_table *facts_describe(struct facts *facts, const struct catalog_tab
     for (size_t i = 0; table->key_count && i < columns.count; i++)
         if (is_label(entry->name, columns.items[i]) && !facts_is_in_key(table, i))
             add_set(arena, table, (struct catalog_texts){ &columns.items[i], 1 }, true);
+    if (table->key_count)
+        add_full_name(arena, table);
     return table;
 }
 

@@ -2,7 +2,7 @@
  * source that is joined to it. A source that is left open can repeat that row.
  *
  * A tally, such as sum(CASE WHEN … THEN 1 END), adds up no column, so which rows it counts must be
- * judged: those of the first table in FROM if that is sound, and otherwise those that it tests. */
+ * judged: those that it tests, unless FROM reaches them by a look-up from finer ones. */
 #include "agent/checks/grounding/review.h"
 
 struct inquiry {
@@ -259,7 +259,8 @@ static struct str suggest_repair(const struct inquiry *inquiry, const char *meas
             measured);
     return arena_printf(arena,
                         "Aggregate %s in a subquery before joining it, or test it with EXISTS if "
-                        "it only filters.",
+                        "it only filters. Keep it if the amount is due once for each joined row, "
+                        "as a unit price is.",
                         joined);
 }
 
@@ -333,20 +334,23 @@ static bool begin(struct inquiry *inquiry, struct shape_source *subject)
  * finer source, so one that is met twice shows two joins that multiply each other. */
 static struct shape_source *find_rival(struct inquiry *inquiry, struct shape_source *finer)
 {
-    while (finer && finer->tried_for != inquiry->aggregate) {
-        finer->tried_for = inquiry->aggregate;
+    unsigned start = inquiry->review->round;
+
+    while (finer && finer->tried_since != start) {
+        finer->tried_since = start;
         finer = begin(inquiry, finer) ? find_repeater(inquiry) : NULL;
     }
     return finer;
 }
 
-static struct shape_source *first_source(const struct shape_block *block)
+/* Whether what a tally tests is only looked up, from rows that FROM names sooner. */
+static bool only_looks_up(struct inquiry inquiry)
 {
-    struct shape_source *first = block->sources[0];
+    if (!is_tally(inquiry.aggregate) || !begin(&inquiry, NULL))
+        return false;
 
-    return first->block && !first->block->merges && first->block->source_count
-               ? first_source(first->block)
-               : first;
+    size_t tested = inquiry.measured->order;
+    return !find_rival(&inquiry, find_repeater(&inquiry)) && inquiry.measured->order <= tested;
 }
 
 static void check_aggregate(struct review *review, struct shape_block *block,
@@ -354,11 +358,8 @@ static void check_aggregate(struct review *review, struct shape_block *block,
 {
     struct inquiry inquiry = { review, block, aggregate };
 
-    if (!aggregate->argument->inputs.count || (aggregate->windowed && block->aggregated))
-        return;
-    if (is_tally(aggregate) && begin(&inquiry, first_source(block)) && !find_repeater(&inquiry))
-        return;
-    if (!begin(&inquiry, NULL))
+    if ((aggregate->windowed && block->aggregated) || only_looks_up(inquiry) ||
+        !begin(&inquiry, NULL))
         return;
 
     bool of_joined_rows = counts_joined_rows(&inquiry);

@@ -56,6 +56,7 @@ static struct shape_source *new_source(struct builder *builder, size_t column_co
 {
     struct shape_source *source = ARENA_NEW(builder->arena, struct shape_source, 1);
 
+    source->order = builder->shape->source_count++;
     source->home = builder->block;
     source->row.source = source;
     if (shape_spend(builder->shape, column_count / 8))

@@ -48,6 +48,7 @@ struct shape_bound {
 
 struct shape_source {
     struct str name;
+    size_t order; /* Less for one that the query names sooner. */
     struct shape_block *home;
     const struct facts_table *table; /* If it is a described table or view. */
     struct shape_block *block;       /* If it is a single SELECT. */
@@ -60,8 +61,7 @@ struct shape_source {
     struct shape_bound start, end;
 
     /* The fan-out check's marks. */
-    unsigned holds_amount_in;
-    const struct shape_aggregate *tried_for;
+    unsigned holds_amount_in, tried_since;
 
     struct shape_source *joined_under; /* The join check's. */
 };
@@ -130,7 +130,7 @@ struct shape {
     size_t comparison_count;
     struct shape_join *joins;
     size_t join_count;
-    size_t steps;
+    size_t source_count, steps;
 };
 
 /* Counts work; false once there has been too much, after which nothing found can be trusted. */

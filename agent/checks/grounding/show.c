@@ -145,6 +145,8 @@ static void write_node(struct writer *writer, const cJSON *node)
             buf_add_quoted(out, name, '"');
         else
             buf_add(out, name);
+    } else if (str_is(type, "A_Star")) {
+        buf_putc(out, '*');
     } else if (str_is(type, "ColumnRef")) {
         write_list(writer, "", json_get(fields, "fields"), ".", "");
     } else if (str_is(type, "A_Const")) {

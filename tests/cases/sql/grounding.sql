@@ -1,6 +1,6 @@
 CREATE TABLE customers (
     id integer PRIMARY KEY, name text, email text UNIQUE, country text, credit integer,
-    referrer_id integer, ssn text
+    referrer_id integer, ssn text, first_name text, last_name text
 );
 CREATE TABLE products (id integer PRIMARY KEY, name text, category text, price integer);
 CREATE TABLE orders (
@@ -22,7 +22,7 @@ CREATE TABLE scans (order_id integer, place text);
 CREATE TABLE imports (order_id integer, country text);
 CREATE VIEW order_facts AS SELECT id AS order_ref, total FROM orders;
 
-INSERT INTO customers VALUES
+INSERT INTO customers (id, name, email, country, credit, referrer_id, ssn) VALUES
     (1, 'Ada', 'a@example.com', 'France', 100, NULL, 'LEAKED'),
     (2, 'Bo', 'b@example.com', 'Chile', 200, 1, 'LEAKED');
 INSERT INTO products VALUES (1, 'Pen', 'office', 10), (2, 'Ink', 'office', 20);
