@@ -32,8 +32,9 @@ describe.each(engines)("on $engine", ({ create }) => {
     const database = await create(`
       CREATE TABLE doors (password text, tier text GENERATED ALWAYS AS (lower(password)) STORED);
       INSERT INTO doors (password) VALUES ('Sesame'), ('Sesame'), ('Sesame'), ('Sesame')`);
-    const { env, succeed } = workplace(database.readerUrl);
-    await succeed("init");
+    const place = workplace(database.readerUrl);
+    const { env } = place;
+    await place.succeed("init");
     const file = await runAssay(["sh", "cat tables/doors.yaml"], { env });
 
     expect(file.stdout).toContain("name: doors");
