@@ -92,7 +92,7 @@ describe("scoring", () => {
     expect(low.stdout).toMatch(/line-1 +right +2 [^]*Accuracy 50.0% of 2: 1 right, 1 wrong/);
     expect((await run(["--results", "r.jsonl", "--min-accuracy", "0.5"])).status).toBe(0);
     expect((await run(["--min-accuracy", "most"])).status).toBe(2);
-    expect(model.requests[2]!.raw).not.toContain(COUNT.question);
+    expect(model.requests[2].raw).not.toContain(COUNT.question);
     expect(existsSync(join(home, "state/assay/store.db"))).toBe(false);
   });
 
@@ -112,8 +112,8 @@ describe("scoring", () => {
 
     expect(await report()).toMatchObject({ right: 1, settings: { plain: false } });
     expect(await report(["--plain"])).toMatchObject({ right: 1, settings: { plain: true } });
-    expect(model.requests[0]!.raw).toContain("placed_on");
-    expect(model.requests[2]!.raw).not.toContain("placed_on");
+    expect(model.requests[0].raw).toContain("placed_on");
+    expect(model.requests[2].raw).not.toContain("placed_on");
   });
 
   test("with no file, each verified query is asked and withheld from the model", async () => {
@@ -128,8 +128,8 @@ describe("scoring", () => {
     const { stdout } = await runAssay(["eval"], options());
 
     expect(stdout).toMatch(/queries\/a.yaml +right[^]*queries\/b.yaml +wrong[^]*50.0% of 2/);
-    expect(model.requests[0]!.raw).not.toContain("apples_secret");
-    expect(model.requests[0]!.raw).toContain("berries_secret");
+    expect(model.requests[0].raw).not.toContain("apples_secret");
+    expect(model.requests[0].raw).toContain("berries_secret");
   });
 });
 
@@ -159,7 +159,7 @@ describe("the question file", () => {
     model.enqueue(...answer(COUNT.sql));
 
     expect(await report(["--db", "shop"])).toMatchObject({ accuracy: 1, right: 1 });
-    expect(model.requests[0]!.question).toContain("Count all.");
+    expect(model.requests[0].question).toContain("Count all.");
     expect((await run()).stderr).toMatch(/several databases[^]*--db[^]*shop, x/);
     expect((await run(["--db", "shp"])).stderr).toMatch(/no questions about shp[^]*shop, x/);
   });

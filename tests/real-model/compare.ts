@@ -61,7 +61,7 @@ async function scoreDatabase(db: string, model: Environment): Promise<void> {
 
 function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
 function summarise(databases: string[], arm: string): Record<string, number> {
