@@ -26,8 +26,8 @@ enum err_code {
 
 struct err {
     enum err_code code;
-    int position;     /* In a statement's characters, from 1; 0 if none. */
-    bool quotes_rows; /* It arose while rows were read, so its text may hold their values. */
+    int position;        /* In a statement's characters, from 1; 0 if none. */
+    bool quotes_rows;    /* It arose while rows were read, so its text may hold their values. */
     bool reaches_hidden; /* A refusal of a column or view, for the hidden data behind it. */
     char message[1024];
     char hint[1024];

@@ -2,8 +2,8 @@
  * so a sync leaves behind exactly what a check then reports. All of it blocks. */
 #pragma once
 
-#include "agent/curate/workspace.h"
 #include "agent/curate/report.h"
+#include "agent/curate/workspace.h"
 
 /* Marks what the catalog hides, and wants the samples that the comparison needs. */
 void drift_choose(struct survey *survey, const struct catalog *catalog, bool mend);

@@ -71,10 +71,10 @@ static void compare_column(const struct table_file *file, const struct yaml_node
     struct str written = yaml_get_str(node, "name");
     const struct schema_column *column =
         schema_find_column(drift->survey->schema, file->table, written);
-    const char *name = arena_printf(&drift->file_arena, "%s.%.*s", file->name, STR_ARG(written)).ptr;
+    const char *name =
+        arena_printf(&drift->file_arena, "%s.%.*s", file->name, STR_ARG(written)).ptr;
     if (!column) {
-        drift_finding(drift, node->line, "column %s " DRIFT_ABSENT,
-                      name);
+        drift_finding(drift, node->line, "column %s " DRIFT_ABSENT, name);
         return;
     }
     compare_type(drift, node, column, name);

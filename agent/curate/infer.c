@@ -15,8 +15,9 @@ static const char foreign_qualifiers[] = " external ext legacy remote old is has
 
 /* A better claim to a name beats a worse one, and equal claims cancel out. */
 enum claim {
-    CLAIM_PRIMARY_KEY = 1, /* Its primary key has that name. */
-    CLAIM_NAME_ENDING,     /* Its own name ends with the entity's, as olist_orders does. */
+    CLAIM_INITIAL = 1, /* Its initial comes before "id", as in author.aid. */
+    CLAIM_PRIMARY_KEY, /* Its primary key has that name. */
+    CLAIM_NAME_ENDING, /* Its own name ends with the entity's, as olist_orders does. */
     CLAIM_NAME,
     CLAIM_NAME_AND_KEY,
 };
@@ -137,6 +138,20 @@ static void offer_by_table_name(struct inference *in, const struct schema_table 
     }
 }
 
+static void offer_by_initial(struct inference *in, const struct schema_table *table,
+                             struct str name)
+{
+    struct str key = arena_printf(&in->arena, "%cid", tolower((unsigned char)name.ptr[0]));
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct schema_column *column = &table->columns[i];
+
+        if (str_eq_nocase(column->name, key) &&
+            (!schema_primary_key(table) || is_unique(table, column)))
+            add_offer(in, key, (struct offer){ table, column, CLAIM_INITIAL });
+    }
+}
+
 static void offer_keys(struct inference *in, const struct schema_table *table)
 {
     const struct schema_index *primary = schema_primary_key(table);
@@ -156,6 +171,8 @@ static void offer_keys(struct inference *in, const struct schema_table *table)
                                 from == first ? CLAIM_NAME : CLAIM_NAME_ENDING);
     }
 
+    if (words.count == first + 1)
+        offer_by_initial(in, table, words.items[first]);
     if (primary && primary->columns.count == 1) {
         const struct schema_column *key = primary->columns.items[0];
         struct words key_words = words_split(key->name);

@@ -2,8 +2,8 @@
  * guard judges them and the engine plans them, but reads no row. */
 #pragma once
 
-#include "agent/curate/workspace.h"
 #include "agent/curate/report.h"
+#include "agent/curate/workspace.h"
 #include "agent/sql/gateway.h"
 
 /* Set the first three, and leave the rest zeroed. What it allocates lives in the report. */

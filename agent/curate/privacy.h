@@ -3,8 +3,8 @@
 
 #include "agent/curate/survey.h"
 
-/* Whether a new entry for the column hides it: by its name and its table's, unless its type can hold
- * no secret. */
+/* Whether a new entry for the column hides it: by its name and its table's, unless its type can
+ * hold no secret. */
 bool privacy_hides_column(const struct schema_table *table, const struct schema_column *column);
 /* Unmarks the table's wanted columns that are hidden, or may hold personal data or free text. */
 void privacy_restrict_sampling(struct survey *survey, const struct schema_table *table);

@@ -21,7 +21,8 @@ static bool in_name(unsigned char c)
 /* Takes the next run of a name's characters off the text, in lower case. */
 static bool next_word(struct str *text, struct buf *word)
 {
-    for (word->len = 0; text->len && (in_name(*text->ptr) || !word->len); *text = str_from(*text, 1)) {
+    for (word->len = 0; text->len && (in_name(*text->ptr) || !word->len);
+         *text = str_from(*text, 1)) {
         if (in_name(*text->ptr))
             buf_putc(word, (char)tolower((unsigned char)*text->ptr));
     }
@@ -95,9 +96,9 @@ static void add_probes(struct views *views, const struct survey *survey,
     struct arena *arena = &views->report->arena;
     struct str name = arena_copy(arena, survey_table_name(survey, arena, view));
 
-    *ARENA_PUSH(arena, views->probes, views->count) = (struct view_probe){
-        entry, NULL, name, arena_printf(arena, "SELECT 1 FROM %s", view->sql_name.ptr)
-    };
+    *ARENA_PUSH(arena, views->probes, views->count) =
+        (struct view_probe){ entry, NULL, name,
+                             arena_printf(arena, "SELECT 1 FROM %s", view->sql_name.ptr) };
     /* On SQLite a view is refused whole, or not at all. */
     for (size_t i = 0; survey->schema->engine != DB_SQLITE && i < view->column_count; i++) {
         const struct schema_column *column = &view->columns[i];
@@ -149,10 +150,12 @@ static bool hide(struct report *report, struct edit *edit, const struct view_pro
         map = &yaml_get(map, "columns")->items[probe->column - probe->view->columns];
 
     const struct yaml_node *name = yaml_get(map, "name");
-    if (yaml_get(map, "hidden") || edit_set_after(edit, map, name, STR("hidden: true")) != EDIT_DONE)
+    if (yaml_get(map, "hidden") ||
+        edit_set_after(edit, map, name, STR("hidden: true")) != EDIT_DONE)
         return false;
     if (!map->flow)
-        move_findings_down(&report->findings, (struct catalog_place){ probe->view->path, name->line });
+        move_findings_down(&report->findings,
+                           (struct catalog_place){ probe->view->path, name->line });
     return true;
 }
 
@@ -198,7 +201,8 @@ static void settle(uv_work_t *work)
     bool ok = true;
 
     for (size_t at = 0; ok && at < views->count; at = end_of_view(views, at))
-        ok = settle_view(views, &folder, views->probes + at, views->probes + end_of_view(views, at));
+        ok =
+            settle_view(views, &folder, views->probes + at, views->probes + end_of_view(views, at));
     views->saved = ok && workspace_save(&folder, &views->err);
     workspace_free(&folder);
 }

@@ -15,7 +15,12 @@ enum introspect_step {
 };
 
 /* A row for each value, in order. */
-enum { ENUM_ID, ENUM_NAME, ENUM_COMMENT, ENUM_VALUE };
+enum {
+    ENUM_ID,
+    ENUM_NAME,
+    ENUM_COMMENT,
+    ENUM_VALUE
+};
 
 /* The kind is t, v, m or f, in the order of enum schema_kind. */
 enum {
@@ -50,12 +55,31 @@ enum {
 };
 
 /* Indexes and foreign keys have a row for each column, in order, and the first is flagged. */
-enum { KEY_TABLE_ID, KEY_IS_FIRST, KEY_NAME, KEY_COLUMN, KEY_DETAILS };
-enum { INDEX_UNIQUE = KEY_DETAILS, INDEX_PRIMARY, INDEX_SORTS_ALL_ROWS };
+enum {
+    KEY_TABLE_ID,
+    KEY_IS_FIRST,
+    KEY_NAME,
+    KEY_COLUMN,
+    KEY_DETAILS
+};
+enum {
+    INDEX_UNIQUE = KEY_DETAILS,
+    INDEX_PRIMARY,
+    INDEX_SORTS_ALL_ROWS
+};
 /* Without a target column, the key refers to the primary key. */
-enum { FOREIGN_KEY_TARGET_ID = KEY_DETAILS, FOREIGN_KEY_TARGET_COLUMN };
+enum {
+    FOREIGN_KEY_TARGET_ID = KEY_DETAILS,
+    FOREIGN_KEY_TARGET_COLUMN
+};
 
-enum { FUNCTION_SQL_NAME, FUNCTION_ARGUMENTS, FUNCTION_RESULT, FUNCTION_COMMENT, FUNCTION_VOLATILE };
+enum {
+    FUNCTION_SQL_NAME,
+    FUNCTION_ARGUMENTS,
+    FUNCTION_RESULT,
+    FUNCTION_COMMENT,
+    FUNCTION_VOLATILE
+};
 
 struct introspect_queries {
     const char *sql[INTROSPECT_STEP_COUNT]; /* NULL where the engine has no such things. */

@@ -19,6 +19,9 @@ void draft_free(struct draft *draft)
 
 void draft_fail(struct draft *draft, enum draft_fault fault)
 {
+    /* No call would run now, so the caller is better placed to say what went wrong. */
+    if (fault == DRAFT_UNREADABLE_CALL && draft->must_answer)
+        return;
     if (!draft->fault)
         draft->fault = fault;
     draft->ended = true;

@@ -63,6 +63,7 @@ struct draft {
     void *ctx;
     const struct str *tool_names;
     size_t tool_count;
+    bool must_answer;
     struct str request; /* The body that was sent. */
 
     struct arena arena;

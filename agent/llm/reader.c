@@ -19,6 +19,7 @@ void reader_init(struct reader *reader, const struct endpoint *endpoint,
         names[i] = arena_copy(&draft->arena, str_of(request->tools[i].name));
     draft->tool_names = names;
     draft->tool_count = request->tool_count;
+    draft->must_answer = request->must_answer;
 }
 
 static bool is_error(struct str name, const cJSON *event)

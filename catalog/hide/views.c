@@ -52,11 +52,13 @@ void redact_view_columns(struct catalog *catalog)
         if (!table->is_view)
             add_hidden(&names, table);
     }
-    for (struct catalog_table *table = catalog->tables; names.hidden.count && table < end; table++) {
+    for (struct catalog_table *table = catalog->tables; names.hidden.count && table < end;
+         table++) {
         if (!table->is_view)
             drop_shown(&names, table);
     }
-    for (struct catalog_table *table = catalog->tables; names.hidden.count && table < end; table++) {
+    for (struct catalog_table *table = catalog->tables; names.hidden.count && table < end;
+         table++) {
         if (table->is_view)
             hide_namesakes(&names, table);
     }

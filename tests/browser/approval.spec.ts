@@ -61,7 +61,7 @@ test("several queries are approved, edited and rejected", async ({ page, model }
     await expect(turn.getByRole("cell")).toHaveText(["120.00", "19.90"]);
     await expect(turn.getByRole("form")).toHaveCount(0);
     await button(turn, "3 steps, 1 rejected").click();
-    await button(turn, "Extreme").click();
+    await button(turn, "Running your edited query").click();
     await button(turn, "Rejected: Ids").click();
     await expect(turn).toContainText(/SELECT min\(total\).*rejected, and did not run/);
   }

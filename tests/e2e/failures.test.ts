@@ -216,6 +216,16 @@ describe.each(protocols)("with %s", (protocol) => {
   });
 });
 
+test("an unreadable call on the last step is put down to the step limit", async () => {
+  const { model, chat } = await shop.start({
+    protocol: "completions",
+    env: { ASSAY_MAX_STEPS: "1" },
+  });
+  model.enqueue({ text: '<tool_call>{"name": "executeSQL", "argu</tool_call>' });
+
+  await expect(say(chat, "Revenue?")).rejects.toThrow(/ASSAY_MAX_STEPS/);
+});
+
 describe("the database", () => {
   const PASSWORD = "p@ss:w/rd #1 é";
 

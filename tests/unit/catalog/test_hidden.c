@@ -218,12 +218,12 @@ TEST(a_table_keeps_its_joins_though_it_hides_a_column_of_its_own_name)
 
 TEST(a_view_does_not_show_the_name_of_a_hidden_column)
 {
-    struct catalog *catalog = load_files(FILES(
-        "tables/people.yaml",
-        "{name: people, columns: [{name: ssn, hidden: true}, {name: note, hidden: true},"
-        " {name: pay, hidden: true}]}",
-        "tables/orders.yaml", "{name: orders, columns: [{name: note}]}", "views/staff.yaml",
-        "{name: staff, columns: [{name: SSN}, {name: note}, {name: pay, hidden: false}]}"));
+    struct catalog *catalog = load_files(
+        FILES("tables/people.yaml",
+              "{name: people, columns: [{name: ssn, hidden: true}, {name: note, hidden: true},"
+              " {name: pay, hidden: true}]}",
+              "tables/orders.yaml", "{name: orders, columns: [{name: note}]}", "views/staff.yaml",
+              "{name: staff, columns: [{name: SSN}, {name: note}, {name: pay, hidden: false}]}"));
 
     assert_absent(catalog, "ssn");
     assert_snapshot_file(catalog, "views/staff.yaml",

@@ -194,7 +194,8 @@ TEST(the_digest_leaves_out_what_says_nothing)
         "name: t\ncolumns:\n"
         "  - {name: orderDate, type: timestamp with time zone, description: The order date.}\n"
         "  - {name: rate, type: character varying(8), description: Rate (%)}\n",
-        "glossary.md", "| Term    | Is |\n|---|:-:|\n| **AOV** | `'a  b' **c**`, 2**3**4 |\n\n"
+        "glossary.md",
+        "| Term    | Is |\n|---|:-:|\n| **AOV** | `'a  b' **c**`, 2**3**4 |\n\n"
         "```sql\nSELECT  1\n```\n",
         "schema-overview.md", "## Daily\n```sql\nSELECT 2\n```\n```sql\nWHERE paid\n```\n"));
     struct str digest = catalog_digest(catalog);

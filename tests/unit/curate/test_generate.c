@@ -101,6 +101,14 @@ TEST(infers_joins_from_names_and_types)
                  "receipts.order_id ? orders.id once\n");
 }
 
+TEST(infers_joins_from_a_tables_initial)
+{
+    assert_joins("CREATE TABLE author (aid INT); CREATE TABLE author_note (aid INT);"
+                 "CREATE TABLE paper (pid INT); CREATE TABLE press (pid INT);"
+                 "CREATE TABLE writes (aid INT, pid INT)",
+                 "author_note.aid ? author.aid\nwrites.aid ? author.aid\n");
+}
+
 TEST(infers_nothing_that_is_ambiguous_or_beside_a_declared_key)
 {
     assert_joins("CREATE TABLE eu_users (id INT); CREATE TABLE us_users (id INT);"
@@ -147,6 +155,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_declared_keys_however_they_are_spelt),
         cmocka_unit_test(infers_joins_from_names_and_types),
+        cmocka_unit_test(infers_joins_from_a_tables_initial),
         cmocka_unit_test(infers_nothing_that_is_ambiguous_or_beside_a_declared_key),
         cmocka_unit_test(an_empty_database_is_an_error),
         cmocka_unit_test(can_be_cancelled_after_any_turn_of_the_loop),

@@ -58,15 +58,20 @@ export function ChatScreen({ id, isNew, status }: Props): ReactNode {
   const [session] = useState(() => Session.open(id, isNew));
   const phase = useStore(session.phase);
   const overtaken = useStore(session.overtaken);
-  const { messages, error } = useChat({ chat: session.chat, throttle: RENDER_INTERVAL_MS });
+  const { messages: throttled, error } = useChat({
+    chat: session.chat,
+    throttle: RENDER_INTERVAL_MS,
+  });
   const { viewportRef, contentRef, following, follow } = useFollow(
     status.model.mode === "verified",
   );
   const inputRef = useRef<HTMLTextAreaElement>(null);
 
+  const running = phase.name === "working" || phase.name === "stopping";
+  // The throttled copy lags, and a turn that has just ended would look interrupted in it.
+  const messages = running ? throttled : session.chat.messages;
   const turns = turnsOf(messages);
   const title = turns[0] && textOf(turns[0].question);
-  const running = phase.name === "working" || phase.name === "stopping";
   const empty = turns.length === 0 && phase.name === "idle";
 
   useEffect(() => void session.load(), [session]);
