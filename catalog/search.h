@@ -8,7 +8,7 @@
 #define SEARCH_MAX_QUESTION_BYTES (8 * KIB)
 /* With a digest that is not whole and 1,500 tokens of instructions and tools, a brief of this size
  * keeps the first request under 8,000 tokens. */
-#define SEARCH_BRIEF_TOKENS 3400
+#define SEARCH_BRIEF_TOKENS 3000
 
 struct search_hit {
     const struct catalog_table *table;
