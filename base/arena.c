@@ -65,17 +65,24 @@ struct str arena_copy(struct arena *arena, struct str s)
     return (struct str){ copy, s.len };
 }
 
-struct str arena_printf(struct arena *arena, const char *format, ...)
+struct str arena_vprintf(struct arena *arena, const char *format, va_list args)
 {
     struct buf text = { 0 };
-    va_list args;
 
-    va_start(args, format);
     buf_vprintf(&text, format, args);
-    va_end(args);
     struct str copy = arena_copy(arena, buf_str(&text));
     buf_free(&text);
     return copy;
+}
+
+struct str arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    struct str text = arena_vprintf(arena, format, args);
+    va_end(args);
+    return text;
 }
 
 void *arena_grow(struct arena *arena, void *items, size_t count, size_t size)

@@ -1,6 +1,8 @@
 /* Many allocations with one lifetime. A zeroed arena is empty and ready. */
 #pragma once
 
+#include <stdarg.h>
+
 #include "base/mem.h"
 #include "base/str.h"
 
@@ -15,6 +17,7 @@ MUST_USE NEVER_NULL void *arena_alloc(struct arena *arena, size_t size);
 /* Copies are NUL-terminated, so their ptr is never NULL. */
 struct str arena_copy(struct arena *arena, struct str s);
 PRINTF_LIKE(2, 3) struct str arena_printf(struct arena *arena, const char *format, ...);
+PRINTF_LIKE(2, 0) struct str arena_vprintf(struct arena *arena, const char *format, va_list args);
 /* Releases everything but keeps the newest block, for an arena that is refilled often. */
 void arena_reset(struct arena *arena);
 /* Leaves the arena empty and ready. */

@@ -102,3 +102,10 @@ void err_write_json(struct buf *out, const struct err *err)
         json_put_int(out, "position", err->position);
     buf_putc(out, '}');
 }
+
+void err_write_reply(struct buf *out, const struct err *err)
+{
+    buf_puts(out, "{\"error\":");
+    err_write_json(out, err);
+    buf_putc(out, '}');
+}

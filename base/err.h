@@ -49,3 +49,5 @@ const char *err_code_name(enum err_code code);
 void err_write_text(struct buf *out, const struct err *err);
 /* Appends {"code", "message", "hint"?, "position"?}. */
 void err_write_json(struct buf *out, const struct err *err);
+/* Appends {"error": …} around that, as the API and --json both reply. */
+void err_write_reply(struct buf *out, const struct err *err);

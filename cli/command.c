@@ -45,9 +45,8 @@ int command_fail(const struct invocation *invocation, const struct err *err)
         log_err(err);
         return EXIT_FAILURE;
     }
-    buf_puts(&out, "{\"error\":");
-    err_write_json(&out, err);
-    buf_puts(&out, "}\n");
+    err_write_reply(&out, err);
+    buf_putc(&out, '\n');
     command_print(&out);
     return EXIT_FAILURE;
 }

@@ -186,7 +186,7 @@ static void restore_progress(struct turn *turn, const cJSON *pending,
 static void on_claimed(void *turn, const struct err *err)
 {
     if (err)
-        turn_abandon(turn, err);
+        turn_end(turn, err);
     else
         turn_begin(turn);
 }
@@ -217,7 +217,7 @@ static void on_history(void *ctx, const struct store_chat *chat, const struct er
     }
     if (!pending || !check_privacy(turn, &paused->answer, &err) ||
         !restore_calls(turn, json_get(pending, "calls"), &err)) {
-        turn_abandon(turn, failure ? failure : &err);
+        turn_end(turn, failure ? failure : &err);
         return;
     }
     turn->asked.question = arena_copy(&turn->arena, paused->question);

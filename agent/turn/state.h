@@ -88,8 +88,8 @@ struct turn {
 /* turn.c */
 /* Stores the turn and ends it. The error is NULL if it is complete, or paused. */
 void turn_finish(struct turn *turn, const struct err *err);
-/* Ends a turn that never began, and so stores nothing. */
-void turn_abandon(struct turn *turn, const struct err *err);
+/* Ends and frees a turn, storing nothing: it is stored already, or never began. */
+void turn_end(struct turn *turn, const struct err *err);
 void turn_recall(struct turn *turn, const struct store_turn *earlier, size_t count);
 /* Once the store has it as running. */
 void turn_begin(struct turn *turn);

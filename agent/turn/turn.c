@@ -7,8 +7,19 @@
 #define MAX_ID 128
 #define MAX_TITLE 120
 
-static void end(struct turn *turn)
+static void set_outcome(struct turn *turn, const struct err *err)
 {
+    if (!err)
+        return;
+    turn->summary.err = *err;
+    turn->summary.status = err->code == ERR_CANCELLED ? TURN_STOPPED : TURN_FAILED;
+    if (err->code == ERR_CANCELLED)
+        err_set(&turn->summary.err, ERR_CANCELLED, "the turn was stopped");
+}
+
+void turn_end(struct turn *turn, const struct err *err)
+{
+    set_outcome(turn, err);
     turn_emit(turn, (struct turn_event){ TURN_END, .summary = &turn->summary });
     conversation_free(&turn->conversation);
     record_free(&turn->record);
@@ -21,26 +32,9 @@ static void end(struct turn *turn)
     free(turn);
 }
 
-static void set_outcome(struct turn *turn, const struct err *err)
-{
-    if (!err)
-        return;
-    turn->summary.err = *err;
-    turn->summary.status = err->code == ERR_CANCELLED ? TURN_STOPPED : TURN_FAILED;
-    if (err->code == ERR_CANCELLED)
-        err_set(&turn->summary.err, ERR_CANCELLED, "the turn was stopped");
-}
-
-void turn_abandon(struct turn *turn, const struct err *err)
-{
-    set_outcome(turn, err);
-    end(turn);
-}
-
 static void on_stored(void *turn, const struct err *err)
 {
-    set_outcome(turn, err);
-    end(turn);
+    turn_end(turn, err);
 }
 
 struct str turn_keep(struct turn *turn, struct buf *text)
@@ -120,7 +114,7 @@ void turn_begin(struct turn *turn)
 static void on_recorded(void *turn, const struct store_chat *chat, const struct err *err)
 {
     if (err) {
-        turn_abandon(turn, err);
+        turn_end(turn, err);
         return;
     }
     turn_recall(turn, chat->turns, chat->turn_count);

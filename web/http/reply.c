@@ -86,9 +86,7 @@ void http_reply_error(struct http_exchange *exchange, int status, const struct e
 {
     struct buf body = { 0 };
 
-    buf_puts(&body, "{\"error\":");
-    err_write_json(&body, err);
-    buf_putc(&body, '}');
+    err_write_reply(&body, err);
     http_reply(exchange, status, "application/json", buf_str(&body));
     buf_free(&body);
 }

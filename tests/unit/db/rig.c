@@ -17,15 +17,12 @@ static unsigned pauses;
 
 const char *rig_printf(const char *format, ...)
 {
-    struct buf text = { 0 };
     va_list args;
 
     va_start(args, format);
-    buf_vprintf(&text, format, args);
+    struct str text = arena_vprintf(&rig.arena, format, args);
     va_end(args);
-    const char *kept = arena_copy(&rig.arena, buf_str(&text)).ptr;
-    buf_free(&text);
-    return kept;
+    return text.ptr;
 }
 
 static const char *keep(struct buf *text)

@@ -31,13 +31,12 @@ static struct str keep(struct buf *text)
 
 const char *rig_printf(const char *format, ...)
 {
-    struct buf text = { 0 };
     va_list args;
 
     va_start(args, format);
-    buf_vprintf(&text, format, args);
+    struct str text = arena_vprintf(&rig.arena, format, args);
     va_end(args);
-    return keep(&text).ptr;
+    return text.ptr;
 }
 
 const char *rig_case_file(const char *name)
