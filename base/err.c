@@ -27,6 +27,7 @@ bool err_set(struct err *err, enum err_code code, const char *format, ...)
     err->position = 0;
     err->quotes_rows = false;
     err->reaches_hidden = false;
+    err->retry_after_s = 0;
     err->hint[0] = '\0';
     return false;
 }
@@ -71,6 +72,7 @@ const char *err_code_name(enum err_code code)
         [ERR_MODEL] = "model_error",
         [ERR_UNAVAILABLE] = "unavailable",
         [ERR_BUSY] = "busy",
+        [ERR_RATE_LIMITED] = "rate_limited",
         [ERR_TIMEOUT] = "timeout",
         [ERR_INTERNAL] = "internal",
     };

@@ -20,15 +20,17 @@ enum err_code {
     ERR_MODEL,
     ERR_UNAVAILABLE, /* A database cannot be reached, or will not let us in. */
     ERR_BUSY,
+    ERR_RATE_LIMITED,
     ERR_TIMEOUT,
     ERR_INTERNAL,
 };
 
 struct err {
     enum err_code code;
-    int position;        /* In a statement's characters, from 1; 0 if none. */
-    bool quotes_rows;    /* It arose while rows were read, so its text may hold their values. */
-    bool reaches_hidden; /* A refusal of a column or view, for the hidden data behind it. */
+    int position;           /* In a statement's characters, from 1; 0 if none. */
+    bool quotes_rows;       /* It arose while rows were read, so its text may hold their values. */
+    bool reaches_hidden;    /* A refusal of a column or view, for the hidden data behind it. */
+    unsigned retry_after_s; /* When to try again; 0 if unknown. */
     char message[1024];
     char hint[1024];
 };

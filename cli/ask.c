@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "agent/auth/auth.h"
 #include "agent/turn/answer.h"
 #include "cli/consent.h"
 #include "cli/terminal.h"
@@ -113,7 +112,7 @@ static bool converse(struct asking *asking, const struct agent *agent, struct tu
         if (consent->count == 0)
             return true;
 
-        request.chat.id = asking->chat_id;
+        request.chat_id = asking->chat_id;
         request.decisions = consent_ask(consent);
         request.decision_count = consent->count;
         if (!request.decisions) {
@@ -127,7 +126,9 @@ static int run(struct invocation *invocation)
 {
     struct asking asking = { .invocation = invocation };
     struct turn_request request = {
-        .chat = { str_of(command_option(invocation, "chat")), AUTH_ADMINISTRATOR },
+        .account = &account_operator,
+        .via = "cli",
+        .chat_id = str_of(command_option(invocation, "chat")),
     };
     struct agent agent = { 0 };
     struct buf question = { 0 };

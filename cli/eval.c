@@ -69,9 +69,9 @@ static bool prepare(struct evaluation *evaluation, struct err *err)
     invocation->settings.store = "sqlite::memory:";
     agent->is_plain = command_option(invocation, "plain") != NULL;
     if (!wire_agent(invocation, agent, err) || !check_agent(agent, err) ||
-        !wire_await_source(agent->loop, agent->source, SOURCE_NEEDS_FACTS, err))
+        !wire_await_source(agent->loop, agent_source(agent), SOURCE_NEEDS_FACTS, err))
         return false;
-    evaluation->catalog = catalog_ref(source_catalog(agent->source));
+    evaluation->catalog = catalog_ref(source_catalog(agent_source(agent)));
     if (!file && !questions_from_catalog(questions, evaluation->catalog, err))
         return false;
     evaluation->scores = ARENA_NEW(&questions->arena, struct score, questions->count);

@@ -70,10 +70,10 @@ void eval_settings_write(struct buf *out, const struct settings *settings,
     json_put_int(out, "maxOutputTokens", settings->llm.max_output_tokens);
     json_put_int(out, "maxRows", settings->max_rows);
     json_put_int(out, "queryTimeoutMs", settings->query_timeout_ms);
-    json_put_str(out, "timeZone", source_facts(agent->source)->time_zone);
+    json_put_str(out, "timeZone", source_facts(agent_source(agent))->time_zone);
     put_hash(out, "database", hash_database(settings->database_url));
     put_hash(out, "questions", hash_questions(questions));
-    put_hash(out, "catalog", hash_catalog(agent->source));
+    put_hash(out, "catalog", hash_catalog(agent_source(agent)));
     put_hash(out, "prompts", prompts_hash(agent->prompts));
     buf_putc(out, '}');
 }

@@ -36,11 +36,11 @@ static void announce(void *ctx)
     bool bracketed = strchr(config->host, ':');
     struct buf url = { 0 };
 
-    if (source_origin(agent->source) == SOURCE_DEMO)
+    if (source_origin(agent_source(agent)) == SOURCE_DEMO)
         puts("Database: the demo shop. Set DATABASE_URL to use your own.");
     else
-        printf("Database: %s (%s)\n", db_name(source_db(agent->source)),
-               db_engine_name(source_db(agent->source)));
+        printf("Database: %s (%s)\n", db_name(source_db(agent_source(agent))),
+               db_engine_name(source_db(agent_source(agent))));
     if (agent->llm)
         printf("Model: %s (%s)\n", llm_model(agent->llm), llm_provider(agent->llm));
     else
@@ -65,7 +65,7 @@ static void announce(void *ctx)
 static void on_warm(void *ctx, const struct err *err)
 {
     struct service *service = ctx;
-    const struct source_facts *facts = source_facts(service->agent.source);
+    const struct source_facts *facts = source_facts(agent_source(&service->agent));
 
     service->warming = NULL;
     service->done = service->api_closed;
@@ -104,13 +104,13 @@ static int run(struct invocation *invocation)
     service.config = (struct api_config){ settings->host, settings->port, settings->resume_grace_ms,
                                           auth, &service.agent };
     if (auth && wire_agent(invocation, &service.agent, &err) &&
-        source_watch(service.agent.source, settings->catalog_refresh_ms, &err) &&
+        source_watch(agent_source(&service.agent), settings->catalog_refresh_ms, &err) &&
         wire_probe_jail(invocation->loop, service.agent.jail, &service.config.jail, &err))
         service.api = api_start(&service.config, &err);
     if (service.api) {
         /* A database that is down is no reason not to serve: it may come up. */
         service.warming =
-            source_prepare(service.agent.source, SOURCE_NEEDS_FACTS, on_warm, &service);
+            source_prepare(agent_source(&service.agent), SOURCE_NEEDS_FACTS, on_warm, &service);
         /* Deferred, so that whoever reads it finds the signals already handled. */
         loop_defer(invocation->loop, announce, &service);
         command_wait(invocation->loop, &service.done, shut_down, &service);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "agent/auth/auth.h"
+#include "agent/auth/account.h"
 #include "base/log.h"
 #include "cli/wiring.h"
 
@@ -50,7 +50,7 @@ static int run(struct invocation *invocation)
     if (command_read_operand(invocation, &line, &err) && (source = wire_source(invocation, &err)) &&
         wire_await_source(invocation->loop, source, SOURCE_NEEDS_CATALOG, &err)) {
         struct jail_request request = { catalog_snapshot(source_catalog(source)),
-                                        AUTH_ADMINISTRATOR, buf_str(&line), MAX_OUTPUT };
+                                        account_operator.id, buf_str(&line), MAX_OUTPUT };
 
         command_wait(invocation->loop, &shell.done, cancel,
                      jail_run(jail, &request, on_output, &shell));

@@ -150,15 +150,20 @@ bool wire_agent(struct invocation *invocation, struct agent *agent, struct err *
     agent->approval = settings->approval;
     agent->approval_cost = settings->approval_cost;
     agent->jail = wire_jail(invocation);
-    return wire_model(invocation, &agent->llm, err) &&
-           (agent->prompts = prompts_load(invocation->settings.prompts, err)) &&
-           (agent->store = wire_store(invocation, err)) &&
-           (agent->source = wire_source(invocation, err));
+    agent->sources = sources_new();
+
+    struct source *source;
+    if (!wire_model(invocation, &agent->llm, err) ||
+        !(agent->prompts = prompts_load(invocation->settings.prompts, err)) ||
+        !(agent->store = wire_store(invocation, err)) || !(source = wire_source(invocation, err)))
+        return false;
+    sources_add(agent->sources, source);
+    return true;
 }
 
 void wire_close_agent(struct agent *agent)
 {
-    source_close(agent->source);
+    sources_close(agent->sources);
     store_close(agent->store);
     prompts_free(agent->prompts);
     if (agent->llm)

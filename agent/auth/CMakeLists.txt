@@ -1,1 +1,1 @@
-assay_module(auth base PkgConfig::libsodium)
+assay_module(auth store PkgConfig::libsodium)

@@ -3,9 +3,6 @@
 
 #include "base/err.h"
 
-/* The one account that the token signs in to. */
-#define AUTH_ADMINISTRATOR STR("admin")
-
 struct auth;
 
 /* With a NULL token it makes a random one. */

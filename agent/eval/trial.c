@@ -199,7 +199,9 @@ static void ask(struct trial *trial)
 {
     /* Each question replaces the last, so the store does not grow. */
     struct turn_request request = {
-        .chat = { STR("eval"), STR("eval") },
+        .account = &account_operator,
+        .via = "cli",
+        .chat_id = STR("eval"),
         .question = trial->question->text,
         .question_id = STR("eval"),
         .replaces = true,
@@ -223,8 +225,8 @@ static void advance(struct trial *trial)
     if (finish_if_cancelled(trial))
         return;
     if (trial->next_gold < gold->count)
-        trial->querying =
-            source_query(trial->agent->source, gold->items[trial->next_gold++], on_gold, trial);
+        trial->querying = source_query(agent_source(trial->agent), gold->items[trial->next_gold++],
+                                       on_gold, trial);
     else if (gold->count && !trial->gold.count)
         finish(trial, NULL);
     else
@@ -265,7 +267,7 @@ struct trial *trial_start(const struct agent *agent, const struct question *ques
 
     *trial = (struct trial){ agent, question, catalog,
                              done,  ctx,      .score = { question->id, question->text } };
-    trial->querying = source_prepare(agent->source, SOURCE_NEEDS_FACTS, on_ready, trial);
+    trial->querying = source_prepare(agent_source(agent), SOURCE_NEEDS_FACTS, on_ready, trial);
     return trial;
 }
 

@@ -1,1 +1,1 @@
-assay_module(source curate PkgConfig::libsodium)
+assay_module(source curate auth PkgConfig::libsodium)

@@ -1,7 +1,5 @@
 #include "agent/store/chats.h"
 
-#include <time.h>
-
 #include "agent/store/job.h"
 
 struct chat_job {
@@ -63,17 +61,6 @@ static void submit_one(struct store *store, struct chat_job *op, store_chat_cb d
     op->done.one = done;
     op->job.finish = finish_one;
     store_submit(store, &op->job);
-}
-
-static struct str timestamp(struct arena *arena)
-{
-    struct timespec now;
-    struct tm utc;
-    char seconds[32];
-
-    clock_gettime(CLOCK_REALTIME, &now);
-    strftime(seconds, sizeof(seconds), "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &utc));
-    return arena_printf(arena, "%s.%03ldZ", seconds, now.tv_nsec / 1000000);
 }
 
 static struct str flag(bool value)
@@ -172,7 +159,7 @@ static bool begin_turn(struct store_job *job, struct db_blocking *db)
 {
     struct chat_job *op = (struct chat_job *)job;
     const struct store_new_turn *turn = op->turn;
-    struct str now = timestamp(&job->arena), question_id = turn->question_id;
+    struct str now = store_timestamp(&job->arena), question_id = turn->question_id;
     struct str chat[] = { op->key.id, op->key.owner, turn->title, now };
 
     if (!store_query(job, db, "INSERT INTO chats VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",

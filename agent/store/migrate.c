@@ -3,35 +3,26 @@
 #include <stdio.h>
 
 #include "agent/store/job.h"
+#include "base/embedded.h"
 
-static const char *const migrations[] = {
-    "CREATE TABLE assay_schema (version INTEGER NOT NULL);"
-    "INSERT INTO assay_schema VALUES (0);"
-    "CREATE TABLE chats ("
-    "  id TEXT PRIMARY KEY,"
-    "  owner TEXT NOT NULL,"
-    "  title TEXT NOT NULL,"
-    "  updated_at TEXT NOT NULL);"
-    "CREATE INDEX chats_by_owner ON chats (owner, updated_at);"
-    /* The large columns come last, so that reading the others does not page them in. */
-    "CREATE TABLE turns ("
-    "  chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,"
-    "  position INTEGER NOT NULL,"
-    "  asked_at TEXT NOT NULL,"
-    "  question_id TEXT NOT NULL,"
-    "  answer_id TEXT NOT NULL,"
-    "  transcript_key TEXT NOT NULL DEFAULT '',"
-    "  starts_transcript INTEGER NOT NULL DEFAULT 0,"
-    "  is_private INTEGER NOT NULL DEFAULT 0,"
-    "  question TEXT NOT NULL,"
-    "  pending TEXT NOT NULL DEFAULT '',"
-    "  metadata TEXT NOT NULL DEFAULT '',"
-    "  results TEXT NOT NULL DEFAULT '',"
-    "  recap TEXT NOT NULL DEFAULT '',"
-    "  transcript TEXT NOT NULL DEFAULT '',"
-    "  parts TEXT NOT NULL DEFAULT '',"
-    "  PRIMARY KEY (chat_id, position));",
-};
+extern const struct embedded_folder embedded_migrations;
+
+static bool apply(struct db_blocking *db, const struct embedded_file *migration, struct err *err)
+{
+    struct str rest = embedded_text(migration), before, word;
+    struct buf sql = { 0 };
+
+    while (str_cut(rest, '{', &before, &rest)) {
+        str_cut(rest, '}', &word, &rest);
+        buf_add(&sql, before);
+        buf_puts(&sql, str_is(word, "serial") ? "INTEGER PRIMARY KEY" : "BLOB");
+    }
+    buf_add(&sql, before);
+
+    bool ok = db_blocking_script(db, buf_cstr(&sql), err);
+    buf_free(&sql);
+    return ok;
+}
 
 static bool read_number(struct db_blocking *db, const char *sql, uint64_t *number, struct err *err)
 {
@@ -61,10 +52,10 @@ static bool read_version(struct db_blocking *db, const char *path, uint64_t *ver
         err_set(err, ERR_INVALID, "%s is a database of something else, not Assay's store", path);
         return err_hint(err, "Set ASSAY_STORE to a file of Assay's own.");
     }
-    if (*version > ARRAY_LEN(migrations)) {
+    if (*version > embedded_migrations.count) {
         err_set(err, ERR_INVALID,
                 "the store %s has schema version %llu, and this Assay knows versions up to %zu",
-                path, (unsigned long long)*version, ARRAY_LEN(migrations));
+                path, (unsigned long long)*version, embedded_migrations.count);
         return err_hint(err, "It was written by a newer Assay: upgrade, or set ASSAY_STORE.");
     }
     return true;
@@ -78,11 +69,11 @@ static bool apply_missing(struct db_blocking *db, const char *path, struct err *
     /* Read again under the lock: another process may have got here first. */
     if (!read_version(db, path, &version, err))
         return false;
-    for (; version < ARRAY_LEN(migrations); version++) {
-        if (!db_blocking_script(db, migrations[version], err))
+    for (; version < embedded_migrations.count; version++) {
+        if (!apply(db, &embedded_migrations.files[version], err))
             return false;
     }
-    snprintf(latest, sizeof(latest), "%zu", ARRAY_LEN(migrations));
+    snprintf(latest, sizeof(latest), "%zu", embedded_migrations.count);
     return db_blocking_run(db, "UPDATE assay_schema SET version = $1",
                            (struct str[]){ str_of(latest) }, NULL, err);
 }
@@ -95,7 +86,7 @@ bool store_migrate(struct db_blocking *db, const char *path, struct err *err)
         !db_blocking_end(db, read_version(db, path, &version, err), err) ||
         !db_blocking_make_durable(db, err))
         return false;
-    return version == ARRAY_LEN(migrations) ||
+    return version == embedded_migrations.count ||
            (db_blocking_begin(db, true, err) &&
             db_blocking_end(db, apply_missing(db, path, err), err));
 }

@@ -1,5 +1,7 @@
 #include "agent/store/store.h"
 
+#include <time.h>
+
 #include "agent/store/job.h"
 
 STAILQ_HEAD(job_list, store_job);
@@ -21,6 +23,17 @@ const struct db_rows *store_query(struct store_job *job, struct db_blocking *db,
     struct db_rows **rows = ARENA_PUSH(&job->arena, job->fetched, job->fetched_count);
 
     return db_blocking_run(db, sql, params, rows, &job->err) ? *rows : NULL;
+}
+
+struct str store_timestamp(struct arena *arena)
+{
+    struct timespec now;
+    struct tm utc;
+    char seconds[32];
+
+    clock_gettime(CLOCK_REALTIME, &now);
+    strftime(seconds, sizeof(seconds), "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &utc));
+    return arena_printf(arena, "%s.%03ldZ", seconds, now.tv_nsec / 1000000);
 }
 
 static void run_job(struct store *store, struct store_job *job)

@@ -3,6 +3,7 @@
 
 #include "agent/llm/llm.h"
 #include "agent/source/source.h"
+#include "agent/store/audit.h"
 #include "agent/tools/outline.h"
 #include "sandbox/jail.h"
 
@@ -25,7 +26,8 @@ struct tool_context {
     struct source *source;
     struct catalog *catalog; /* The turn's own revision. */
     struct jail *jail;
-    struct str user;
+    struct str user; /* The account's id. */
+    struct actor actor;
     unsigned policy;
     struct outlines results; /* Of the whole chat. */
 };

@@ -74,7 +74,7 @@ static void weigh_next(struct turn *turn)
         struct str sql = statement_of(turn, turn->planned);
 
         if (str_trim(sql).len) {
-            turn->planning = sql_plan(source_gateway(turn->agent->source), turn->tools.catalog, sql,
+            turn->planning = sql_plan(source_gateway(turn->tools.source), turn->tools.catalog, sql,
                                       on_planned, turn);
             return;
         }

@@ -106,7 +106,7 @@ static struct str transcript_key(struct turn *turn)
 static void write_system(struct turn *turn)
 {
     struct conversation *conversation = &turn->conversation;
-    const struct source *source = turn->agent->source;
+    const struct source *source = turn->tools.source;
     struct str dialect =
         arena_printf(&turn->arena, "dialect-%s.md", db_engine_name(source_db(source)));
 
@@ -147,7 +147,7 @@ static void add_paragraph(struct buf *out, struct str text)
 
 static void add_question(struct turn *turn, struct str recaps)
 {
-    time_t local = time(NULL) + source_facts(turn->agent->source)->utc_offset;
+    time_t local = time(NULL) + source_facts(turn->tools.source)->utc_offset;
     struct buf brief = { 0 }, background = { 0 };
     struct tm parts;
     char today[48];

@@ -69,7 +69,7 @@ void turn_finish(struct turn *turn, const struct err *err)
 static void on_source_ready(void *ctx, const struct err *err)
 {
     struct turn *turn = ctx;
-    struct source *source = turn->agent->source;
+    struct source *source = turn->tools.source;
 
     turn->preparing = NULL;
     if (err) {
@@ -105,8 +105,7 @@ void turn_recall(struct turn *turn, const struct store_turn *earlier, size_t cou
 void turn_begin(struct turn *turn)
 {
     turn_emit(turn, (struct turn_event){ TURN_START, .message_id = turn->asked.answer_id });
-    turn->preparing =
-        source_prepare(turn->agent->source, SOURCE_NEEDS_FACTS, on_source_ready, turn);
+    turn->preparing = source_prepare(turn->tools.source, SOURCE_NEEDS_FACTS, on_source_ready, turn);
     if (turn->cancelled)
         source_cancel(turn->preparing);
 }
@@ -133,13 +132,13 @@ static bool is_id(struct str id)
 static bool check_request(const struct agent *agent, const struct turn_request *request,
                           struct err *err)
 {
-    if (!is_id(request->chat.id))
+    if (!is_id(request->chat_id))
         return err_set(err, ERR_INVALID, "a chat id is 1 to %d letters, digits, - or _", MAX_ID);
     if (request->question_id.len > MAX_ID)
         return err_set(err, ERR_INVALID, "a message id is at most %d bytes", MAX_ID);
     if (request->decision_count > TOOLS_MAX_CALLS)
         return err_set(err, ERR_INVALID, "a turn has at most %d approvals", TOOLS_MAX_CALLS);
-    if (request->decision_count && !request->chat.id.len)
+    if (request->decision_count && !request->chat_id.len)
         return err_set(err, ERR_INVALID,
                        "approvals need the \"chatId\" of the answer that asked for them");
     if (request->decision_count)
@@ -200,7 +199,9 @@ static struct str make_title(struct turn *turn, struct str question)
 struct turn *turn_start(const struct agent *agent, const struct turn_request *request,
                         turn_event_cb on_event, void *ctx, struct err *err)
 {
-    if (!check_request(agent, request, err))
+    struct source *source = sources_find(agent->sources, request->source, request->account, err);
+
+    if (!source || !check_request(agent, request, err))
         return NULL;
 
     struct turn *turn = NEW(struct turn);
@@ -210,7 +211,7 @@ struct turn *turn_start(const struct agent *agent, const struct turn_request *re
     turn->ctx = ctx;
     turn->summary.mode = agent->llm ? TURN_BY_MODEL : TURN_BY_VERIFIED_QUERY;
     turn->asked = (struct store_new_turn){
-        .chat = { id_or_new(arena, request->chat.id), arena_copy(arena, request->chat.owner) },
+        .chat = { id_or_new(arena, request->chat_id), arena_copy(arena, request->account->id) },
         .title = make_title(turn, request->question),
         .question_id = id_or_new(arena, request->question_id),
         .question = arena_copy(arena, request->question),
@@ -219,10 +220,12 @@ struct turn *turn_start(const struct agent *agent, const struct turn_request *re
     };
     turn->tools = (struct tool_context){
         .loop = agent->loop,
-        .source = agent->source,
+        .source = source,
         .catalog = request->catalog ? catalog_ref(request->catalog) : NULL,
         .jail = agent->jail,
         .user = turn->asked.chat.owner,
+        .actor = { agent->store, arena_copy(arena, request->account->name), request->via,
+                   str_of(source_name(source)), turn->asked.chat.id },
         .policy = policy_of(agent),
     };
     copy_decisions(turn, request);

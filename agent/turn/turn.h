@@ -1,6 +1,7 @@
 /* One question and its answer, from the store's history to the stored reply. */
 #pragma once
 
+#include "agent/source/sources.h"
 #include "agent/store/chats.h"
 #include "agent/turn/event.h"
 #include "agent/turn/prompts.h"
@@ -20,7 +21,7 @@ enum approval {
 /* What turns run on. It outlives them. */
 struct agent {
     uv_loop_t *loop;
-    struct source *source;
+    struct sources *sources;
     struct jail *jail;
     struct store *store;
     struct llm *llm; /* NULL when only verified queries answer. */
@@ -33,6 +34,12 @@ struct agent {
     double approval_cost; /* What APPROVAL_COSTLY lets pass. */
 };
 
+/* The first source, which for a command is the only one. */
+static inline struct source *agent_source(const struct agent *agent)
+{
+    return sources_find(agent->sources, STR(""), &account_operator, &(struct err){ 0 });
+}
+
 /* The user's reply to a request for approval. */
 struct turn_decision {
     struct str id;
@@ -42,7 +49,10 @@ struct turn_decision {
 };
 
 struct turn_request {
-    struct store_chat_key chat; /* An empty id starts a new chat. */
+    const struct account *account;
+    const char *via;    /* See struct actor. */
+    struct str source;  /* Its name. Empty for the chat's own, or the account's first. */
+    struct str chat_id; /* Empty starts a new chat. */
     struct str question;
     struct str question_id;  /* The client's name for its message; may be empty. */
     bool replaces;           /* See store_new_turn. */

@@ -3,7 +3,7 @@
 
 static struct source *source_of(const struct api_call *call)
 {
-    return call->api->config.agent->source;
+    return call->source;
 }
 
 void api_put_place(struct buf *out, const struct problem *problem)

@@ -43,8 +43,8 @@ void route_list_chats(struct api_call *call)
     *listing = (struct listing){ call, DEFAULT_PAGE };
     if (api_number_parameter(call, "limit", LARGEST_PAGE, &listing->limit) &&
         api_number_parameter(call, "offset", INT32_MAX, &offset))
-        store_list_chats(call->api->config.agent->store, call->user, listing->limit + 1, offset,
-                         reply_listing, listing);
+        store_list_chats(call->api->config.agent->store, call->account->id, listing->limit + 1,
+                         offset, reply_listing, listing);
 }
 
 static void begin_message(struct buf *out, struct str id, const char *role)

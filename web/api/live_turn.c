@@ -207,7 +207,7 @@ static struct live_turn *start(struct api_call *call, const struct turn_request 
     struct live_turn *live = NEW(struct live_turn);
     struct err err;
 
-    if (has_room(api, request->chat, &err))
+    if (has_room(api, (struct store_chat_key){ request->chat_id, call->account->id }, &err))
         live->turn = turn_start(api->config.agent, request, on_event, live, &err);
     if (!live->turn) {
         free(live);

@@ -1,62 +1,21 @@
-/* The table of routes, and what happens to every request before its route sees it. */
+/* What happens to every request before its route sees it. */
 #include "web/api/routes.h"
 
 #include "web/api/live_turn.h"
 #include "web/http/route.h"
-
-#define SMALL_BODY (4 * KIB)
-#define USUAL_BODY (1 * MIB)
-/* Unless told otherwise, useChat posts the whole chat back, rows and all. */
-#define CHAT_BODY (32 * MIB)
-
-enum access {
-    SIGNED_IN,
-    ANYONE,
-};
-
-struct route {
-    const char *method;
-    const char *pattern;
-    void (*handle)(struct api_call *call);
-    enum access access;
-    size_t max_json;  /* 0 if it takes no JSON. */
-    size_t max_bytes; /* Of a body that is not JSON. */
-};
-
-static const struct route routes[] = {
-    { "GET", "/healthz", route_health, ANYONE },
-    { "GET", "/signin", route_signin_link, ANYONE },
-    { "POST", "/api/signin", route_signin, ANYONE, SMALL_BODY },
-    { "POST", "/api/signout", route_signout, ANYONE },
-    { "GET", "/api/status", route_status, SIGNED_IN },
-    { "GET", "/api/suggestions", route_suggestions, SIGNED_IN },
-    { "POST", "/api/chat", route_chat, SIGNED_IN, CHAT_BODY },
-    { "GET", "/api/chat/*/stream", route_chat_resume, SIGNED_IN },
-    { "POST", "/api/chat/*/stop", route_chat_stop, SIGNED_IN },
-    { "GET", "/api/chats", route_list_chats, SIGNED_IN },
-    { "GET", "/api/chats/*", route_read_chat, SIGNED_IN },
-    { "DELETE", "/api/chats/*", route_delete_chat, SIGNED_IN },
-    { "POST", "/api/ask", route_ask, SIGNED_IN, USUAL_BODY },
-    { "GET", "/api/catalog/search", route_search, SIGNED_IN },
-    { "POST", "/api/sql", route_sql, SIGNED_IN, USUAL_BODY },
-    { "POST", "/api/catalog/queries", route_save_query, SIGNED_IN, USUAL_BODY },
-    { "GET", "/api/catalog/files", route_list_files, SIGNED_IN },
-    { "GET", "/api/catalog/files/**", route_read_file, SIGNED_IN },
-    { "PUT", "/api/catalog/files/**", route_write_file, SIGNED_IN, 0, SOURCE_MAX_FILE_BYTES },
-    { "DELETE", "/api/catalog/files/**", route_delete_file, SIGNED_IN },
-};
 
 static const struct route page_route = { "GET", NULL, route_page, ANYONE };
 
 static int status_of(enum err_code code)
 {
     static const int statuses[] = {
-        [ERR_NONE] = 500,      [ERR_INVALID] = 400,   [ERR_UNAUTHORIZED] = 401,
-        [ERR_FORBIDDEN] = 403, [ERR_NOT_FOUND] = 404, [ERR_CONFLICT] = 409,
-        [ERR_CANCELLED] = 409, [ERR_TOO_LARGE] = 413, [ERR_REFUSED] = 422,
-        [ERR_SQL] = 422,       [ERR_CATALOG] = 500,   [ERR_MODEL] = 502,
-        [ERR_BUSY] = 503,      [ERR_TIMEOUT] = 504,   [ERR_UNAVAILABLE] = 503,
-        [ERR_INTERNAL] = 500,  [ERR_STALE] = 412,     [ERR_NEEDS_VERSION] = 428,
+        [ERR_NONE] = 500,         [ERR_INVALID] = 400,   [ERR_UNAUTHORIZED] = 401,
+        [ERR_FORBIDDEN] = 403,    [ERR_NOT_FOUND] = 404, [ERR_CONFLICT] = 409,
+        [ERR_CANCELLED] = 409,    [ERR_TOO_LARGE] = 413, [ERR_REFUSED] = 422,
+        [ERR_SQL] = 422,          [ERR_CATALOG] = 500,   [ERR_MODEL] = 502,
+        [ERR_BUSY] = 503,         [ERR_TIMEOUT] = 504,   [ERR_UNAVAILABLE] = 503,
+        [ERR_INTERNAL] = 500,     [ERR_STALE] = 412,     [ERR_NEEDS_VERSION] = 428,
+        [ERR_RATE_LIMITED] = 429,
     };
 
     return statuses[code];
@@ -112,7 +71,7 @@ void api_cancel_on_abort(struct api_call *call, struct source_op *op)
 
 void api_with_source(struct api_call *call, enum source_need need, source_cb reply)
 {
-    api_cancel_on_abort(call, source_prepare(call->api->config.agent->source, need, reply, call));
+    api_cancel_on_abort(call, source_prepare(call->source, need, reply, call));
 }
 
 /* Lists the methods that the path does take in allowed. */
@@ -121,15 +80,15 @@ static const struct route *find_route(struct api_call *call, struct str *allowed
     struct http_exchange *http = call->http;
     struct str parameter = { 0 };
 
-    for (size_t i = 0; i < ARRAY_LEN(routes); i++) {
-        if (!http_path_matches(http->path, routes[i].pattern, &parameter))
+    for (size_t i = 0; i < api_route_count; i++) {
+        if (!http_path_matches(http->path, api_routes[i].pattern, &parameter))
             continue;
-        if (str_is(http->method, routes[i].method)) {
+        if (str_is(http->method, api_routes[i].method)) {
             call->parameter = http_decode(&http->arena, parameter);
-            return &routes[i];
+            return &api_routes[i];
         }
         *allowed = arena_printf(&http->arena, "%.*s%s%s", STR_ARG(*allowed),
-                                allowed->len ? ", " : "", routes[i].method);
+                                allowed->len ? ", " : "", api_routes[i].method);
     }
     bool is_page = !allowed->len && !str_starts(http->path, STR("/api/"));
     return is_page && str_is(http->method, "GET") ? &page_route : NULL;
@@ -162,13 +121,29 @@ static bool on_head(void *api, struct http_exchange *http)
         reply_no_route(http, allowed);
         return false;
     }
-    if (call->route->access == SIGNED_IN && !api_authenticate(call, &err)) {
+    if (call->route->access != ANYONE && !api_authenticate(call, &err)) {
         api_reply_error(call, &err);
         return false;
     }
     http->data = call;
     http->max_body = max_size(call->route->max_json + call->route->max_bytes, SMALL_BODY);
     return true;
+}
+
+struct str api_source_name(struct api_call *call)
+{
+    struct str name = json_get_str(call->body, "source");
+
+    return name.len ? name : http_query(call->http, "source");
+}
+
+static bool choose_source(struct api_call *call, struct err *err)
+{
+    call->source =
+        sources_find(call->api->config.agent->sources, api_source_name(call), call->account, err);
+    if (call->source)
+        call->actor.source = str_of(source_name(call->source));
+    return call->source != NULL;
 }
 
 static void on_request(void *api, struct http_exchange *http)
@@ -186,7 +161,10 @@ static void on_request(void *api, struct http_exchange *http)
             return;
         }
     }
-    call->route->handle(call);
+    if (call->route->uses_source && !choose_source(call, &err))
+        api_reply_error(call, &err);
+    else
+        call->route->handle(call);
 }
 
 struct api *api_start(const struct api_config *config, struct err *err)

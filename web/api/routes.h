@@ -22,15 +22,42 @@ struct api_call {
     struct api *api;
     struct http_exchange *http;
     const struct route *route;
-    struct str user;
-    struct str parameter; /* What the route's wildcard stood for, decoded. */
-    const cJSON *body;    /* An object, on routes that take JSON. */
+    const struct account *account; /* NULL on a route that anyone may call. */
+    struct actor actor;
+    struct source *source; /* As the account sees it, on routes that use one. */
+    struct str parameter;  /* What the route's wildcard stood for, decoded. */
+    const cJSON *body;     /* An object, on routes that take JSON. */
 };
+
+#define SMALL_BODY (4 * KIB)
+
+enum access {
+    ANYONE,
+    VIEWERS,
+    EDITORS,
+    ADMINISTRATORS,
+};
+
+struct route {
+    const char *method;
+    const char *pattern;
+    void (*handle)(struct api_call *call);
+    enum access access;
+    size_t max_json;  /* 0 if it takes no JSON. */
+    size_t max_bytes; /* Of a body that is not JSON. */
+    bool uses_source;
+};
+
+extern const struct route api_routes[];
+extern const size_t api_route_count;
+
+/* The source that the body or the query names; empty if neither does. */
+struct str api_source_name(struct api_call *call);
 
 /* The chat that the path names. */
 static inline struct store_chat_key api_chat_key(const struct api_call *call)
 {
-    return (struct store_chat_key){ call->parameter, call->user };
+    return (struct store_chat_key){ call->parameter, call->account->id };
 }
 
 /* A query parameter from 0 to max, left as it is if absent. If it is bad, replies and returns
@@ -52,7 +79,7 @@ void api_with_source(struct api_call *call, enum source_need need, source_cb rep
 /* Appends the members path, line and column. */
 void api_put_place(struct buf *out, const struct problem *problem);
 
-/* Fills in call->user. */
+/* Fills in the call's account and actor. */
 MUST_USE bool api_authenticate(struct api_call *call, struct err *err);
 /* Goes on closing, once no turn is left. */
 void api_turn_ended(struct api *api);

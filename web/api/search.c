@@ -5,7 +5,7 @@
 static void reply(void *ctx, const struct err *err)
 {
     struct api_call *call = ctx;
-    const struct source *source = call->api->config.agent->source;
+    const struct source *source = call->source;
     struct str query = http_query(call->http, "q");
     uint64_t limit = SEARCH_USUAL_LIMIT;
     struct buf out = { 0 };

@@ -42,7 +42,8 @@ bool api_authenticate(struct api_call *call, struct err *err)
     const struct auth *auth = call->api->config.auth;
     struct str scheme, token;
 
-    call->user = AUTH_ADMINISTRATOR;
+    call->account = &account_operator;
+    call->actor = (struct actor){ call->api->config.agent->store, call->account->name, "api" };
     str_cut(http_header(call->http, "authorization"), ' ', &scheme, &token);
     bool has_token = str_is_nocase(scheme, "bearer");
     if (has_token && auth_accepts_token(auth, str_trim(token)))

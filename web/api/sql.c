@@ -15,6 +15,5 @@ void route_sql(struct api_call *call)
     struct str sql;
 
     if (api_text_field(call, "sql", &sql))
-        api_cancel_on_abort(call,
-                            source_query(call->api->config.agent->source, sql, on_result, call));
+        api_cancel_on_abort(call, source_query(call->source, sql, on_result, call));
 }

@@ -75,7 +75,7 @@ static void reply_status(void *ctx, const struct err *source_err)
     json_put_text(&out, "version", ASSAY_VERSION);
     put_model(&out, config->agent->llm);
     json_put_raw(&out, "sources", STR("["));
-    write_source(&out, config->agent->source, source_err);
+    write_source(&out, call->source, source_err);
     buf_putc(&out, ']');
     json_put_raw(&out, "jail", STR("{"));
     json_put_bool(&out, "seccomp", config->jail.seccomp);
@@ -96,7 +96,7 @@ static void reply_suggestions(void *ctx, const struct err *err)
     struct buf out = { 0 };
     size_t count = 0;
     const struct catalog_query *queries =
-        err ? NULL : catalog_queries(source_catalog(call->api->config.agent->source), &count);
+        err ? NULL : catalog_queries(source_catalog(call->source), &count);
 
     buf_puts(&out, "{\"questions\":[");
     for (size_t i = 0; i < min_size(count, MAX_SUGGESTIONS); i++) {

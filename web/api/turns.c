@@ -80,10 +80,11 @@ static bool read_responded_parts(struct api_call *call, struct turn_request *req
 
 /* useChat's own stop() only drops the connection, so a new question takes over from a turn that
  * no one listens to. True if the call will be handled again once that turn has ended. */
-static bool takes_over(struct api_call *call, struct store_chat_key chat,
+static bool takes_over(struct api_call *call, struct str chat_id,
                        void (*again)(struct api_call *call))
 {
-    struct live_turn *live = live_turn_find(call->api, chat);
+    struct live_turn *live =
+        live_turn_find(call->api, (struct store_chat_key){ chat_id, call->account->id });
 
     if (!live || !live_turn_is_abandoned(live))
         return false;
@@ -95,21 +96,24 @@ void route_chat(struct api_call *call)
 {
     const cJSON *message = last_user_message(json_get(call->body, "messages"));
     struct turn_request request = {
-        .chat = { json_get_str(call->body, "id"), call->user },
+        .account = call->account,
+        .via = call->actor.via,
+        .source = api_source_name(call),
+        .chat_id = json_get_str(call->body, "id"),
         .question_id = json_get_str(message, "id"),
         .replaces = str_is(json_get_str(call->body, "trigger"), "regenerate-message") ||
                     json_get_str(call->body, "messageId").len,
     };
     struct err err;
 
-    if (request.chat.id.len == 0) {
+    if (request.chat_id.len == 0) {
         err_set(&err, ERR_INVALID, "the request needs the chat's \"id\", as a string");
         api_reply_error(call, &err);
     } else if (!read_responded_parts(call, &request, &err) ||
                (!request.decision_count &&
                 !read_question(&call->http->arena, message, &request.question, &err))) {
         api_reply_error(call, &err);
-    } else if (!takes_over(call, request.chat, route_chat)) {
+    } else if (!takes_over(call, request.chat_id, route_chat)) {
         live_turn_start_streaming(call, &request);
     }
 }
@@ -117,7 +121,7 @@ void route_chat(struct api_call *call)
 void route_ask(struct api_call *call)
 {
     const cJSON *chat_id = json_get(call->body, "chatId");
-    struct turn_request request = { .chat.owner = call->user };
+    struct turn_request request = { call->account, call->actor.via, api_source_name(call) };
     struct err err;
 
     JSON_EACH(approval, json_get(call->body, "approvals")) {
@@ -127,9 +131,9 @@ void route_ask(struct api_call *call)
         }
     }
     if ((!request.decision_count && !api_text_field(call, "question", &request.question)) ||
-        (chat_id && !cJSON_IsNull(chat_id) && !api_text_field(call, "chatId", &request.chat.id)))
+        (chat_id && !cJSON_IsNull(chat_id) && !api_text_field(call, "chatId", &request.chat_id)))
         return;
-    if (!takes_over(call, request.chat, route_ask))
+    if (!takes_over(call, request.chat_id, route_ask))
         live_turn_start_answering(call, &request);
 }
 

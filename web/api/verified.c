@@ -215,7 +215,7 @@ void route_save_query(struct api_call *call)
         !api_text_field(call, "sql", &saving->sql))
         return;
     saving->call = call;
-    saving->source = call->api->config.agent->source;
+    saving->source = call->source;
     saving->question = str_trim(saving->question);
     saving->chart = cJSON_IsNull(chart) ? NULL : chart;
     saving->stem = make_stem(saving);

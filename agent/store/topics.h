@@ -1,0 +1,16 @@
+/* Tells a process that something it keeps in memory has changed in the store, whether through
+ * itself, another replica or a command. */
+#pragma once
+
+#include "agent/store/job.h"
+
+struct store_watch;
+
+/* For a job's run: announces a change of the topic, in the job's own transaction. */
+MUST_USE bool store_announce(struct store_job *job, struct db_blocking *db, const char *topic);
+
+/* Calls back on the loop, within a second of each commit that announced the topic, which is a
+ * string literal. Changes close together may share one call. It does not keep the loop alive. */
+struct store_watch *store_watch(struct store *store, const char *topic, loop_cb changed, void *ctx);
+/* No call follows. */
+void store_unwatch(struct store_watch *watch);

@@ -1,0 +1,32 @@
+/* Every route, with who may call it. */
+#include "web/api/routes.h"
+
+#define USUAL_BODY (1 * MIB)
+/* Unless told otherwise, useChat posts the whole chat back, rows and all. */
+#define CHAT_BODY (32 * MIB)
+
+const struct route api_routes[] = {
+    { "GET", "/healthz", route_health, ANYONE },
+    { "GET", "/signin", route_signin_link, ANYONE },
+    { "POST", "/api/signin", route_signin, ANYONE, SMALL_BODY },
+    { "POST", "/api/signout", route_signout, ANYONE },
+    { "GET", "/api/status", route_status, VIEWERS, .uses_source = true },
+    { "GET", "/api/suggestions", route_suggestions, VIEWERS, .uses_source = true },
+    { "POST", "/api/chat", route_chat, VIEWERS, CHAT_BODY },
+    { "GET", "/api/chat/*/stream", route_chat_resume, VIEWERS },
+    { "POST", "/api/chat/*/stop", route_chat_stop, VIEWERS },
+    { "GET", "/api/chats", route_list_chats, VIEWERS },
+    { "GET", "/api/chats/*", route_read_chat, VIEWERS },
+    { "DELETE", "/api/chats/*", route_delete_chat, VIEWERS },
+    { "POST", "/api/ask", route_ask, VIEWERS, USUAL_BODY },
+    { "GET", "/api/catalog/search", route_search, VIEWERS, .uses_source = true },
+    { "POST", "/api/sql", route_sql, EDITORS, USUAL_BODY, .uses_source = true },
+    { "POST", "/api/catalog/queries", route_save_query, EDITORS, USUAL_BODY, .uses_source = true },
+    { "GET", "/api/catalog/files", route_list_files, EDITORS, .uses_source = true },
+    { "GET", "/api/catalog/files/**", route_read_file, EDITORS, .uses_source = true },
+    { "PUT", "/api/catalog/files/**", route_write_file, EDITORS, 0, SOURCE_MAX_FILE_BYTES,
+      .uses_source = true },
+    { "DELETE", "/api/catalog/files/**", route_delete_file, EDITORS, .uses_source = true },
+};
+
+const size_t api_route_count = ARRAY_LEN(api_routes);
