@@ -77,17 +77,19 @@ static sqlite3_stmt *prepare(struct db_blocking *db, const char *sql)
     return *cached = statement;
 }
 
-static int bind_params(sqlite3_stmt *statement, const struct str *params)
+static int bind_params(sqlite3_stmt *statement, const struct str *params, unsigned bytes)
 {
     int status = SQLITE_OK;
 
     /* SQLite numbers parameters by first appearance, and takes $2 for a mere name. */
     for (int i = 1; status == SQLITE_OK && i <= sqlite3_bind_parameter_count(statement); i++) {
-        struct str value =
-            params[strtol(sqlite3_bind_parameter_name(statement, i) + 1, NULL, 10) - 1];
+        long index = strtol(sqlite3_bind_parameter_name(statement, i) + 1, NULL, 10) - 1;
+        const char *value = params[index].ptr ? params[index].ptr : "";
+        size_t len = params[index].len;
 
-        status = sqlite3_bind_text64(statement, i, value.ptr ? value.ptr : "", value.len,
-                                     SQLITE_STATIC, SQLITE_UTF8);
+        status = bytes >> index & 1
+                     ? sqlite3_bind_blob64(statement, i, value, len, SQLITE_STATIC)
+                     : sqlite3_bind_text64(statement, i, value, len, SQLITE_STATIC, SQLITE_UTF8);
     }
     return status;
 }
@@ -105,16 +107,16 @@ static void add_row(struct db_rows *rows, sqlite3_stmt *statement)
     }
 }
 
-bool db_blocking_run(struct db_blocking *db, const char *sql, const struct str *params,
-                     struct db_rows **rows, struct err *err)
+bool db_blocking_run(struct db_blocking *db, struct db_statement given, struct db_rows **rows,
+                     struct err *err)
 {
-    sqlite3_stmt *statement = prepare(db, sql);
+    sqlite3_stmt *statement = prepare(db, given.sql);
 
     if (!statement)
         return fail(db, err);
 
     struct db_rows *found = db_rows_new();
-    int status = params ? bind_params(statement, params) : SQLITE_OK;
+    int status = given.params ? bind_params(statement, given.params, given.bytes) : SQLITE_OK;
     found->column_count = (size_t)sqlite3_column_count(statement);
     if (status == SQLITE_OK) {
         while ((status = sqlite3_step(statement)) == SQLITE_ROW)
@@ -128,14 +130,37 @@ bool db_blocking_run(struct db_blocking *db, const char *sql, const struct str *
     return ok;
 }
 
+const char *db_blocking_name(const struct db_blocking *db)
+{
+    return db->path.ptr;
+}
+
+/* Each statement has run already. */
+bool db_blocking_flush(struct db_blocking *db, struct err *err)
+{
+    (void)db;
+    (void)err;
+    return true;
+}
+
+/* There is only one writer. */
+bool db_blocking_lock(struct db_blocking *db, struct str name, struct err *err)
+{
+    (void)db;
+    (void)name;
+    (void)err;
+    return true;
+}
+
 bool db_blocking_begin(struct db_blocking *db, bool writes, struct err *err)
 {
-    return db_blocking_run(db, writes ? "BEGIN IMMEDIATE" : "BEGIN", NULL, NULL, err);
+    return db_blocking_run(db, (struct db_statement){ writes ? "BEGIN IMMEDIATE" : "BEGIN" }, NULL,
+                           err);
 }
 
 bool db_blocking_end(struct db_blocking *db, bool ok, struct err *err)
 {
-    if (ok && db_blocking_run(db, "COMMIT", NULL, NULL, err))
+    if (ok && db_blocking_run(db, (struct db_statement){ "COMMIT" }, NULL, err))
         return true;
     /* Fails harmlessly where the error has ended the transaction already. */
     sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);

@@ -162,7 +162,9 @@ static bool begin_turn(struct store_job *job, struct db_blocking *db)
     struct str now = store_timestamp(&job->arena), question_id = turn->question_id;
     struct str chat[] = { op->key.id, op->key.owner, turn->title, now };
 
-    if (!store_query(job, db, "INSERT INTO chats VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+    if (!store_query(job, db,
+                     "INSERT INTO chats (id, owner, title, updated_at) VALUES ($1, $2, $3, $4) ON "
+                     "CONFLICT DO NOTHING",
                      chat))
         return false;
     if (!find_chat(op, db) ||

@@ -2,7 +2,7 @@
  * migration never changes: add another. */
 #include <stdio.h>
 
-#include "agent/store/job.h"
+#include "agent/store/state.h"
 #include "base/embedded.h"
 
 extern const struct embedded_folder embedded_migrations;
@@ -28,7 +28,7 @@ static bool read_number(struct db_blocking *db, const char *sql, uint64_t *numbe
 {
     struct db_rows *rows = NULL;
 
-    if (!db_blocking_run(db, sql, NULL, &rows, err))
+    if (!db_blocking_run(db, (struct db_statement){ sql }, &rows, err))
         return false;
 
     bool ok = rows->row_count == 1 && str_to_u64(db_cell(rows, 0, 0), number);
@@ -74,12 +74,15 @@ static bool apply_missing(struct db_blocking *db, const char *path, struct err *
             return false;
     }
     snprintf(latest, sizeof(latest), "%zu", embedded_migrations.count);
-    return db_blocking_run(db, "UPDATE assay_schema SET version = $1",
-                           (struct str[]){ str_of(latest) }, NULL, err);
+    return db_blocking_run(db,
+                           (struct db_statement){ "UPDATE assay_schema SET version = $1",
+                                                  (struct str[]){ str_of(latest) } },
+                           NULL, err);
 }
 
-bool store_migrate(struct db_blocking *db, const char *path, struct err *err)
+bool store_migrate(struct db_blocking *db, struct err *err)
 {
+    const char *path = db_blocking_name(db);
     uint64_t version = 0;
 
     if (!db_blocking_begin(db, false, err) ||

@@ -1,75 +1,16 @@
 #include "agent/store/store.h"
 
-#include <time.h>
+#include "agent/store/state.h"
 
-#include "agent/store/job.h"
+/* Above the limit of running turns, each of which has at most one job that it waits for. */
+#define MAX_JOBS ((size_t)16384)
+#define WAIT_MS 200
 
-STAILQ_HEAD(job_list, store_job);
-
-struct store {
-    struct db_blocking *db;
-    uv_thread_t thread;
-    uv_async_t wake_loop;
-
-    uv_mutex_t lock; /* Guards all that follows. */
-    uv_cond_t wake_thread;
-    struct job_list waiting, finished;
-    bool closing;
-};
-
-const struct db_rows *store_query(struct store_job *job, struct db_blocking *db, const char *sql,
-                                  const struct str *params)
+void store_job_clear(struct store_job *job)
 {
-    struct db_rows **rows = ARENA_PUSH(&job->arena, job->fetched, job->fetched_count);
-
-    return db_blocking_run(db, sql, params, rows, &job->err) ? *rows : NULL;
-}
-
-struct str store_timestamp(struct arena *arena)
-{
-    struct timespec now;
-    struct tm utc;
-    char seconds[32];
-
-    clock_gettime(CLOCK_REALTIME, &now);
-    strftime(seconds, sizeof(seconds), "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &utc));
-    return arena_printf(arena, "%s.%03ldZ", seconds, now.tv_nsec / 1000000);
-}
-
-static void run_job(struct store *store, struct store_job *job)
-{
-    struct err *err = &job->err;
-
-    if (db_blocking_begin(store->db, job->writes, err) &&
-        db_blocking_end(store->db, job->run(job, store->db), err))
-        return;
-    if (err->code == ERR_INTERNAL) {
-        err_set(err, ERR_INTERNAL, "the store failed: %s", err->message);
-        err_hint(err, "Check that its disk is writable and has room.");
-    }
-}
-
-static void work(void *ctx)
-{
-    struct store *store = ctx;
-
-    for (;;) {
-        uv_mutex_lock(&store->lock);
-        while (STAILQ_EMPTY(&store->waiting) && !store->closing)
-            uv_cond_wait(&store->wake_thread, &store->lock);
-        struct store_job *job = STAILQ_FIRST(&store->waiting);
-        if (job)
-            STAILQ_REMOVE_HEAD(&store->waiting, link);
-        uv_mutex_unlock(&store->lock);
-        if (!job)
-            return;
-
-        run_job(store, job);
-        uv_mutex_lock(&store->lock);
-        STAILQ_INSERT_TAIL(&store->finished, job, link);
-        uv_mutex_unlock(&store->lock);
-        uv_async_send(&store->wake_loop);
-    }
+    for (size_t i = 0; i < job->fetched_count; i++)
+        db_rows_unref(job->fetched[i]);
+    arena_free(&job->arena);
 }
 
 static void finish_jobs(uv_async_t *handle)
@@ -84,38 +25,135 @@ static void finish_jobs(uv_async_t *handle)
     while (job) {
         struct store_job *next = STAILQ_NEXT(job, link);
 
+        store->unfinished--;
+        if (!job->err.code)
+            topics_note(store, job->announced, job->announced_count);
         job->finish(job, job->err.code ? &job->err : NULL);
-        for (size_t i = 0; i < job->fetched_count; i++)
-            db_rows_unref(job->fetched[i]);
-        arena_free(&job->arena);
+        store_job_clear(job);
         free(job);
         job = next;
     }
 }
 
+static struct lane *lane_of(struct store *store, struct str key)
+{
+    if (store->lane_count == 1 || !key.len)
+        return &store->lanes[LANE_GENERAL];
+    if (str_eq(key, STORE_SLOW))
+        return &store->lanes[LANE_SLOW];
+    if (str_eq(key, STORE_LEASES))
+        return &store->lanes[LANE_LEASES];
+    return &store->lanes[LANE_FIRST_KEYED + map_hash(key) % (LANE_COUNT - LANE_FIRST_KEYED)];
+}
+
+static void release(struct lane *lane)
+{
+    if (STAILQ_EMPTY(&lane->held))
+        return;
+    uv_mutex_lock(&lane->store->lock);
+    STAILQ_CONCAT(&lane->queued, &lane->held);
+    uv_mutex_unlock(&lane->store->lock);
+    uv_cond_signal(&lane->wake);
+}
+
+static void release_all(void *ctx)
+{
+    struct store *store = ctx;
+
+    store->release_due = false;
+    for (size_t i = 0; i < store->lane_count; i++)
+        release(&store->lanes[i]);
+}
+
+static void shed(struct store *store, struct store_job *job)
+{
+    err_set(&job->err, ERR_BUSY, "the store has more work queued than it can take");
+    err_hint(&job->err, "Try again shortly.");
+    job->err.retry_after_s = 1;
+    uv_mutex_lock(&store->lock);
+    STAILQ_INSERT_TAIL(&store->finished, job, link);
+    uv_mutex_unlock(&store->lock);
+    uv_async_send(&store->wake_loop);
+}
+
 void store_submit(struct store *store, struct store_job *job)
 {
+    struct lane *lane = lane_of(store, job->key);
+    /* New work is refused well before the records of work that is done. */
+    size_t limit = job->may_wait ? 2 * MAX_JOBS : MAX_JOBS;
+
+    if (++store->unfinished > limit && !job->is_essential) {
+        shed(store, job);
+        return;
+    }
+    STAILQ_INSERT_TAIL(&lane->held, job, link);
+    if (!job->may_wait) {
+        release(lane);
+    } else if (!store->release_due) {
+        store->release_due = true;
+        timer_start(store->release_timer, WAIT_MS);
+    }
+}
+
+static void start_lanes(struct store *store)
+{
+    store->closing = false;
+    for (size_t i = 0; i < store->lane_count; i++) {
+        /* It fails only for want of memory or the like, which is fatal everywhere. */
+        if (uv_thread_create(&store->lanes[i].thread, lane_work, &store->lanes[i]) < 0)
+            abort();
+    }
+}
+
+/* Returns once they have run all that was submitted. */
+static void stop_lanes(struct store *store)
+{
+    release_all(store);
     uv_mutex_lock(&store->lock);
-    STAILQ_INSERT_TAIL(&store->waiting, job, link);
+    store->closing = true;
     uv_mutex_unlock(&store->lock);
-    uv_cond_signal(&store->wake_thread);
+    for (size_t i = 0; i < store->lane_count; i++)
+        uv_cond_signal(&store->lanes[i].wake);
+    for (size_t i = 0; i < store->lane_count; i++)
+        uv_thread_join(&store->lanes[i].thread);
 }
 
 static void on_closed(uv_handle_t *handle)
 {
     struct store *store = handle->data;
 
-    db_blocking_close(store->db);
-    uv_cond_destroy(&store->wake_thread);
+    for (size_t i = 0; i < store->lane_count; i++) {
+        db_blocking_close(store->lanes[i].db);
+        uv_cond_destroy(&store->lanes[i].wake);
+    }
     uv_mutex_destroy(&store->lock);
+    arena_free(&store->arena);
     free(store);
+}
+
+static void dispose(struct store *store)
+{
+    timer_free(store->release_timer);
+    timer_free(store->topics.timer);
+    uv_close((uv_handle_t *)&store->wake_loop, on_closed);
+}
+
+static void add_lane(struct store *store, struct db_blocking *db)
+{
+    struct lane *lane = &store->lanes[store->lane_count++];
+
+    lane->store = store;
+    lane->db = db;
+    uv_cond_init(&lane->wake);
+    STAILQ_INIT(&lane->held);
+    STAILQ_INIT(&lane->queued);
 }
 
 struct store *store_open(uv_loop_t *loop, const char *path, struct err *err)
 {
     struct db_blocking *db = db_blocking_open(path, err);
 
-    if (!db || !store_migrate(db, path, err)) {
+    if (!db || !store_migrate(db, err)) {
         if (!err->hint[0]) {
             err_set(err, ERR_INTERNAL, "cannot open the store: %s", err->message);
             err_hint(err, "Set ASSAY_STORE to sqlite:PATH, in a folder that Assay may write to.");
@@ -125,20 +163,18 @@ struct store *store_open(uv_loop_t *loop, const char *path, struct err *err)
     }
 
     struct store *store = NEW(struct store);
-    store->db = db;
-    STAILQ_INIT(&store->waiting);
+    store->loop = loop;
+    add_lane(store, db);
     STAILQ_INIT(&store->finished);
     uv_mutex_init(&store->lock);
-    uv_cond_init(&store->wake_thread);
     uv_async_init(loop, &store->wake_loop, finish_jobs);
     store->wake_loop.data = store;
-
-    int status = uv_thread_create(&store->thread, work, store);
-    if (status < 0) {
-        err_set(err, ERR_INTERNAL, "cannot start the store's thread: %s", uv_strerror(status));
-        uv_close((uv_handle_t *)&store->wake_loop, on_closed);
+    store->release_timer = timer_new(loop, release_all, store);
+    if (!topics_open(store, err)) {
+        dispose(store);
         return NULL;
     }
+    start_lanes(store);
     return store;
 }
 
@@ -146,10 +182,13 @@ void store_close(struct store *store)
 {
     if (!store)
         return;
-    uv_mutex_lock(&store->lock);
-    store->closing = true;
-    uv_mutex_unlock(&store->lock);
-    uv_cond_signal(&store->wake_thread);
-    uv_thread_join(&store->thread);
-    uv_close((uv_handle_t *)&store->wake_loop, on_closed);
+    for (;;) {
+        stop_lanes(store);
+        finish_jobs(&store->wake_loop);
+        if (!store->unfinished)
+            break;
+        /* A job has submitted another as it finished. */
+        start_lanes(store);
+    }
+    dispose(store);
 }

@@ -10,7 +10,8 @@ struct store_watch;
 MUST_USE bool store_announce(struct store_job *job, struct db_blocking *db, const char *topic);
 
 /* Calls back on the loop, within a second of each commit that announced the topic, which is a
- * string literal. Changes close together may share one call. It does not keep the loop alive. */
+ * string literal. Changes close together may share one call. For a job of this process, the call
+ * comes just before that job's finish. */
 struct store_watch *store_watch(struct store *store, const char *topic, loop_cb changed, void *ctx);
-/* No call follows. */
+/* No call follows. Do this before the store closes. */
 void store_unwatch(struct store_watch *watch);

@@ -1,0 +1,76 @@
+/* An open store. Private to the files that run its jobs, leases and topics. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "agent/store/job.h"
+#include "base/map.h"
+
+STAILQ_HEAD(job_list, store_job);
+
+/* A connection, with the thread that runs jobs on it in order. */
+struct lane {
+    struct store *store;
+    struct db_blocking *db;
+    uv_thread_t thread;
+    uv_cond_t wake;
+    struct job_list held;   /* Waiting jobs, which only the loop knows of yet. */
+    struct job_list queued; /* Under the store's lock. */
+};
+
+/* SQLite has only the first. */
+enum {
+    LANE_GENERAL,
+    LANE_SLOW,
+    LANE_LEASES,
+    LANE_FIRST_KEYED,
+    LANE_COUNT = LANE_FIRST_KEYED + 3,
+};
+
+#define STORE_LEASES STR(" leases")
+
+struct topic_version {
+    struct str name;
+    uint64_t version;
+};
+
+struct topics {
+    struct topic_version *known;
+    size_t known_count;
+    LIST_HEAD(, store_watch) watches;
+    struct timer *timer;
+    bool is_polling; /* The timer runs, or a poll does. */
+};
+
+struct store {
+    uv_loop_t *loop;
+    struct arena arena;
+    struct lane lanes[LANE_COUNT];
+    size_t lane_count;
+    uv_async_t wake_loop;
+    struct timer *release_timer;
+    bool release_due;
+    size_t unfinished;
+    struct topics topics;
+
+    atomic_bool closing;
+    uv_mutex_t lock;
+    struct job_list finished; /* Under the lock. */
+};
+
+/* store.c */
+/* Frees what the job has fetched and allocated. */
+void store_job_clear(struct store_job *job);
+
+/* lane.c */
+/* A thread's body: runs the lane's jobs until the store closes and none is left. */
+void lane_work(void *lane);
+
+/* migrate.c */
+MUST_USE bool store_migrate(struct db_blocking *db, struct err *err);
+
+/* topics.c */
+/* Blocks, before any lane runs. */
+MUST_USE bool topics_open(struct store *store, struct err *err);
+/* Calls the watchers of each topic whose version is news. */
+void topics_note(struct store *store, const struct topic_version *versions, size_t count);
