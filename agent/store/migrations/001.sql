@@ -7,7 +7,10 @@ INSERT INTO assay_schema VALUES (0);
 CREATE TABLE chats (
     id TEXT PRIMARY KEY,
     owner TEXT NOT NULL,
+    source TEXT NOT NULL DEFAULT '',
+    shared INTEGER NOT NULL DEFAULT 0,
     title TEXT NOT NULL,
+    folded_title TEXT NOT NULL DEFAULT '',
     updated_at TEXT NOT NULL
 );
 CREATE INDEX chats_by_owner ON chats (owner, updated_at);
@@ -22,7 +25,16 @@ CREATE TABLE turns (
     transcript_key TEXT NOT NULL DEFAULT '',
     starts_transcript INTEGER NOT NULL DEFAULT 0,
     is_private INTEGER NOT NULL DEFAULT 0,
+    database_role TEXT NOT NULL DEFAULT '',
+    -- The lease of a running turn, and what other replicas ask of it. Instants are in ms.
+    lease TEXT NOT NULL DEFAULT '',
+    leased_until BIGINT NOT NULL DEFAULT 0,
+    is_abandoned INTEGER NOT NULL DEFAULT 0,
+    followed_until BIGINT NOT NULL DEFAULT 0,
+    stop_asked INTEGER NOT NULL DEFAULT 0,
+    folded_question TEXT NOT NULL DEFAULT '',
     question TEXT NOT NULL,
+    feedback TEXT NOT NULL DEFAULT '',
     pending TEXT NOT NULL DEFAULT '',
     metadata TEXT NOT NULL DEFAULT '',
     results TEXT NOT NULL DEFAULT '',
@@ -31,6 +43,19 @@ CREATE TABLE turns (
     parts TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (chat_id, position)
 );
+
+-- Pieces of a running turn's stream, on their way to a listener at another replica.
+CREATE TABLE relay (
+    chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+    lease TEXT NOT NULL,
+    piece INTEGER NOT NULL,
+    is_last INTEGER NOT NULL,
+    sent_at BIGINT NOT NULL,
+    content TEXT NOT NULL,
+    PRIMARY KEY (chat_id, lease, piece)
+);
+
+CREATE TABLE topics (name TEXT PRIMARY KEY, version BIGINT NOT NULL);
 
 CREATE TABLE audit (
     id {serial},
