@@ -195,6 +195,7 @@ static int dispatch(struct invocation *invocation, char **words)
         if (!settings_set(settings, flag->setting, str_of(flag->value), flag->spelling, &err))
             return usage_error(invocation->command, &err);
     }
+    log_set_format(settings->log_format);
     return invocation->command->run(invocation);
 }
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
+#include "agent/store/retention.h"
 #include "base/log.h"
 #include "cli/wiring.h"
 #include "web/api/api.h"
@@ -10,6 +11,7 @@ struct service {
     struct agent agent;
     struct api_config config;
     bool made_token;
+    bool logs_json;
     struct api *api;
     struct source_op *warming;
     bool api_closed;
@@ -27,6 +29,23 @@ static void raise_descriptor_limit(void)
     }
 }
 
+/* For a person, on standard output; or where logs are JSON, as one of them. */
+PRINTF_LIKE(2, 3) static void say(const struct service *service, const char *format, ...)
+{
+    struct buf line = { 0 };
+    va_list args;
+
+    va_start(args, format);
+    buf_vprintf(&line, format, args);
+    va_end(args);
+    if (service->logs_json)
+        log_event(buf_str(&line), STR(""));
+    else
+        puts(buf_cstr(&line));
+    fflush(stdout);
+    buf_free(&line);
+}
+
 static void announce(void *ctx)
 {
     const struct service *service = ctx;
@@ -37,28 +56,27 @@ static void announce(void *ctx)
     struct buf url = { 0 };
 
     if (source_origin(agent_source(agent)) == SOURCE_DEMO)
-        puts("Database: the demo shop. Set DATABASE_URL to use your own.");
+        say(service, "Database: the demo shop. Set DATABASE_URL to use your own.");
     else
-        printf("Database: %s (%s)\n", db_name(source_db(agent_source(agent))),
-               db_engine_name(source_db(agent_source(agent))));
+        say(service, "Database: %s (%s)", db_name(source_db(agent_source(agent))),
+            db_engine_name(source_db(agent_source(agent))));
     if (agent->llm)
-        printf("Model: %s (%s)\n", llm_model(agent->llm), llm_provider(agent->llm));
+        say(service, "Model: %s (%s)", llm_model(agent->llm), llm_provider(agent->llm));
     else
-        puts("Model: none, so only verified questions are answered. Set ANTHROPIC_API_KEY, "
-             "OPENAI_API_KEY or OPENAI_BASE_URL.");
+        say(service, "Model: none, so only verified questions are answered. Set ANTHROPIC_API_KEY, "
+                     "OPENAI_API_KEY or OPENAI_BASE_URL.");
 
     buf_printf(&url, "http://%s%s%s:%u", bracketed ? "[" : "", config->host, bracketed ? "]" : "",
                api_port(service->api));
-    printf("Listening on %s\n", buf_cstr(&url));
+    say(service, "Listening on %s", buf_cstr(&url));
     if (any_address) {
         url.len = 0;
         buf_printf(&url, "http://localhost:%u", api_port(service->api));
     }
     if (service->made_token)
-        printf("Sign in: %s/signin?token=%s\n", buf_cstr(&url), auth_token(config->auth));
+        say(service, "Sign in: %s/signin?token=%s", buf_cstr(&url), auth_token(config->auth));
     else
-        printf("Sign in at %s with ASSAY_TOKEN.\n", buf_cstr(&url));
-    fflush(stdout);
+        say(service, "Sign in at %s with ASSAY_TOKEN.", buf_cstr(&url));
     buf_free(&url);
 }
 
@@ -96,24 +114,32 @@ static void shut_down(void *ctx)
 static int run(struct invocation *invocation)
 {
     const struct settings *settings = &invocation->settings;
-    struct service service = { .made_token = !settings->token };
+    struct service service = { .made_token = !settings->token,
+                               .logs_json = settings->log_format == LOG_JSON };
     struct err err;
     struct auth *auth = auth_new(settings->token, &err);
 
     raise_descriptor_limit();
-    service.config = (struct api_config){ settings->host, settings->port, settings->resume_grace_ms,
-                                          auth, &service.agent };
+    service.config = (struct api_config){
+        settings->host, settings->port, settings->resume_grace_ms,
+        auth,           &service.agent, .logs_requests = settings->logs_requests
+    };
     if (auth && wire_agent(invocation, &service.agent, &err) &&
         source_watch(agent_source(&service.agent), settings->catalog_refresh_ms, &err) &&
         wire_probe_jail(invocation->loop, service.agent.jail, &service.config.jail, &err))
         service.api = api_start(&service.config, &err);
     if (service.api) {
+        struct retention *retention =
+            retention_start(invocation->loop, service.agent.store, settings->chat_retention_days,
+                            settings->audit_retention_days);
+
         /* A database that is down is no reason not to serve: it may come up. */
         service.warming =
             source_prepare(agent_source(&service.agent), SOURCE_NEEDS_FACTS, on_warm, &service);
         /* Deferred, so that whoever reads it finds the signals already handled. */
         loop_defer(invocation->loop, announce, &service);
         command_wait(invocation->loop, &service.done, shut_down, &service);
+        retention_close(retention);
     }
     wire_close_agent(&service.agent);
     auth_free(auth);

@@ -10,6 +10,7 @@
 
 #define DEFAULT_FILE "assay.yaml"
 #define HOUR_MS 3600000
+#define CENTURY_DAYS 36500
 
 struct setting {
     const char *key; /* In assay.yaml. With dashes for underscores, it is the flag. */
@@ -89,6 +90,14 @@ static const struct setting table[] = {
       "Require namespaces and Landlock as well as seccomp" },
     { "resume_grace_ms", "ASSAY_RESUME_GRACE_MS", NUMBER, AT(resume_grace_ms), "10000",
       "How long a turn outlives a dropped connection", 0, HOUR_MS },
+    { "chat_retention_days", "ASSAY_CHAT_RETENTION_DAYS", NUMBER, AT(chat_retention_days), "0",
+      "Delete chats this long after their last question; 0 keeps them", 0, CENTURY_DAYS },
+    { "audit_retention_days", "ASSAY_AUDIT_RETENTION_DAYS", NUMBER, AT(audit_retention_days), "0",
+      "Delete audit entries at this age; 0 keeps them", 0, CENTURY_DAYS },
+    { "log_format", "ASSAY_LOG_FORMAT", CHOICE, AT(log_format), "text", "text or json",
+      .choices = LOG_FORMAT_NAMES },
+    { "log_requests", "ASSAY_LOG_REQUESTS", SWITCH, AT(logs_requests), "false",
+      "Log each HTTP request" },
 };
 
 bool settings_is_switch(const struct setting *setting)

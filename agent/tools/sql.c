@@ -15,14 +15,31 @@ static void on_result(void *ctx, struct sql_result *result, const struct err *er
     tool_finish(call, err);
 }
 
-static void start(struct tool_call *call)
+static void on_answered(void *ctx, struct sql_result *result, const struct err *err)
+{
+    struct tool_call *call = ctx;
+
+    audit_statement(&call->context->actor, buf_str(&call->statement), result, err);
+    buf_free(&call->statement);
+    call->answered(call, result, err);
+}
+
+void tool_query(struct tool_call *call, struct str sql, sql_cb done)
 {
     struct tool_context *context = call->context;
+
+    buf_add(&call->statement, sql);
+    call->answered = done;
+    call->op = execute_readonly_sql(source_gateway(context->source), context->catalog, sql,
+                                    on_answered, call);
+}
+
+static void start(struct tool_call *call)
+{
     struct str sql;
 
     if (tool_text_argument(call, "sql", &sql))
-        call->op = execute_readonly_sql(source_gateway(context->source), context->catalog, sql,
-                                        on_result, call);
+        tool_query(call, sql, on_result);
 }
 
 void tool_cancel_sql(struct tool_call *call)

@@ -20,6 +20,8 @@ struct tool_call {
     bool failed;
     /* A query's own number; for a chart, that of the result it takes by default. */
     unsigned result_number;
+    struct buf statement; /* Of tool_query, as is answered. */
+    sql_cb answered;
 
     /* For the tool to fill. */
     void *op;
@@ -55,5 +57,7 @@ const struct tool *tool_find(struct str name, unsigned policy, struct err *err);
 void tool_finish(struct tool_call *call, const struct err *err);
 /* A required argument. If it is missing or not text, fails the call and returns false. */
 MUST_USE bool tool_text_argument(struct tool_call *call, const char *name, struct str *value);
+/* Runs a statement through the gateway as the call's op, and audits it. The ctx is the call. */
+void tool_query(struct tool_call *call, struct str sql, sql_cb done);
 /* The cancel of a tool whose op is a statement in the gateway. */
 void tool_cancel_sql(struct tool_call *call);

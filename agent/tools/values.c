@@ -216,8 +216,7 @@ static void start(struct tool_call *call)
         return;
     }
     write_query(&sql, context, str_trim(table), column, str_trim(text));
-    call->op = execute_readonly_sql(source_gateway(context->source), context->catalog,
-                                    buf_str(&sql), on_result, call);
+    tool_query(call, buf_str(&sql), on_result);
     buf_free(&sql);
 }
 

@@ -42,10 +42,12 @@ static void on_planned(void *ctx, const struct sql_plan *plan, const struct err 
     struct turn *turn = ctx;
 
     turn->planning = NULL;
-    if (err)
+    if (err) {
+        audit_statement(&turn->tools.actor, statement_of(turn, turn->planned), NULL, err);
         turn_refuse_call(turn, turn->planned, err);
-    else if (needs_approval(turn->agent, plan))
+    } else if (needs_approval(turn->agent, plan)) {
         request_approval(turn, turn->planned, plan);
+    }
     turn->planned++;
     weigh_next(turn);
 }

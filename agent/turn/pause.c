@@ -185,10 +185,12 @@ static void restore_progress(struct turn *turn, const cJSON *pending,
 
 static void on_claimed(void *turn, const struct err *err)
 {
-    if (err)
+    if (err) {
         turn_end(turn, err);
-    else
-        turn_begin(turn);
+        return;
+    }
+    accounting_note_decisions(turn);
+    turn_begin(turn);
 }
 
 /* What a model wrote with values in sight may hold some, and what it wrote without holds

@@ -56,6 +56,7 @@ struct turn {
     struct sql_op *planning;
     struct tool_batch *running;
     bool cancelled;
+    uint64_t started_ns;
 
     bool in_step;
     enum {
@@ -96,6 +97,12 @@ void turn_begin(struct turn *turn);
 struct str turn_new_id(struct arena *arena);
 /* Moves the text into the turn's arena. */
 struct str turn_keep(struct turn *turn, struct buf *text);
+
+/* accounting.c */
+void accounting_note_question(struct turn *turn);
+void accounting_note_decisions(struct turn *turn);
+void accounting_note_reply(const struct llm_usage *usage);
+void accounting_note_end(struct turn *turn);
 
 /* steps.c */
 void turn_emit(struct turn *turn, struct turn_event event);

@@ -15,6 +15,18 @@ const char *turn_confidence_name(enum turn_confidence confidence)
     return names[confidence];
 }
 
+const char *turn_status_name(enum turn_status status)
+{
+    static const char *const names[] = {
+        [TURN_COMPLETE] = "complete",
+        [TURN_AWAITING_APPROVAL] = "awaiting-approval",
+        [TURN_STOPPED] = "stopped",
+        [TURN_FAILED] = "failed",
+    };
+
+    return names[status];
+}
+
 static void begin_item(struct buf *out)
 {
     json_comma(out);
@@ -120,12 +132,6 @@ static void put_usage(struct buf *out, const struct turn_summary *summary)
 
 void turn_summary_put(struct buf *out, const struct turn_summary *summary)
 {
-    static const char *const statuses[] = {
-        [TURN_COMPLETE] = "complete",
-        [TURN_AWAITING_APPROVAL] = "awaiting-approval",
-        [TURN_STOPPED] = "stopped",
-        [TURN_FAILED] = "failed",
-    };
     static const char *const modes[] = {
         [TURN_BY_MODEL] = "model",
         [TURN_BY_VERIFIED_QUERY] = "verified",
@@ -133,7 +139,7 @@ void turn_summary_put(struct buf *out, const struct turn_summary *summary)
         [TURN_ASKED_BACK] = "question",
     };
 
-    json_put_text(out, "status", statuses[summary->status]);
+    json_put_text(out, "status", turn_status_name(summary->status));
     json_put_text(out, "mode", modes[summary->mode]);
     if (summary->time_zone.len)
         json_put_str(out, "timeZone", summary->time_zone);

@@ -80,6 +80,7 @@ static inline bool turn_summary_ok(const struct turn_summary *summary)
     return summary->status == TURN_COMPLETE || summary->status == TURN_AWAITING_APPROVAL;
 }
 
+const char *turn_status_name(enum turn_status status);
 const char *turn_confidence_name(enum turn_confidence confidence);
 /* Appends its members to an open JSON object: a message's metadata, or an answer. */
 void turn_summary_put(struct buf *out, const struct turn_summary *summary);

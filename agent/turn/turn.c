@@ -63,6 +63,7 @@ void turn_finish(struct turn *turn, const struct err *err)
     turn->stored.recap = turn_keep(turn, &text);
     turn->stored.is_private = turn->agent->is_private;
     turn->stored.parts = record_parts(&turn->record);
+    accounting_note_end(turn);
     store_end_turn(turn->agent->store, &turn->asked, &turn->stored, on_stored, turn);
 }
 
@@ -116,6 +117,7 @@ static void on_recorded(void *turn, const struct store_chat *chat, const struct 
         turn_end(turn, err);
         return;
     }
+    accounting_note_question(turn);
     turn_recall(turn, chat->turns, chat->turn_count);
     turn_begin(turn);
 }
@@ -209,6 +211,7 @@ struct turn *turn_start(const struct agent *agent, const struct turn_request *re
     turn->agent = agent;
     turn->on_event = on_event;
     turn->ctx = ctx;
+    turn->started_ns = uv_hrtime();
     turn->summary.mode = agent->llm ? TURN_BY_MODEL : TURN_BY_VERIFIED_QUERY;
     turn->asked = (struct store_new_turn){
         .chat = { id_or_new(arena, request->chat_id), arena_copy(arena, request->account->id) },

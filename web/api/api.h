@@ -13,6 +13,7 @@ struct api_config {
     const struct auth *auth;
     const struct agent *agent;
     struct jail_features jail;
+    bool logs_requests;
 };
 
 /* The auth and the agent must outlive it. */

@@ -27,6 +27,7 @@ const struct route api_routes[] = {
     { "PUT", "/api/catalog/files/**", route_write_file, EDITORS, 0, SOURCE_MAX_FILE_BYTES,
       .uses_source = true },
     { "DELETE", "/api/catalog/files/**", route_delete_file, EDITORS, .uses_source = true },
+    { "GET", "/metrics", route_metrics, ADMINISTRATORS },
 };
 
 const size_t api_route_count = ARRAY_LEN(api_routes);

@@ -84,6 +84,9 @@ MUST_USE bool api_authenticate(struct api_call *call, struct err *err);
 /* Goes on closing, once no turn is left. */
 void api_turn_ended(struct api *api);
 
+/* Counts the reply, and logs it if that is wanted. */
+void api_note_reply(void *api, struct http_exchange *http, int status);
+
 /* Each ends its call with one reply, now or later. */
 void route_signin_link(struct api_call *call);
 void route_signin(struct api_call *call);
@@ -105,4 +108,7 @@ void route_read_file(struct api_call *call);
 void route_write_file(struct api_call *call);
 void route_delete_file(struct api_call *call);
 void route_save_query(struct api_call *call);
+void route_audit(struct api_call *call);
+void route_export_audit(struct api_call *call);
+void route_metrics(struct api_call *call);
 void route_page(struct api_call *call);

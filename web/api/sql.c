@@ -1,10 +1,12 @@
 /* POST /api/sql */
 #include "web/api/routes.h"
 
-static void on_result(void *call, struct sql_result *result, const struct err *err)
+static void on_result(void *ctx, struct sql_result *result, const struct err *err)
 {
+    struct api_call *call = ctx;
     struct buf out = { 0 };
 
+    audit_statement(&call->actor, json_get_str(call->body, "sql"), result, err);
     if (!err)
         sql_result_write_json(&out, result, 1);
     api_reply(call, &out, err);

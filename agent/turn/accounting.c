@@ -1,0 +1,65 @@
+/* What a turn adds to the audit log and the metrics. Its statements are recorded by the tools. */
+#include "agent/turn/state.h"
+#include "base/metrics.h"
+
+static struct metric turn_time = { "assay_turn_seconds", "How long turns took.", "status" };
+static struct metric token_count = { "assay_model_tokens_total",
+                                     "Tokens that the model reported; input includes cached_input.",
+                                     "kind" };
+static struct metric figure_count = { "assay_figures_total", "Figures checked in answers.",
+                                      "status" };
+
+void accounting_note_question(struct turn *turn)
+{
+    audit_record(&turn->tools.actor, "question", turn->asked.question, STR(""), NULL);
+}
+
+void accounting_note_decisions(struct turn *turn)
+{
+    for (size_t i = 0; i < turn->calls.count; i++) {
+        const struct turn_call *call = &turn->calls.shown[i];
+        struct err malformed;
+
+        if (call->approval_id.len)
+            audit_record(&turn->tools.actor, call->rejected ? "approval.reject" : "approval.grant",
+                         json_get_str(json_parse(&turn->arena, call->input, &malformed), "sql"),
+                         call->reason, NULL);
+    }
+}
+
+void accounting_note_reply(const struct llm_usage *usage)
+{
+    metric_add(&token_count, "input", usage->input_tokens);
+    metric_add(&token_count, "cached_input", usage->cached_input_tokens);
+    metric_add(&token_count, "output", usage->output_tokens);
+}
+
+static struct str describe_answer(struct turn *turn)
+{
+    const struct turn_summary *summary = &turn->summary;
+    size_t unsupported = 0;
+
+    for (size_t i = 0; i < summary->figure_count; i++)
+        unsupported += !summary->figures[i].supported;
+    metric_add(&figure_count, "supported", summary->figure_count - unsupported);
+    metric_add(&figure_count, "unsupported", unsupported);
+    return arena_printf(&turn->arena, "confidence %s; figures %zu, unsupported %zu; warnings %zu",
+                        turn_confidence_name(summary->confidence), summary->figure_count,
+                        unsupported, summary->warnings.count);
+}
+
+void accounting_note_end(struct turn *turn)
+{
+    const struct turn_summary *summary = &turn->summary;
+    const struct actor *actor = &turn->tools.actor;
+
+    metric_time(&turn_time, turn_status_name(summary->status),
+                (double)(uv_hrtime() - turn->started_ns) / 1e9);
+    if (summary->status == TURN_COMPLETE)
+        audit_record(actor, "answer", turn->asked.question, describe_answer(turn), NULL);
+    else if (summary->status != TURN_AWAITING_APPROVAL)
+        audit_record(actor, "answer", turn->asked.question, STR(""), &summary->err);
+    for (size_t i = 0; summary->status == TURN_AWAITING_APPROVAL && i < summary->approval_count;
+         i++)
+        audit_record(actor, "approval.request", summary->approvals[i].sql, STR(""), NULL);
+}

@@ -1,0 +1,7 @@
+/* Times as Assay stores and shows them: ISO 8601 in UTC, to the millisecond. They sort as text. */
+#pragma once
+
+#include "base/arena.h"
+
+/* So many seconds from now; negative for the past. */
+struct str timestamp_in(struct arena *arena, int64_t seconds);
