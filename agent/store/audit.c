@@ -28,11 +28,11 @@ struct entry_job {
 
 static bool insert(struct store_job *job, struct db_blocking *db)
 {
-    return store_query(job, db,
-                       "INSERT INTO audit"
-                       " (at, actor, via, source, chat_id, action, subject, verdict, detail)"
-                       " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
-                       ((struct entry_job *)job)->fields);
+    return store_execute(job, db,
+                         "INSERT INTO audit"
+                         " (at, actor, via, source, chat_id, action, subject, verdict, detail)"
+                         " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+                         ((struct entry_job *)job)->fields);
 }
 
 static void report_loss(struct store_job *job, const struct err *err)
@@ -74,6 +74,7 @@ void audit_record(const struct actor *actor, const char *action, struct str subj
     for (size_t i = 0; i < ARRAY_LEN(fields); i++)
         entry->fields[i] = keep(arena, fields[i]);
     entry->job.writes = entry->job.may_wait = true;
+    entry->job.key = entry->fields[4];
     entry->job.run = insert;
     entry->job.finish = report_loss;
     store_submit(actor->store, &entry->job);

@@ -48,12 +48,12 @@ static bool search(struct store_job *job, struct db_blocking *db)
         "  AND $5 IN ('', chat_id) AND $6 IN ('', verdict)"
         "  AND ($7 = '' OR substr(action || '.', 1, length($7) + 1) = $7 || '.')"
         "  AND at >= $8 AND substr(at, 1, length($9)) <= $9"
-        "  AND ($10 = '' OR replace(lower(subject), lower($10), '') <> lower(subject)"
-        "    OR replace(lower(detail), lower($10), '') <> lower(detail))"
+        "  AND (lower(subject) LIKE lower($10) ESCAPE '\\'"
+        "    OR lower(detail) LIKE lower($10) ESCAPE '\\')"
         " ORDER BY id DESC LIMIT $11",
         (struct str[]){ number(arena, start), number(arena, end), filter->user, filter->source,
                         filter->chat, filter->verdict, filter->action, filter->from, filter->to,
-                        filter->text, number(arena, filter->limit) });
+                        store_containing(arena, filter->text), number(arena, filter->limit) });
     if (!op->rows)
         return false;
     if (op->rows->row_count == filter->limit)

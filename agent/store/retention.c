@@ -63,7 +63,9 @@ static void start_sweep(void *ctx)
     struct retention *retention = ctx;
     struct store_job *job = NEW(struct store_job);
 
-    *job = (struct store_job){ .writes = true, .run = sweep, .finish = on_swept, .ctx = retention };
+    *job = (struct store_job){
+        .writes = true, .key = STORE_SLOW, .run = sweep, .finish = on_swept, .ctx = retention
+    };
     retention->sweeping = true;
     store_submit(retention->store, job);
 }
