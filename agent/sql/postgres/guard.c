@@ -78,6 +78,11 @@ static bool check_catalogued(const struct sql_job *job, const struct names_table
     }
     if (live_is(relation, LIVE_BUILT_IN))
         return check_system_relation(relation, err);
+    if (hiding_is_store(job->schema, relation)) {
+        err_set(err, ERR_REFUSED, "\"%.*s\" is part of Assay's own store, which is never a source",
+                STR_ARG(relation->name));
+        return err_hint(err, "If you meant another table of that name, write its schema too.");
+    }
 
     const struct catalog_table *entry = hiding_entry(job->schema, relation);
     const struct live_object *parent = entry ? NULL : find_catalogued_parent(job->schema, relation);

@@ -21,6 +21,13 @@ const struct catalog_table *hiding_entry(const struct sql_schema *schema,
     return catalog_find_table(schema->catalog, &live->naming, relation->schema, relation->name);
 }
 
+/* Told by its contents, since no comparison of URLs shows that two of them lead to one database. */
+bool hiding_is_store(const struct sql_schema *schema, const struct live_object *relation)
+{
+    return str_is(relation->schema, "assay") &&
+           live_find(schema->live, LIVE_RELATION, relation->schema, STR("assay_schema"));
+}
+
 /* column_count if there is none. */
 static size_t find_column(const struct names_relation *relation, struct str name)
 {
@@ -50,6 +57,7 @@ static void mark_line(struct marking *marking, struct live_object *member, bool 
     struct str links = member->links, key;
 
     member->visit = live->visits;
+    marking->whole |= hiding_is_store(marking->schema, member);
     if (member->generated_count)
         *ARENA_PUSH(&marking->arena, marking->generating, marking->generating_count) = member;
     if (entry) {
@@ -133,7 +141,7 @@ bool hiding_anything(struct sql_schema *schema)
         const struct live_object *object = &live->objects[i];
 
         *found = object->kind == LIVE_RELATION && !live_is(object, LIVE_BUILT_IN) &&
-                 hides_part(schema, object);
+                 (hiding_is_store(schema, object) || hides_part(schema, object));
     }
     return *found;
 }

@@ -13,3 +13,5 @@ const struct catalog_table *hiding_entry(const struct sql_schema *schema,
 bool hiding_mark(const struct sql_schema *schema, struct live_object *relation, bool *hidden);
 /* Whether any table or column of the database is hidden. */
 bool hiding_anything(struct sql_schema *schema);
+/* Whether it is part of Assay's own store, which is hidden whatever the catalog says. */
+bool hiding_is_store(const struct sql_schema *schema, const struct live_object *relation);
