@@ -50,6 +50,9 @@ struct db {
     TAILQ_HEAD(, db_op) waiting;
     size_t waiting_count;
     struct timer *wait_timer;
+    bool revoked;
+    struct db *pool; /* Set, with the role, if this is only another name for that one. */
+    const char *role;
 };
 
 bool db_err_timeout(struct err *err, const struct db_limits *limits)
@@ -113,10 +116,19 @@ static void start_waiting_ops(struct db *db)
         timer_stop(db->wait_timer);
 }
 
+void db_revoke(struct db *db)
+{
+    db->revoked = true;
+    for (struct db_slot *slot = SLIST_FIRST(&db->idle); slot; slot = SLIST_NEXT(slot, idle))
+        db->driver->reset(slot);
+}
+
 static void call_back(void *ctx)
 {
     struct db_op *op = ctx;
 
+    if (op->db->revoked)
+        db_revoke(op->db);
     /* First, because the callback may close the database. */
     start_waiting_ops(op->db);
     if (op->err.code == ERR_NONE)
@@ -170,10 +182,12 @@ struct db_op *db_query(struct db *db, const struct db_request *request, db_cb do
     struct db_op *op = NEW(struct db_op);
     struct db_limits *limits = &op->request.limits;
 
+    op->request = *request;
+    op->request.role = db->role;
+    db = db->pool ? db->pool : db;
     op->db = db;
     op->done = done;
     op->ctx = ctx;
-    op->request = *request;
     op->request.sql.ptr = str_dup(request->sql);
     limits->max_rows = min_size(limits->max_rows, MOST_ROWS);
     limits->max_bytes = min_size(limits->max_bytes, MOST_BYTES);
@@ -185,6 +199,10 @@ struct db_op *db_query(struct db *db, const struct db_request *request, db_cb do
     db->waiting_count++;
     if (strlen(op->request.sql.ptr) != request->sql.len) {
         err_set(&op->err, ERR_REFUSED, "the statement holds a NUL character");
+        finish(op);
+    } else if (db->revoked) {
+        err_set(&op->err, ERR_UNAVAILABLE, "an administrator has changed or removed this source");
+        err_hint(&op->err, "Ask again.");
         finish(op);
     } else if (db->waiting_count > MAX_WAITING) {
         turn_away(op);
@@ -268,6 +286,17 @@ struct db *db_open(uv_loop_t *loop, const struct db_config *config, struct err *
     }
     db->wait_timer = timer_new(loop, on_wait_over, db);
     return db;
+}
+
+struct db *db_as_role(struct db *db, const char *role)
+{
+    struct db *view = NEW(struct db);
+
+    assert(db->driver == &db_postgres_driver);
+    *view = (struct db){ .driver = db->driver, .source = db->source, .pool = db };
+    view->source.arena = (struct arena){ 0 };
+    view->role = arena_copy(&view->source.arena, str_of(role)).ptr;
+    return view;
 }
 
 void db_close(struct db *db)

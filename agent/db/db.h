@@ -50,6 +50,7 @@ struct db_request {
     /* Gives the query's plan and does not run it: one cell of JSON on PostgreSQL, and the rows of
      * EXPLAIN QUERY PLAN on SQLite. */
     bool explain;
+    const char *role; /* Set by db_query; see db_as_role. */
 };
 
 /* Errors: ERR_SQL with the engine's message, position and hint; ERR_REFUSED from SQLite's
@@ -60,6 +61,10 @@ typedef void (*db_cb)(void *ctx, struct db_rows *rows, const struct err *err);
 MUST_USE struct db *db_open(uv_loop_t *loop, const struct db_config *config, struct err *err);
 /* Call once every operation has called back. Until then, idle connections keep the loop alive. */
 void db_close(struct db *db);
+/* PostgreSQL: the same pool, with every query run as this role. Close it before the pool. */
+struct db *db_as_role(struct db *db, const char *role);
+/* Fails every later query, and drops each connection once it is idle. */
+void db_revoke(struct db *db);
 
 enum db_engine db_engine(const struct db *db);
 /* "postgres" or "sqlite". */

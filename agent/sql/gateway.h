@@ -16,6 +16,8 @@ struct sql_config {
     const char *allowed_functions;
     /* Route PostgreSQL queries through the in-database execute_readonly_sql(). */
     bool through_function;
+    /* The database is a db_as_role, so no code may run that could change the role back. */
+    bool under_role;
 };
 
 typedef void (*sql_cb)(void *ctx, struct sql_result *result, const struct err *err);

@@ -78,6 +78,10 @@ void pg_job_send(struct pg_job *job, struct pg_link *link, int server_version)
     const char *rows_sql = buf_cstr(&wrapped);
     batch[count++] = (struct pg_command){ PG_STEP_BEGIN, "BEGIN READ ONLY" };
     batch[count++] = (struct pg_command){ PG_STEP_SETTINGS, buf_cstr(&settings), job->time_zone };
+    if (job->request->role)
+        batch[count++] =
+            (struct pg_command){ PG_STEP_ROLE, "SELECT pg_catalog.set_config('role',$1,true)",
+                                 job->request->role };
     /* A stable function may not run EXPLAIN. */
     if (job->request->through_function && !job->request->explain) {
         batch[count++] = (struct pg_command){
@@ -191,6 +195,14 @@ static bool read_error(struct pg_job *job, enum pg_step step, const PGresult *re
     } else if (step == PG_STEP_SETTINGS && job->time_zone && str_is(state, "22023")) {
         err_set(err, ERR_UNAVAILABLE, "PostgreSQL has no time zone \"%s\"", job->time_zone);
         err_hint(err, DB_ZONE_HINT);
+    } else if (step == PG_STEP_ROLE) {
+        err_set(err, ERR_FORBIDDEN, "your queries run as the database role \"%s\", but %s",
+                job->request->role,
+                str_is(state, "42501")   ? "Assay's own role is not a member of it"
+                : str_is(state, "22023") ? "the database has no such role"
+                                         : message.ptr);
+        err_hint(err, "An administrator must create the role, and GRANT it to the role that Assay "
+                      "connects as.");
     } else if (step == PG_STEP_FUNCTION && !field(result, PG_DIAG_CONTEXT).len &&
                (str_is(state, "42883") || str_is(state, "42501"))) {
         err_set(err, ERR_UNAVAILABLE,

@@ -8,6 +8,7 @@
 enum pg_step {
     PG_STEP_BEGIN,
     PG_STEP_SETTINGS,
+    PG_STEP_ROLE,
     PG_STEP_FUNCTION,
     PG_STEP_ROWS,
     PG_STEP_CLEAN_UP,

@@ -69,3 +69,26 @@ CREATE TABLE audit (
     detail TEXT NOT NULL,
     subject TEXT NOT NULL
 );
+
+-- Sources added at run time. The URL and token are sealed under a key that is not in the store.
+CREATE TABLE connections (
+    name TEXT PRIMARY KEY,
+    created_at TEXT NOT NULL,
+    updated_at TEXT NOT NULL,
+    updated_by TEXT NOT NULL,
+    sealed TEXT NOT NULL
+);
+
+-- Catalog files that were changed in the page. The base is the version of the deployed file.
+CREATE TABLE catalog_edits (
+    source TEXT NOT NULL,
+    path TEXT NOT NULL,
+    base TEXT NOT NULL,
+    deletes INTEGER NOT NULL,
+    retired INTEGER NOT NULL,
+    edited_at TEXT NOT NULL,
+    edited_by TEXT NOT NULL,
+    content TEXT NOT NULL,
+    PRIMARY KEY (source, path)
+);
+CREATE TABLE catalog_revisions (source TEXT PRIMARY KEY, revision BIGINT NOT NULL);
