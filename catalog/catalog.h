@@ -48,6 +48,8 @@ struct catalog_column {
     struct catalog_texts synonyms;
     struct catalog_values *lists;
     size_t list_count;
+    /* The pgvector column that holds this one's embeddings, and the model that made them. */
+    struct str embedding_column, embedding_model;
 };
 
 /* Columns that together identify a row. */

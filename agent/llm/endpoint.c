@@ -4,6 +4,7 @@
 #include "agent/llm/protocol.h"
 #include "agent/net/url.h"
 
+#define CONNECT_TIMEOUT_MS 10000
 #define DEFAULT_STALL_TIMEOUT_MS 300000
 
 /* One family of variables, such as OPENAI_API_KEY and OPENAI_BASE_URL. */
@@ -24,6 +25,9 @@ static const struct vendor openai = { "OPENAI_API_KEY", "OPENAI_BASE_URL",
 static const struct vendor deepseek = { "DEEPSEEK_API_KEY", "DEEPSEEK_BASE_URL",
                                         "https://api.deepseek.com", "deepseek",
                                         offsetof(struct llm_settings, deepseek) };
+
+static const struct vendor embeddings = { "ASSAY_EMBEDDING_KEY", "ASSAY_EMBEDDING_URL",
+                                          "https://api.openai.com/v1" };
 
 static const struct host {
     const char *domain;
@@ -142,19 +146,38 @@ static struct str deployment(struct str path)
     return name;
 }
 
+static enum server server_at(const struct url *url, enum server otherwise)
+{
+    bool is_azure = deployment(url->path).len || str_contains(url->query, STR("api-version="));
+
+    return is_azure ? SERVER_AZURE : otherwise;
+}
+
+static struct str base_path(const struct url *url)
+{
+    struct str base = url->path;
+
+    while (drop_suffix(&base, "/"))
+        continue;
+    return base;
+}
+
+/* What a base path lacks of the host's usual one, such as /v1. */
+static const char *missing_path(const struct host *host, struct str base)
+{
+    bool is_start = str_starts(str_of(host->base_path), base) && host->base_path[base.len] == '/';
+
+    return is_start ? host->base_path + base.len : "";
+}
+
 /* Settles the server and protocol, and turns the base URL's path into the route's. */
 static void route(struct endpoint *endpoint, const struct vendor *vendor, struct url *url)
 {
     const struct host *host = find_host(url->host);
-    struct str base = url->path;
+    struct str base = base_path(url);
     const char *missing = "";
 
-    endpoint->server = vendor == &deepseek ? SERVER_DEEPSEEK : host->server;
-    if (deployment(base).len || str_contains(url->query, STR("api-version=")))
-        endpoint->server = SERVER_AZURE;
-
-    while (drop_suffix(&base, "/"))
-        continue;
+    endpoint->server = server_at(url, vendor == &deepseek ? SERVER_DEEPSEEK : host->server);
     if (vendor == &anthropic) {
         drop_suffix(&base, anthropic_protocol.path);
         drop_suffix(&base, "/v1");
@@ -162,9 +185,8 @@ static void route(struct endpoint *endpoint, const struct vendor *vendor, struct
     } else if (drop_suffix(&base, responses_protocol.path)) {
         if (!endpoint->protocol)
             endpoint->protocol = &responses_protocol;
-    } else if (!drop_suffix(&base, completions_protocol.path) && vendor == &openai &&
-               str_starts(str_of(host->base_path), base) && host->base_path[base.len] == '/') {
-        missing = host->base_path + base.len;
+    } else if (!drop_suffix(&base, completions_protocol.path) && vendor == &openai) {
+        missing = missing_path(host, base);
     }
     if (!endpoint->protocol)
         endpoint->protocol =
@@ -276,10 +298,34 @@ static void collect_secrets(struct endpoint *endpoint, struct str key, const str
     }
 }
 
+static bool read_url(struct endpoint *endpoint, const struct vendor *vendor, const char *base_url,
+                     struct url *url, struct err *err)
+{
+    struct str base = arena_copy(&endpoint->arena, setting(base_url));
+
+    endpoint->key_variable = vendor->key_variable;
+    endpoint->url_variable = vendor->url_variable;
+    if (url_parse(&endpoint->arena, base.len ? base.ptr : vendor->default_url, url))
+        return true;
+    err_set(err, ERR_INVALID, "%s is not an http or https URL", vendor->url_variable);
+    return err_hint(err,
+                    "Write it like %s or http://localhost:8080, and percent-encode any "
+                    "password in it.",
+                    vendor->default_url);
+}
+
+static void address(struct endpoint *endpoint, struct str key, const struct url *url)
+{
+    add_headers(endpoint, key);
+    collect_secrets(endpoint, key, url);
+    endpoint->has_key = key.len > 0;
+    endpoint->url = url_whole(&endpoint->arena, url).ptr;
+    endpoint->shown_url = url_shown(&endpoint->arena, url).ptr;
+}
+
 bool endpoint_resolve(struct endpoint *endpoint, const struct llm_settings *settings,
                       struct err *err)
 {
-    struct arena *arena = &endpoint->arena;
     const struct vendor *vendor = choose_vendor(endpoint, settings);
     struct url url;
 
@@ -287,34 +333,67 @@ bool endpoint_resolve(struct endpoint *endpoint, const struct llm_settings *sett
         err_set(err, ERR_INVALID, "ASSAY_PROVIDER names no known provider");
         return err_hint(err, "Use anthropic, openai, or openai-compatible for any other server.");
     }
-    endpoint->key_variable = vendor->key_variable;
-    endpoint->url_variable = vendor->url_variable;
+    if (!read_url(endpoint, vendor, given(settings, vendor)->base_url, &url, err))
+        return false;
 
     struct str key = setting(given(settings, vendor)->api_key);
-    struct str base = arena_copy(arena, setting(given(settings, vendor)->base_url));
-    if (!url_parse(arena, base.len ? base.ptr : vendor->default_url, &url)) {
-        err_set(err, ERR_INVALID, "%s is not an http or https URL", vendor->url_variable);
-        return err_hint(err,
-                        "Write it like %s or http://localhost:8080, and percent-encode any "
-                        "password in it.",
-                        vendor->default_url);
-    }
     route(endpoint, vendor, &url);
     if (!check_key(endpoint, key, &url, err) ||
         !choose_model(endpoint, settings, vendor, &url, err))
         return false;
 
-    add_headers(endpoint, key);
-    collect_secrets(endpoint, key, &url);
-    endpoint->has_key = key.len > 0;
-    endpoint->url = url_whole(arena, &url).ptr;
-    endpoint->shown_url = url_shown(arena, &url).ptr;
+    address(endpoint, key, &url);
+    endpoint->model_variable = "ASSAY_MODEL";
     endpoint->identity =
-        arena_printf(arena, "%s %s%s%s", endpoint->protocol->provider, endpoint->shown_url,
-                     endpoint->model.len ? " " : "", endpoint->model.ptr)
+        arena_printf(&endpoint->arena, "%s %s%s%s", endpoint->protocol->provider,
+                     endpoint->shown_url, endpoint->model.len ? " " : "", endpoint->model.ptr)
             .ptr;
     endpoint->max_output_tokens = settings->max_output_tokens;
     endpoint->stall_timeout_ms =
         settings->stall_timeout_ms ? settings->stall_timeout_ms : DEFAULT_STALL_TIMEOUT_MS;
     return true;
+}
+
+bool endpoint_resolve_embeddings(struct endpoint *endpoint,
+                                 const struct llm_vendor_settings *settings, struct err *err)
+{
+    struct str key = setting(settings->api_key);
+    struct url url;
+
+    endpoint->model_variable = "ASSAY_EMBEDDING_MODEL";
+    endpoint->model = arena_copy(&endpoint->arena, setting(settings->model));
+    if (!setting(settings->base_url).len || !endpoint->model.len) {
+        err_set(err, ERR_INVALID, "%s is not set",
+                setting(settings->base_url).len ? endpoint->model_variable
+                                                : embeddings.url_variable);
+        return err_hint(err,
+                        "Semantic search needs both %s, like %s, and %s, like "
+                        "text-embedding-3-small.",
+                        embeddings.url_variable, embeddings.default_url, endpoint->model_variable);
+    }
+    if (!read_url(endpoint, &embeddings, settings->base_url, &url, err) ||
+        !check_key(endpoint, key, &url, err))
+        return false;
+
+    const struct host *host = find_host(url.host);
+    struct str base = base_path(&url);
+    const char *missing = drop_suffix(&base, "/embeddings") ? "" : missing_path(host, base);
+    endpoint->server = server_at(&url, host->server);
+    url.path = arena_printf(&endpoint->arena, "%.*s%s/embeddings", STR_ARG(base), missing);
+    address(endpoint, key, &url);
+    return true;
+}
+
+struct net_request endpoint_request(const struct endpoint *endpoint, struct str body,
+                                    unsigned stall_timeout_ms)
+{
+    return (struct net_request){
+        .method = "POST",
+        .url = endpoint->url,
+        .headers = endpoint->headers,
+        .header_count = endpoint->header_count,
+        .body = body,
+        .connect_timeout_ms = CONNECT_TIMEOUT_MS,
+        .stall_timeout_ms = stall_timeout_ms,
+    };
 }

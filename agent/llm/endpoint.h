@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/llm/llm.h"
+#include "agent/net/net.h"
 #include "base/arena.h"
 
 /* The servers that need something of their own. */
@@ -32,6 +33,7 @@ struct endpoint {
     const char *identity;
     const char *key_variable;
     const char *url_variable;
+    const char *model_variable;
     bool has_key;
     struct str *secrets;
     size_t secret_count;
@@ -40,3 +42,10 @@ struct endpoint {
 /* Fills a zeroed endpoint, whose arena the caller frees whatever the outcome. */
 MUST_USE bool endpoint_resolve(struct endpoint *endpoint, const struct llm_settings *settings,
                                struct err *err);
+/* Likewise for an /embeddings route, which has no protocol, identity or limits. */
+MUST_USE bool endpoint_resolve_embeddings(struct endpoint *endpoint,
+                                          const struct llm_vendor_settings *settings,
+                                          struct err *err);
+
+struct net_request endpoint_request(const struct endpoint *endpoint, struct str body,
+                                    unsigned stall_timeout_ms);

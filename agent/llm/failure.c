@@ -85,7 +85,7 @@ static void explain_model(const struct endpoint *endpoint, struct err *err)
                 endpoint->model.ptr);
     else
         err_set(err, ERR_MODEL, "the model server needs the name of a model");
-    err_hint(err, "Set ASSAY_MODEL to a model that it offers.");
+    err_hint(err, "Set %s to a model that it offers.", endpoint->model_variable);
 }
 
 static void explain_url(const struct endpoint *endpoint, struct err *err)
@@ -115,8 +115,8 @@ static void explain(const struct endpoint *endpoint, enum cause cause, int statu
         break;
     case CAUSE_FORBIDDEN:
         err_set(err, ERR_MODEL, "the model server at %s denied access", endpoint->shown_url);
-        err_hint(err, "Check that the key in %s is right and may use the model in ASSAY_MODEL.",
-                 endpoint->key_variable);
+        err_hint(err, "Check that the key in %s is right and may use the model in %s.",
+                 endpoint->key_variable, endpoint->model_variable);
         break;
     case CAUSE_REDIRECT:
         err_set(err, ERR_MODEL, "%s answers with a redirect, which is never followed",

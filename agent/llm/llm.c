@@ -5,7 +5,6 @@
 #include "agent/llm/reader.h"
 #include "agent/llm/retry.h"
 
-#define CONNECT_TIMEOUT_MS 10000
 /* After the last event, how long the response has to end, so that its connection is kept. */
 #define LINGER_MS 250
 #define MAX_PLAIN_BODY (64 * KIB)
@@ -226,15 +225,8 @@ static void send_request(struct llm_op *op)
 {
     static const struct net_handlers handlers = { on_head, on_body, on_transfer_done };
     const struct endpoint *endpoint = &op->llm->endpoint;
-    struct net_request request = {
-        .method = "POST",
-        .url = endpoint->url,
-        .headers = endpoint->headers,
-        .header_count = endpoint->header_count,
-        .body = buf_str(&op->body),
-        .connect_timeout_ms = CONNECT_TIMEOUT_MS,
-        .stall_timeout_ms = endpoint->stall_timeout_ms,
-    };
+    struct net_request request =
+        endpoint_request(endpoint, buf_str(&op->body), endpoint->stall_timeout_ms);
 
     op->transfer = net_start(op->llm->net, &request, &handlers, op);
 }

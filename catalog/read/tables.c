@@ -14,6 +14,12 @@ static void read_column(struct reading *r, const struct yaml_node *map,
     column->synonyms = field_texts(r, map, "synonyms");
     column->line = map->line;
     read_column_values(r, map, column);
+    column->embedding_column = field_text(r, map, "embedding_column");
+    column->embedding_model = field_text(r, map, "embedding_model");
+    if (!column->embedding_column.len != !column->embedding_model.len)
+        reading_fail(r, map,
+                     "embedding_column and embedding_model go together: name the pgvector column "
+                     "and the model that filled it");
 }
 
 /* A name in the wrong case must hide the column that it was meant for. */
