@@ -15,6 +15,8 @@
 struct snapshot {
     atomic_uint references;
     int fd;
+    void *image;
+    size_t size;
 };
 
 static int compare_paths(const void *a, const void *b)
@@ -85,7 +87,15 @@ struct snapshot *snapshot_new(const struct catalog_file *files, size_t count, st
         err_sys(err, "seal the catalog snapshot");
         goto out;
     }
+    size_t size = (size_t)lseek(fd, 0, SEEK_CUR);
+    void *image = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (image == MAP_FAILED) {
+        err_sys(err, "map the catalog snapshot");
+        goto out;
+    }
     snapshot = NEW(struct snapshot);
+    snapshot->image = image;
+    snapshot->size = size;
     snapshot->references = 1;
     snapshot->fd = fd;
     fd = -1;
@@ -105,6 +115,7 @@ struct snapshot *snapshot_ref(struct snapshot *snapshot)
 void snapshot_unref(struct snapshot *snapshot)
 {
     if (snapshot && --snapshot->references == 0) {
+        munmap(snapshot->image, snapshot->size);
         close(snapshot->fd);
         free(snapshot);
     }
@@ -113,4 +124,21 @@ void snapshot_unref(struct snapshot *snapshot)
 int snapshot_fd(const struct snapshot *snapshot)
 {
     return snapshot->fd;
+}
+
+size_t snapshot_count(const struct snapshot *snapshot)
+{
+    const struct snapshot_header *header = snapshot->image;
+
+    return header->count;
+}
+
+struct catalog_file snapshot_file(const struct snapshot *snapshot, size_t index)
+{
+    const char *image = snapshot->image;
+    const struct snapshot_header *header = snapshot->image;
+    const struct snapshot_entry *entry = (const struct snapshot_entry *)(header + 1) + index;
+
+    return (struct catalog_file){ { image + entry->path_offset, entry->path_len },
+                                  { image + entry->text_offset, entry->text_len } };
 }

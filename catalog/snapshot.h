@@ -17,3 +17,7 @@ struct snapshot *snapshot_ref(struct snapshot *snapshot);
 void snapshot_unref(struct snapshot *snapshot);
 
 int snapshot_fd(const struct snapshot *snapshot);
+
+size_t snapshot_count(const struct snapshot *snapshot);
+/* In path order. It lives as long as the snapshot. */
+struct catalog_file snapshot_file(const struct snapshot *snapshot, size_t index);

@@ -150,8 +150,7 @@ void preview_write(struct buf *out, const struct sql_result *result, unsigned nu
                    columns, rows->column_count);
     for (size_t i = 0; i < result->warning_count && !(policy & TOOLS_PLAIN); i++) {
         const struct sql_warning *warning = &result->warnings[i];
-        struct str message =
-            is_private && warning->without_values.len ? warning->without_values : warning->message;
+        struct str message = sql_warning_text(warning, is_private);
 
         /* The model can do nothing about this one. */
         if (strcmp(warning->code, "not_checked") != 0)

@@ -30,6 +30,6 @@ const struct tool tool_question = {
                           "\"choices\":{\"type\":\"array\",\"items\":{\"type\":\"string\"}}",
                           "\"question\""),
     .product = TOOL_MAKES_QUESTION,
-    .withheld_by = TOOLS_PLAIN,
+    .withheld_by = TOOLS_PLAIN | TOOLS_OUTSIDE,
     .start = start,
 };

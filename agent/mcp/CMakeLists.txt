@@ -1,0 +1,1 @@
+assay_module(mcp turn PkgConfig::libsodium)
