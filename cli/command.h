@@ -37,6 +37,7 @@ struct command {
 
 extern const struct command command_serve, command_ask, command_sql, command_sh,
     command_catalog_search, command_eval, command_doctor;
+extern const struct command command_mcp;
 extern const struct command command_catalog_init, command_catalog_sync, command_catalog_check,
     command_catalog_import;
 

@@ -124,6 +124,7 @@ static int run(struct invocation *invocation)
         settings->host, settings->port, settings->resume_grace_ms,
         auth,           &service.agent, .logs_requests = settings->logs_requests
     };
+    service.config.public_url = settings->public_url;
     if (auth && wire_agent(invocation, &service.agent, &err) &&
         source_watch(agent_source(&service.agent), settings->catalog_refresh_ms, &err) &&
         wire_probe_jail(invocation->loop, service.agent.jail, &service.config.jail, &err))

@@ -17,6 +17,7 @@ struct setting {
     const char *variable;
     enum {
         TEXT,
+        WEB_ADDRESS,
         NUMBER,
         SWITCH,
         CHOICE
@@ -41,6 +42,8 @@ static const struct setting table[] = {
       "Where chats are kept, as sqlite:PATH; unset, a file under the XDG state folder" },
     { "host", "ASSAY_HOST", TEXT, AT(host), "127.0.0.1", "The address to listen on" },
     { "port", "PORT", NUMBER, AT(port), "3000", "The port to listen on; 0 picks one", 0, 65535 },
+    { "public_url", "ASSAY_PUBLIC_URL", WEB_ADDRESS, AT(public_url), NULL,
+      "Where people reach the service, if through a proxy; for MCP's links and its Host check" },
     { "token", "ASSAY_TOKEN", TEXT, AT(token), NULL,
       "The administrator's token; unset, one is made at each start" },
     { "provider", "ASSAY_PROVIDER", TEXT, AT(llm.provider), NULL,
@@ -127,6 +130,12 @@ bool settings_set(struct settings *settings, const struct setting *setting, stru
         return true;
     switch (setting->type) {
     case TEXT:
+        *(const char **)field = arena_copy(&settings->arena, value).ptr;
+        break;
+    case WEB_ADDRESS:
+        if (!str_starts(value, STR("https://")) && !str_starts(value, STR("http://")))
+            return err_set(err, ERR_INVALID, "%s must start with https:// or http://", origin);
+        value.len -= str_ends(value, STR("/"));
         *(const char **)field = arena_copy(&settings->arena, value).ptr;
         break;
     case NUMBER:

@@ -12,6 +12,7 @@ struct settings {
     const char *store;
     const char *host;
     unsigned port;
+    const char *public_url; /* With no slash at the end. */
     const char *token;
     const char *time_zone;
     unsigned max_rows;

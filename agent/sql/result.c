@@ -54,7 +54,7 @@ static void write_rows(struct buf *out, const struct db_rows *rows)
     buf_putc(out, ']');
 }
 
-static void write_warnings(struct buf *out, const struct sql_result *result)
+void sql_result_put_warnings(struct buf *out, const struct sql_result *result, bool is_private)
 {
     json_key(out, "warnings");
     buf_putc(out, '[');
@@ -62,7 +62,7 @@ static void write_warnings(struct buf *out, const struct sql_result *result)
         json_comma(out);
         buf_putc(out, '{');
         json_put_text(out, "code", result->warnings[i].code);
-        json_put_str(out, "message", result->warnings[i].message);
+        json_put_str(out, "message", sql_warning_text(&result->warnings[i], is_private));
         buf_putc(out, '}');
     }
     buf_putc(out, ']');
@@ -77,7 +77,7 @@ void sql_result_write_json(struct buf *out, const struct sql_result *result, uns
     json_put_bool(out, "truncated", result->rows->cut != DB_WHOLE);
     json_key(out, "ms");
     buf_printf(out, "%.1f", result->ms);
-    write_warnings(out, result);
+    sql_result_put_warnings(out, result, false);
     buf_putc(out, '}');
 }
 

@@ -10,7 +10,8 @@ static void on_result(void *ctx, struct sql_result *result, const struct err *er
         call->result = result;
         outlines_add(&call->context->results, call->result_number, result->rows);
         sql_result_write_json(&call->output, result, call->result_number);
-        preview_write(&call->for_model, result, call->result_number, call->context->policy);
+        if (!(call->context->policy & TOOLS_OUTSIDE))
+            preview_write(&call->for_model, result, call->result_number, call->context->policy);
     }
     tool_finish(call, err);
 }

@@ -18,6 +18,7 @@ enum tool_policy {
     TOOLS_APPROVED = 2, /* Its queries may need approval, so no tool composes one for it. */
     TOOLS_PLAIN = 4,    /* No search, asking back or checks: a baseline to measure against. */
     TOOLS_SEES_ALL = 8, /* Its prompt holds the whole catalog, so a search finds nothing new. */
+    TOOLS_OUTSIDE = 64, /* It is an MCP client: it has its own user, and gets whole results. */
 };
 
 /* What the calls of one turn share. It outlives them. */

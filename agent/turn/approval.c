@@ -14,7 +14,7 @@ static struct str statement_of(struct turn *turn, size_t index)
     return json_get_str(json_parse(&turn->arena, request->call.input, &malformed), "sql");
 }
 
-static bool needs_approval(const struct agent *agent, const struct sql_plan *plan)
+bool agent_needs_approval(const struct agent *agent, const struct sql_plan *plan)
 {
     return agent->approval == APPROVAL_ALWAYS || plan->cost < 0 ||
            plan->cost > agent->approval_cost;
@@ -45,7 +45,7 @@ static void on_planned(void *ctx, const struct sql_plan *plan, const struct err 
     if (err) {
         audit_statement(&turn->tools.actor, statement_of(turn, turn->planned), NULL, err);
         turn_refuse_call(turn, turn->planned, err);
-    } else if (needs_approval(turn->agent, plan)) {
+    } else if (agent_needs_approval(turn->agent, plan)) {
         request_approval(turn, turn->planned, plan);
     }
     turn->planned++;

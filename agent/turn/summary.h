@@ -63,7 +63,8 @@ struct turn_summary {
     /* What the user might say next: the nearest verified questions, or the model's choices. */
     struct catalog_texts suggestions;
 
-    struct str answer; /* The last step's text. */
+    struct str answer;  /* The last step's text. */
+    struct str written; /* The same with its references unfilled. */
     struct figure *figures;
     size_t figure_count;
     struct turn_warnings warnings; /* Of the results that the answer rests on. */

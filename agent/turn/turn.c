@@ -53,6 +53,7 @@ void turn_finish(struct turn *turn, const struct err *err)
     set_outcome(turn, err);
     conversation_close(turn);
     turn->summary.answer = buf_str(&turn->record.answer);
+    turn->summary.written = buf_str(&turn->written);
 
     turn_summary_write_metadata(&text, &turn->summary);
     turn->stored.metadata = turn_keep(turn, &text);
@@ -180,7 +181,7 @@ static void copy_decisions(struct turn *turn, const struct turn_request *request
     }
 }
 
-static unsigned policy_of(const struct agent *agent)
+unsigned agent_tool_policy(const struct agent *agent)
 {
     return (agent->is_private ? TOOLS_PRIVATE : 0) | (agent->is_plain ? TOOLS_PLAIN : 0) |
            (agent->approval != APPROVAL_NEVER ? TOOLS_APPROVED : 0);
@@ -229,7 +230,7 @@ struct turn *turn_start(const struct agent *agent, const struct turn_request *re
         .user = turn->asked.chat.owner,
         .actor = { agent->store, arena_copy(arena, request->account->name), request->via,
                    str_of(source_name(source)), turn->asked.chat.id },
-        .policy = policy_of(agent),
+        .policy = agent_tool_policy(agent),
     };
     copy_decisions(turn, request);
     if (turn->decisions)

@@ -40,6 +40,11 @@ static inline struct source *agent_source(const struct agent *agent)
     return sources_find(agent->sources, STR(""), &account_operator, &(struct err){ 0 });
 }
 
+/* The flags of enum tool_policy that its settings call for. */
+unsigned agent_tool_policy(const struct agent *agent);
+/* Given that approval is on. */
+bool agent_needs_approval(const struct agent *agent, const struct sql_plan *plan);
+
 /* The user's reply to a request for approval. */
 struct turn_decision {
     struct str id;

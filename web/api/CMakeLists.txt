@@ -1,2 +1,2 @@
-assay_module(api http turn auth)
+assay_module(api http mcp turn auth)
 assay_embed(api embedded_page ${PROJECT_SOURCE_DIR}/build/ui *)

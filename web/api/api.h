@@ -14,6 +14,7 @@ struct api_config {
     const struct agent *agent;
     struct jail_features jail;
     bool logs_requests;
+    const char *public_url; /* May be NULL. */
 };
 
 /* The auth and the agent must outlive it. */

@@ -27,6 +27,7 @@ const struct route api_routes[] = {
     { "PUT", "/api/catalog/files/**", route_write_file, EDITORS, 0, SOURCE_MAX_FILE_BYTES,
       .uses_source = true },
     { "DELETE", "/api/catalog/files/**", route_delete_file, EDITORS, .uses_source = true },
+    { "POST", "/mcp", route_mcp, VIEWERS, 0, MCP_MAX_MESSAGE },
     { "GET", "/metrics", route_metrics, ADMINISTRATORS },
 };
 

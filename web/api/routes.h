@@ -3,6 +3,7 @@
 
 #include <sys/queue.h>
 
+#include "agent/mcp/mcp.h"
 #include "base/json.h"
 #include "base/json_write.h"
 #include "web/api/api.h"
@@ -13,6 +14,7 @@ struct api {
     struct http_server *server;
     LIST_HEAD(, live_turn) turns;
     size_t turn_count;
+    struct mcp mcp;
     loop_cb closed; /* Set while closing. */
     void *closed_ctx;
 };
@@ -110,5 +112,6 @@ void route_delete_file(struct api_call *call);
 void route_save_query(struct api_call *call);
 void route_audit(struct api_call *call);
 void route_export_audit(struct api_call *call);
+void route_mcp(struct api_call *call);
 void route_metrics(struct api_call *call);
 void route_page(struct api_call *call);
