@@ -37,6 +37,35 @@ static void unref(struct connection *connection)
     free(connection);
 }
 
+static void report_drained(struct connection *connection)
+{
+    loop_cb drained = connection->drained;
+
+    connection->drained = NULL;
+    if (drained)
+        loop_defer(connection->socket.loop, drained, connection->drained_ctx);
+}
+
+void http_on_drain(struct http_exchange *exchange, loop_cb drained, void *ctx)
+{
+    struct connection *connection = connection_of(exchange);
+
+    connection->drained = drained;
+    connection->drained_ctx = ctx;
+    if (connection->dropped || queued(connection) == 0)
+        report_drained(connection);
+}
+
+bool http_is_gone(const struct http_exchange *exchange)
+{
+    return connection_of(exchange)->dropped;
+}
+
+const struct sockaddr *http_peer(const struct http_exchange *exchange)
+{
+    return (const struct sockaddr *)&connection_of(exchange)->peer;
+}
+
 static void on_socket_closed(uv_handle_t *socket)
 {
     struct connection *connection = socket->data;
@@ -52,6 +81,7 @@ void connection_drop(struct connection *connection)
         return;
     connection->dropped = true;
     timer_stop(connection->deadline);
+    report_drained(connection);
     uv_close((uv_handle_t *)&connection->socket, on_socket_closed);
 }
 
@@ -120,6 +150,12 @@ static void parse_pipelined(void *ctx)
     unref(connection);
 }
 
+void connection_catch_up(struct connection *connection)
+{
+    connection->references++;
+    loop_defer(connection->socket.loop, parse_pipelined, connection);
+}
+
 /* The reply has left: take the next request, or close. */
 static void move_on(struct connection *connection)
 {
@@ -134,12 +170,10 @@ static void move_on(struct connection *connection)
         return;
     }
     set_state(connection, AWAITING_HEAD);
-    if (connection->input.len) {
-        connection->references++;
-        loop_defer(connection->socket.loop, parse_pipelined, connection);
-    } else {
+    if (connection->input.len)
+        connection_catch_up(connection);
+    else
         buf_free(&connection->input);
-    }
 }
 
 static void on_written(uv_stream_t *stream, int status)
@@ -151,6 +185,8 @@ static void on_written(uv_stream_t *stream, int status)
         connection_drop(connection);
     else if (!connection->dropped && connection->state == SENDING && queued(connection) == 0)
         move_on(connection);
+    else if (queued(connection) == 0)
+        report_drained(connection);
 }
 
 void connection_write(struct connection *connection, const struct str *pieces, size_t count)
@@ -206,6 +242,7 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
 void connection_accept(struct http_server *server)
 {
     struct connection *connection = NEW(struct connection);
+    int peer_size = sizeof(connection->peer);
     struct err err;
 
     connection->server = server;
@@ -217,6 +254,8 @@ void connection_accept(struct http_server *server)
     server->connection_count++;
 
     if (uv_accept((uv_stream_t *)&server->listener, stream_of(connection)) < 0 ||
+        uv_tcp_getpeername(&connection->socket, (struct sockaddr *)&connection->peer, &peer_size) <
+            0 ||
         uv_read_start(stream_of(connection), stream_lend_buffer, on_read) < 0) {
         connection_drop(connection);
         return;

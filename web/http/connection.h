@@ -28,6 +28,7 @@ enum connection_state {
 
 struct connection {
     uv_tcp_t socket;
+    struct sockaddr_in6 peer; /* Or the smaller sockaddr_in. */
     struct http_server *server;
     LIST_ENTRY(connection) link;
     /* One for the socket, one for a handler, one for each deferred call. */
@@ -51,9 +52,11 @@ struct connection {
     struct buf reply_head;
     loop_cb aborted;
     void *aborted_ctx;
+    loop_cb drained;
+    void *drained_ctx;
 };
 
-static inline struct connection *connection_of(struct http_exchange *exchange)
+static inline struct connection *connection_of(const struct http_exchange *exchange)
 {
     return CONTAINER_OF(exchange, struct connection, exchange);
 }
@@ -64,6 +67,8 @@ void connection_write(struct connection *connection, const struct str *pieces, s
 /* Passes the exchange to whoever will reply. */
 void connection_hand_over(struct connection *connection);
 void connection_await_body(struct connection *connection);
+/* Parses what was received while the connection waited. */
+void connection_catch_up(struct connection *connection);
 void connection_end_exchange(struct connection *connection);
 
 void server_forget(struct http_server *server, struct connection *connection);

@@ -18,8 +18,9 @@ struct http_exchange {
     size_t header_count;
     size_t max_body; /* on_head sets this; it starts at 0. */
     struct str body;
-    struct arena arena; /* Lives until the exchange ends. */
-    void *data;         /* The handler's own. */
+    uint64_t started_ns; /* When its head had arrived, by uv_hrtime; 0 if it never did. */
+    struct arena arena;  /* Lives until the exchange ends. */
+    void *data;          /* The handler's own. */
 };
 
 /* ptr is NULL if absent. Query values are decoded. */
@@ -29,13 +30,18 @@ struct str http_query(struct http_exchange *exchange, const char *name);
 /* Undoes percent-encoding. */
 struct str http_decode(struct arena *arena, struct str encoded);
 
+/* The other end of the connection, which may be a proxy. */
+const struct sockaddr *http_peer(const struct http_exchange *exchange);
+
+bool http_is_gone(const struct http_exchange *exchange);
 /* Calls back at most once, if the client leaves before the exchange ends. */
 void http_on_abort(struct http_exchange *exchange, loop_cb aborted, void *ctx);
 
 /* The value must hold no line break. */
 void http_add_header(struct http_exchange *exchange, const char *name, struct str value);
 
-/* These end the exchange. The type is NULL for an empty reply. */
+/* These end the exchange. The type is NULL for an empty reply. An error of load gets Retry-After.
+ */
 void http_reply(struct http_exchange *exchange, int status, const char *type, struct str body);
 void http_reply_error(struct http_exchange *exchange, int status, const struct err *err);
 
@@ -44,3 +50,8 @@ void http_stream_begin(struct http_exchange *exchange, const char *type);
 void http_stream_write(struct http_exchange *exchange, struct str bytes);
 /* Sends the last bytes, if any, and ends the exchange. */
 void http_stream_end(struct http_exchange *exchange, struct str bytes);
+/* Ends the exchange by dropping the connection, so that what was sent cannot look whole. */
+void http_stream_abort(struct http_exchange *exchange);
+/* Calls back once, when nothing is left queued or the client has gone. Do not end the exchange
+ * before then. */
+void http_on_drain(struct http_exchange *exchange, loop_cb drained, void *ctx);

@@ -37,6 +37,7 @@ static const char *reason_phrase(int status)
         { 412, "Precondition Failed" },
         { 413, "Content Too Large" },
         { 422, "Unprocessable Content" },
+        { 429, "Too Many Requests" },
         { 500, "Internal Server Error" },
         { 502, "Bad Gateway" },
         { 503, "Service Unavailable" },
@@ -54,8 +55,11 @@ static const char *reason_phrase(int status)
 static void send_head(struct connection *connection, int status, const char *type, struct str body)
 {
     struct buf *head = &connection->reply_head;
+    const struct http_server *server = connection->server;
     char status_line[64];
 
+    if (server->handlers->on_reply)
+        server->handlers->on_reply(server->ctx, &connection->exchange, status);
     /* The rest of an unread body would be taken for the next request. */
     if (!connection->request_complete)
         connection->keep_alive = false;
@@ -64,7 +68,7 @@ static void send_head(struct connection *connection, int status, const char *typ
         http_add_header(&connection->exchange, "Content-Type", str_of(type));
     if (!connection->keep_alive)
         buf_puts(head, "Connection: close\r\n");
-    buf_puts(head, connection->server->handlers->fixed_headers);
+    buf_puts(head, server->handlers->fixed_headers);
     buf_puts(head, "\r\n");
 
     struct str pieces[] = { str_of(status_line), buf_str(head), body };
@@ -86,6 +90,9 @@ void http_reply_error(struct http_exchange *exchange, int status, const struct e
 {
     struct buf body = { 0 };
 
+    if (err->retry_after_s || err->code == ERR_BUSY)
+        buf_printf(&connection_of(exchange)->reply_head, "Retry-After: %u\r\n",
+                   err->retry_after_s ? err->retry_after_s : 1);
     err_write_reply(&body, err);
     http_reply(exchange, status, "application/json", buf_str(&body));
     buf_free(&body);
@@ -127,5 +134,11 @@ void http_stream_write(struct http_exchange *exchange, struct str bytes)
 void http_stream_end(struct http_exchange *exchange, struct str bytes)
 {
     send_chunk(connection_of(exchange), bytes, true);
+    connection_end_exchange(connection_of(exchange));
+}
+
+void http_stream_abort(struct http_exchange *exchange)
+{
+    connection_drop(connection_of(exchange));
     connection_end_exchange(connection_of(exchange));
 }

@@ -189,15 +189,11 @@ static bool read_head(struct connection *connection)
     return true;
 }
 
-/* True if the handler wants the rest of the request. */
-static bool admit(struct connection *connection)
+/* False if the request was rejected. */
+static bool ask_for_body(struct connection *connection)
 {
     struct http_exchange *exchange = &connection->exchange;
-    struct http_server *server = connection->server;
 
-    connection_hand_over(connection);
-    if (!server->handlers->on_head(server->ctx, exchange))
-        return false;
     if (connection->parser.content_length > exchange->max_body) {
         reject_large(connection, 413, "body", exchange->max_body);
         return false;
@@ -207,6 +203,27 @@ static bool admit(struct connection *connection)
         str_is_nocase(http_header(exchange, "expect"), "100-continue"))
         connection_write(connection, &STR("HTTP/1.1 100 Continue\r\n\r\n"), 1);
     return true;
+}
+
+/* True if the handler wants the rest of the request now. */
+static bool admit(struct connection *connection)
+{
+    struct http_server *server = connection->server;
+
+    connection->exchange.started_ns = uv_hrtime();
+    connection_hand_over(connection);
+    return server->handlers->on_head(server->ctx, &connection->exchange) &&
+           ask_for_body(connection);
+}
+
+void http_go_on(struct http_exchange *exchange)
+{
+    struct connection *connection = connection_of(exchange);
+
+    if (connection->dropped)
+        connection_end_exchange(connection);
+    else if (ask_for_body(connection))
+        connection_catch_up(connection);
 }
 
 void request_parse(struct connection *connection)
