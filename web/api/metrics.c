@@ -31,7 +31,7 @@ static void log_request(const struct api_call *call, struct http_exchange *http,
 void api_note_reply(void *ctx, struct http_exchange *http, int status)
 {
     const struct api *api = ctx;
-    double seconds = 0; /* STARTED */
+    double seconds = http->started_ns ? (double)(uv_hrtime() - http->started_ns) / 1e9 : 0;
     char code[12];
 
     snprintf(code, sizeof(code), "%d", status);

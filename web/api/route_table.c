@@ -28,6 +28,8 @@ const struct route api_routes[] = {
       .uses_source = true },
     { "DELETE", "/api/catalog/files/**", route_delete_file, EDITORS, .uses_source = true },
     { "POST", "/mcp", route_mcp, VIEWERS, 0, MCP_MAX_MESSAGE },
+    { "GET", "/api/audit", route_audit, ADMINISTRATORS },
+    { "GET", "/api/audit/export", route_export_audit, ADMINISTRATORS },
     { "GET", "/metrics", route_metrics, ADMINISTRATORS },
 };
 
