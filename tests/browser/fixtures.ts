@@ -9,6 +9,7 @@ import { createDatabase } from "../support/postgres.ts";
 import type { Environment } from "../support/process.ts";
 
 export { expect };
+export { screenshots } from "./screenshots.ts";
 
 export const FAN_OUT_SQL = "SELECT sum(total) FROM orders JOIN items ON items.order_id = orders.id";
 
@@ -33,8 +34,13 @@ export const test = base.extend<Fixtures, { databaseUrl: string }>({
       const errors: string[] = [];
       page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
       page.on("pageerror", (error) => errors.push(String(error)));
+      await page.addInitScript(() =>
+        addEventListener("securitypolicyviolation", ({ violatedDirective }) =>
+          console.error(`The content security policy was violated: ${violatedDirective}`),
+        ),
+      );
       page.on("request", (request) => {
-        if (new URL(request.url()).hostname !== "127.0.0.1")
+        if (new URL(request.url().replace(/^blob:/, "")).hostname !== "127.0.0.1")
           errors.push(`Requested ${request.url()}`);
       });
       await use(expected);
@@ -96,6 +102,12 @@ export const test = base.extend<Fixtures, { databaseUrl: string }>({
 
 export function button(scope: Page | Locator, name: string | RegExp): Locator {
   return scope.getByRole("button", { name, exact: true });
+}
+
+/** Opens a menu, and picks one of its items. */
+export async function pick(scope: Page | Locator, menu: string | RegExp, item: string | RegExp): Promise<void> {
+  await button(scope, menu).press("Enter");
+  await scope.getByRole("menuitem", { name: item }).click();
 }
 
 export function questionBox(page: Page): Locator {

@@ -2,6 +2,7 @@ import "./app/jitless";
 import "@fontsource-variable/inter/wght.css";
 import "./styles/tokens.css";
 import "./styles/base.css";
+import "./styles/parts.css";
 
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";

@@ -1,25 +1,30 @@
 import "./app.css";
 
-import type { ReactNode } from "react";
+import { lazy, Suspense, type ReactNode } from "react";
 
-import { Notice } from "../common/Notice";
-import { refreshStatus, useStatus } from "../server/api";
-import { SignIn } from "../signin/SignIn";
+import { Failed, Loading } from "../common/States";
+import { refreshStatus, useStatus } from "../server/status";
 import { Shell } from "./Shell";
+
+const SignIn = lazy(() => import("../signin/SignIn"));
 
 export function App(): ReactNode {
   const { data: status, error } = useStatus();
 
   if (status) return <Shell status={status} />;
-  if (status === null) return <SignIn />;
-  if (!error) return null;
+  if (status === null)
+    return (
+      <Suspense>
+        <SignIn />
+      </Suspense>
+    );
   return (
     <main className="centered">
-      <Notice tone="error" problem={error}>
-        <button type="button" className="button" onClick={() => void refreshStatus()}>
-          Try again
-        </button>
-      </Notice>
+      {error ? (
+        <Failed title="The page could not be loaded" problem={error} onRetry={refreshStatus} />
+      ) : (
+        <Loading />
+      )}
     </main>
   );
 }

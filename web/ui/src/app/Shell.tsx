@@ -1,52 +1,87 @@
-import { Menu, SquarePen } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { Compass, Database, Lock, Menu, SquarePen } from "lucide-react";
+import { Suspense, useMemo, useState, type ReactNode } from "react";
 
-import { ChatScreen } from "../chat/ChatScreen";
 import { Boundary } from "../common/Boundary";
 import { Dialog } from "../common/Dialog";
 import { Link } from "../common/Link";
 import { Notice } from "../common/Notice";
-import { route, type Route } from "../common/route";
+import { route } from "../common/route";
+import { Empty, Loading } from "../common/States";
 import { useStore } from "../common/store";
-import type { Status } from "../server/types";
+import { hasRole, WorkspaceContext } from "../common/workspace";
+import type { Source, Status } from "../server/types";
 import { CatalogProblems } from "./CatalogProblems";
+import { Overlays } from "./Overlays";
+import { screenAt } from "./routing";
 import { Sidebar } from "./Sidebar";
+import { useChosenSource } from "./sources";
+import { Toaster } from "./Toaster";
+import { useShortcuts } from "./useShortcuts";
 
-function Screen({ current, status }: { current: Route; status: Status }): ReactNode {
-  switch (current.screen) {
-    case "chat":
-      return (
-        <Boundary key={current.id} subject="This chat">
-          <ChatScreen id={current.id} isNew={current.isNew} status={status} />
-        </Boundary>
-      );
-    case "missing":
-      return (
-        <div className="centered">
-          <Notice tone="info" title="There is no page at this address">
-            <Link href="/" className="button">
-              New chat
-            </Link>
-          </Notice>
-        </div>
-      );
-  }
+const WAY_OUT = (
+  <Link href="/" className="button">
+    New chat
+  </Link>
+);
+
+function CurrentScreen({ status, source }: { status: Status; source?: Source }): ReactNode {
+  const { path, visit } = useStore(route);
+  const workspace = useMemo(() => source && { status, source }, [status, source]);
+  const found = screenAt(path);
+
+  if (!found)
+    return (
+      <Empty icon={Compass} title="There is no page at this address">
+        {WAY_OUT}
+      </Empty>
+    );
+  const { role, bySource, component: Component } = found.screen;
+  if (!hasRole(status, role))
+    return (
+      <Empty
+        icon={Lock}
+        title={`This page is for ${role}s`}
+        description="An administrator can change your role."
+      >
+        {WAY_OUT}
+      </Empty>
+    );
+  if (!workspace)
+    return (
+      <Empty
+        icon={Database}
+        title="This source is not available"
+        description="It does not exist, or an administrator has not given it to you."
+      >
+        {status.sources.length > 0 && WAY_OUT}
+      </Empty>
+    );
+  return (
+    <WorkspaceContext value={workspace}>
+      <Boundary subject="This page" attempt={visit}>
+        <Suspense fallback={<Loading />}>
+          <Component key={bySource ? workspace.source.name : ""} params={found.params} />
+        </Suspense>
+      </Boundary>
+    </WorkspaceContext>
+  );
 }
 
 /** The frame around every screen. On a phone the sidebar is a drawer. */
 export function Shell({ status }: { status: Status }): ReactNode {
   const current = useStore(route);
+  const source = useChosenSource(status);
   // Each navigation makes a new route, which closes the drawer.
-  const [drawerRoute, setDrawerRoute] = useState<Route>();
+  const [drawerRoute, setDrawerRoute] = useState<typeof current>();
+  const sidebar = <Sidebar status={status} source={source} />;
+  useShortcuts(status);
 
   return (
     <div className="shell">
-      <aside className="sidebar-dock">
-        <Sidebar status={status} />
-      </aside>
+      <aside className="sidebar-dock">{sidebar}</aside>
       {drawerRoute === current && (
         <Dialog label="Menu" className="drawer" onClose={() => setDrawerRoute(undefined)}>
-          <Sidebar status={status} />
+          {sidebar}
         </Dialog>
       )}
       <main>
@@ -64,22 +99,20 @@ export function Shell({ status }: { status: Status }): ReactNode {
             <SquarePen />
           </Link>
         </header>
-        {status.sources
-          .filter((source) => !source.ok)
-          .map((source) => (
-            <div key={source.name} className="banner">
-              <Notice
-                tone="error"
-                title={`The database ${source.database} cannot be reached`}
-                problem={source.error}
-              />
-            </div>
-          ))}
-        <CatalogProblems
-          problems={status.sources.flatMap(({ catalog }) => catalog?.problems ?? [])}
-        />
-        <Screen current={current} status={status} />
+        {source && !source.ok && (
+          <div className="banner">
+            <Notice
+              tone="error"
+              title={`The database ${source.database} cannot be reached`}
+              problem={source.error}
+            />
+          </div>
+        )}
+        <CatalogProblems problems={source?.catalog?.problems ?? []} />
+        <CurrentScreen status={status} source={source} />
       </main>
+      <Overlays status={status} />
+      <Toaster />
     </div>
   );
 }

@@ -1,50 +1,117 @@
-import { BadgeCheck, Database, LogOut, Sparkles, SquarePen, SunMoon } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import {
+  BadgeCheck,
+  Check,
+  ChevronsUpDown,
+  CircleUser,
+  Database,
+  Search,
+  Sparkles,
+  SquarePen,
+} from "lucide-react";
+import type { ReactNode } from "react";
 
 import { History } from "../chat/History";
 import { countOf } from "../common/format";
 import { Link } from "../common/Link";
 import { Logo } from "../common/Logo";
-import { Notice } from "../common/Notice";
-import { problemOf, signOut } from "../server/api";
-import type { Problem, Source, Status } from "../server/types";
-import { toggleTheme } from "./theme";
+import { Menu, MenuItem } from "../common/Menu";
+import { rootOf } from "../common/pattern";
+import { route } from "../common/route";
+import { useStore } from "../common/store";
+import type { Source, Status } from "../server/types";
+import { ACCOUNT_COMMANDS, MODIFIER, overlay, screensFor } from "./commands";
+import { chooseSource, labelOf } from "./sources";
 
-const ENGINES = { postgres: "PostgreSQL", sqlite: "SQLite" };
+const ENGINES: Record<string, string> = {
+  postgres: "PostgreSQL",
+  sqlite: "SQLite",
+  mysql: "MySQL",
+  mariadb: "MariaDB",
+};
 
 function describe({ ok, engine, catalog }: Source): string {
-  if (!ok) return `${ENGINES[engine]} · not connected`;
-  if (!catalog) return ENGINES[engine];
+  const product = ENGINES[engine] ?? engine;
+  if (!ok) return `${product} · not connected`;
+  if (!catalog) return product;
   const views = catalog.views ? `, ${countOf(catalog.views, "view")}` : "";
-  return `${ENGINES[engine]} · ${countOf(catalog.tables - catalog.views, "table")}${views}`;
+  return `${product} · ${countOf(catalog.tables - catalog.views, "table")}${views}`;
 }
 
-function Fact({
-  icon,
-  name,
-  detail,
-}: {
-  icon: ReactNode;
-  name: string;
-  detail: string;
-}): ReactNode {
+function Fact({ name, detail }: { name: string; detail: string }): ReactNode {
   return (
-    <li>
-      {icon}
-      <div>
-        <span title={name}>{name}</span>
-        <small>{detail}</small>
-      </div>
-    </li>
+    <span className="fact">
+      <span title={name}>{name}</span>
+      <small title={detail}>{detail}</small>
+    </span>
   );
 }
 
-export function Sidebar({ status: { sources, model } }: { status: Status }): ReactNode {
-  const [problem, setProblem] = useState<Problem>();
+interface Props {
+  status: Status;
+  source?: Source;
+}
 
-  function leave(): void {
-    signOut().catch((error: unknown) => setProblem(problemOf(error)));
-  }
+function SourceFact({ status, source }: Required<Props>): ReactNode {
+  return (
+    <>
+      <Database className={source.ok ? undefined : "bad"} />
+      <Fact name={labelOf(source, status)} detail={describe(source)} />
+    </>
+  );
+}
+
+function SourceSwitcher({ status, source }: Required<Props>): ReactNode {
+  const face = (
+    <>
+      <SourceFact status={status} source={source} />
+      <ChevronsUpDown />
+    </>
+  );
+  return (
+    <Menu label={`Source: ${source.name}`} className="fact-row switcher" face={face}>
+      {status.sources.map((other) => (
+        <MenuItem key={other.name} onSelect={() => chooseSource(other.name)}>
+          <SourceFact status={status} source={other} />
+          {other === source && <Check />}
+        </MenuItem>
+      ))}
+    </Menu>
+  );
+}
+
+function Places({ status }: Props): ReactNode {
+  const { path } = useStore(route);
+  return (
+    <nav className="places" aria-label="Screens">
+      <Link href="/" aria-current={path === "/" ? "page" : undefined}>
+        <SquarePen />
+        New chat
+      </Link>
+      {screensFor(status).map(({ path: pattern, nav }) => {
+        const root = rootOf(pattern);
+        const inside = `${path}/`.startsWith(`${root}/`);
+        return (
+          nav && (
+            <Link key={root} href={root} aria-current={inside ? "page" : undefined}>
+              <nav.icon />
+              {nav.label}
+            </Link>
+          )
+        );
+      })}
+    </nav>
+  );
+}
+
+export function Sidebar({ status, source }: Props): ReactNode {
+  const { sources, model, user } = status;
+  const account = (
+    <>
+      <CircleUser />
+      <Fact name={user.name} detail={user.role} />
+      <ChevronsUpDown />
+    </>
+  );
 
   return (
     <div className="sidebar">
@@ -53,44 +120,41 @@ export function Sidebar({ status: { sources, model } }: { status: Status }): Rea
         <span>Assay</span>
         <button
           type="button"
-          className="button quiet icon"
-          aria-label="Switch theme"
-          title="Switch theme"
-          onClick={toggleTheme}
+          className="button quiet small"
+          aria-label="Search and commands"
+          onClick={() => overlay.set("palette")}
         >
-          <SunMoon />
-        </button>
-        <button
-          type="button"
-          className="button quiet icon"
-          aria-label="Sign out"
-          title="Sign out"
-          onClick={leave}
-        >
-          <LogOut />
+          <Search />
+          <kbd>{MODIFIER} K</kbd>
         </button>
       </div>
-      {problem && <Notice tone="error" problem={problem} />}
-      <Link href="/" className="button new-chat">
-        <SquarePen />
-        New chat
-      </Link>
+      {source && sources.length > 1 && <SourceSwitcher status={status} source={source} />}
+      <Places status={status} />
       <History />
-      <ul className="facts" aria-label="Connections">
-        {sources.map((source) => (
-          <Fact
-            key={source.name}
-            icon={<Database className={source.ok ? undefined : "bad"} />}
-            name={source.demo ? "Demo shop" : source.database}
-            detail={describe(source)}
-          />
-        ))}
-        {model.mode === "model" ? (
-          <Fact icon={<Sparkles />} name={model.name} detail={model.provider} />
-        ) : (
-          <Fact icon={<BadgeCheck />} name="No model" detail="Verified questions only" />
-        )}
-      </ul>
+      <div className="facts">
+        <ul aria-label="Connections">
+          {source && sources.length === 1 && (
+            <li className="fact-row">
+              <SourceFact status={status} source={source} />
+            </li>
+          )}
+          <li className="fact-row">
+            {model.mode === "model" ? <Sparkles /> : <BadgeCheck />}
+            {model.mode === "model" ? (
+              <Fact name={model.name} detail={model.provider} />
+            ) : (
+              <Fact name="No model" detail="Verified questions only" />
+            )}
+          </li>
+        </ul>
+        <Menu label={`Account: ${user.name}`} className="fact-row" face={account}>
+          {ACCOUNT_COMMANDS.map(({ label, icon, run }) => (
+            <MenuItem key={label} icon={icon} onSelect={run}>
+              {label}
+            </MenuItem>
+          ))}
+        </Menu>
+      </div>
     </div>
   );
 }

@@ -1,19 +1,23 @@
 import "./chat.css";
 
 import { useChat } from "@ai-sdk/react";
-import { ArrowDown } from "lucide-react";
-import { useEffect, useRef, useState, type ReactNode } from "react";
+import { ArrowDown, MessageSquareOff } from "lucide-react";
+import { useCallback, useEffect, useMemo, useRef, useState, type ReactNode } from "react";
 
 import { ResultFinder } from "../checks/FigureMark";
 import { Link } from "../common/Link";
 import { Notice } from "../common/Notice";
-import { chatPath, navigate } from "../common/route";
+import { chatPath, navigate, route } from "../common/route";
+import { Empty, Failed, Loading } from "../common/States";
 import { useStore } from "../common/store";
-import type { Decision, Problem, Status } from "../server/types";
+import { type ScreenProps, useWorkspace, WorkspaceContext } from "../common/workspace";
+import type { Decision, Problem } from "../server/types";
+import { ChatHeader } from "./ChatHeader";
+import { lastChange } from "./ChatMenu";
 import { Composer } from "./Composer";
 import { Session } from "./session";
-import { textOf, turnsOf } from "./turns";
-import { TurnView } from "./TurnView";
+import { turnsOf } from "./turns";
+import { type Owner, TurnView } from "./TurnView";
 import { useFollow } from "./useFollow";
 import { Welcome } from "./Welcome";
 
@@ -24,38 +28,38 @@ const ANNOUNCEMENTS: Record<string, string> = {
   "awaiting-approval": "A query needs your approval",
 };
 
+const NEW_CHAT = (
+  <Link href="/" className="button">
+    New chat
+  </Link>
+);
+
 function Unavailable({ problem, session }: { problem: Problem; session: Session }): ReactNode {
+  if (problem.code === "not_found")
+    return (
+      <Empty
+        icon={MessageSquareOff}
+        title="This chat does not exist"
+        description="It may have been deleted, or not be shared with you."
+      >
+        {NEW_CHAT}
+      </Empty>
+    );
   return (
     <div className="centered">
-      {problem.code === "not_found" ? (
-        <Notice
-          tone="info"
-          title="This chat does not exist"
-          problem={{ message: "It may have been deleted." }}
-        >
-          <Link href="/" className="button">
-            New chat
-          </Link>
-        </Notice>
-      ) : (
-        <Notice tone="error" title="This chat could not be loaded" problem={problem}>
-          <button type="button" className="button" onClick={() => void session.load()}>
-            Try again
-          </button>
-        </Notice>
-      )}
+      <Failed
+        title="This chat could not be loaded"
+        problem={problem}
+        onRetry={() => session.load()}
+      />
     </div>
   );
 }
 
-interface Props {
-  id: string;
-  isNew: boolean;
-  status: Status;
-}
-
-export function ChatScreen({ id, isNew, status }: Props): ReactNode {
-  const [session] = useState(() => Session.open(id, isNew));
+function Conversation({ session }: { session: Session }): ReactNode {
+  const { id } = session.chat;
+  const { status, source } = useWorkspace();
+  const facts = useStore(session.facts);
   const phase = useStore(session.phase);
   const overtaken = useStore(session.overtaken);
   const { messages: throttled, error } = useChat({
@@ -67,26 +71,29 @@ export function ChatScreen({ id, isNew, status }: Props): ReactNode {
   );
   const inputRef = useRef<HTMLTextAreaElement>(null);
 
+  /** The button that was pressed is about to go, so the keyboard continues from the input. */
+  const watchTurn = useCallback(() => {
+    follow();
+    if (matchMedia("(pointer: fine)").matches) inputRef.current?.focus();
+  }, [follow]);
+
   const running = phase.name === "working" || phase.name === "stopping";
   // The throttled copy lags, and a turn that has just ended would look interrupted in it.
   const messages = running ? throttled : session.chat.messages;
   const turns = turnsOf(messages);
-  const title = turns[0] && textOf(turns[0].question);
   const empty = turns.length === 0 && phase.name === "idle";
+  const mine = facts?.mine ?? true;
 
-  useEffect(() => void session.load(), [session]);
-  useEffect(() => {
-    document.title = title ? `${title} · Assay` : "Assay";
-  }, [title]);
-
-  /** The button that was pressed is about to go, so the keyboard continues from the input. */
-  function watchTurn(): void {
-    follow();
-    if (matchMedia("(pointer: fine)").matches) inputRef.current?.focus();
-  }
+  const owner = useMemo((): Owner | undefined => {
+    const resend = (messageId: string, text: string): void => {
+      session.resend(messageId, text);
+      watchTurn();
+    };
+    return mine ? { chatId: id, resend } : undefined;
+  }, [mine, id, session, watchTurn]);
 
   function ask(question: string): void {
-    session.ask(question);
+    session.ask(question, source.name);
     navigate(chatPath(id));
     watchTurn();
   }
@@ -107,26 +114,30 @@ export function ChatScreen({ id, isNew, status }: Props): ReactNode {
   }
 
   return (
-    <div className="chat">
+    <div className="chat" data-running={running}>
+      {facts && <ChatHeader id={id} facts={facts} />}
+      {phase.name === "loading" && turns.length === 0 && <Loading />}
       {phase.name === "unavailable" && <Unavailable problem={phase.problem} session={session} />}
       <div className="transcript" ref={viewportRef} hidden={turns.length === 0}>
         <div className="column" ref={contentRef}>
-          {title && <h1 className="visually-hidden">{title}</h1>}
           <ResultFinder value={session.findResult}>
             {turns.map(({ question, reply }, index) => (
               <TurnView
                 key={question.id}
                 question={question}
                 reply={reply}
+                owner={owner}
                 latest={
-                  index === turns.length - 1 ? { running, error, ask, retry, decide } : undefined
+                  mine && index === turns.length - 1
+                    ? { running, error, ask, retry, decide }
+                    : undefined
                 }
               />
             ))}
           </ResultFinder>
         </div>
       </div>
-      {empty && <Welcome status={status} onAsk={ask} />}
+      {empty && <Welcome onAsk={ask} />}
       <div className="dock column" hidden={phase.name === "unavailable"}>
         {!following && (
           <button
@@ -145,13 +156,21 @@ export function ChatScreen({ id, isNew, status }: Props): ReactNode {
             problem={{ message: "The chat had moved on in another tab, and is now up to date." }}
           />
         )}
-        <Composer
-          inputRef={inputRef}
-          phase={phase.name}
-          placeholder={turns.length > 0 ? "Ask another question" : "Ask a question about your data"}
-          onAsk={ask}
-          onStop={stop}
-        />
+        {mine ? (
+          <Composer
+            inputRef={inputRef}
+            phase={phase.name}
+            placeholder={
+              turns.length > 0 ? "Ask another question" : "Ask a question about your data"
+            }
+            onAsk={ask}
+            onStop={stop}
+          />
+        ) : (
+          <Notice tone="info" title="This chat was shared with you, to read only">
+            {NEW_CHAT}
+          </Notice>
+        )}
       </div>
       <p className="visually-hidden" role="status">
         {running
@@ -160,4 +179,39 @@ export function ChatScreen({ id, isNew, status }: Props): ReactNode {
       </p>
     </div>
   );
+}
+
+/** Everything in a chat uses the chat's own source, whichever the sidebar has chosen since. */
+function OpenChat({ id, isNew }: { id: string; isNew: boolean }): ReactNode {
+  const [session] = useState(() => Session.open(id, isNew));
+  const { status, source: chosen } = useWorkspace();
+  const name = useStore(session.facts)?.source ?? chosen.name;
+  const workspace = useMemo(() => {
+    // A source that is gone keeps its name, so that the server refuses it and no other is asked.
+    const source = status.sources.find((other) => other.name === name) ?? { ...chosen, name };
+    return { status, source };
+  }, [status, chosen, name]);
+
+  useEffect(() => void session.load(), [session]);
+  useEffect(
+    () =>
+      lastChange.subscribe(() => {
+        const [last, facts] = [lastChange.get(), session.facts.get()];
+        if (last?.id === id && facts) session.facts.set({ ...facts, ...last.change });
+      }),
+    [id, session],
+  );
+
+  return (
+    <WorkspaceContext value={workspace}>
+      <Conversation session={session} />
+    </WorkspaceContext>
+  );
+}
+
+/** A new chat takes its visit's id, and so stays mounted when its first question gives it an address. */
+export function ChatScreen({ params }: ScreenProps): ReactNode {
+  const { visit } = useStore(route);
+  const id = params.id ?? visit;
+  return <OpenChat key={id} id={id} isNew={params.id === undefined} />;
 }

@@ -22,11 +22,13 @@ export function Composer({ inputRef, phase, placeholder, onAsk, onStop }: Props)
     setDraft("");
   }
 
-  function onKeyDown(event: KeyboardEvent): void {
+  function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
     // An input method uses both keys for its own candidates.
     if (event.nativeEvent.isComposing) return;
     if (event.key === "Enter" && !event.shiftKey) submit(event);
-    if (event.key === "Escape" && phase === "working") onStop();
+    if (event.key !== "Escape") return;
+    if (phase === "working") onStop();
+    else event.currentTarget.blur();
   }
 
   return (
@@ -34,6 +36,7 @@ export function Composer({ inputRef, phase, placeholder, onAsk, onStop }: Props)
       <textarea
         ref={inputRef}
         aria-label="Question"
+        aria-keyshortcuts="/"
         placeholder={placeholder}
         rows={1}
         enterKeyHint="send"

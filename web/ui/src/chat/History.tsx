@@ -1,100 +1,72 @@
 import "./history.css";
 
-import { LoaderCircle, Trash2 } from "lucide-react";
-import { useActionState, useState, type ReactNode } from "react";
+import { Link2, LoaderCircle } from "lucide-react";
+import { useState, type ReactNode } from "react";
 
-import { Dialog } from "../common/Dialog";
+import { SearchBox } from "../common/Field";
 import { Link } from "../common/Link";
 import { Notice } from "../common/Notice";
-import { chatPath, navigate, route } from "../common/route";
+import { chatPath, route } from "../common/route";
 import { useStore } from "../common/store";
-import { deleteChat, problemOf, stopTurn, useChatPages } from "../server/api";
-import type { ChatSummary, Problem } from "../server/types";
+import { useSettled } from "../common/useSettled";
+import { useChatPages } from "../server/chats";
+import type { ChatSummary } from "../server/types";
 import { groupByAge } from "./ages";
+import { ChatMenu } from "./ChatMenu";
 import { runningSessions } from "./session";
 
-function ConfirmDelete({ chat, onClose }: { chat: ChatSummary; onClose: () => void }): ReactNode {
-  const [problem, action, pending] = useActionState(async (): Promise<Problem | null> => {
-    try {
-      await stopTurn(chat.id);
-      await deleteChat(chat.id);
-    } catch (error) {
-      return problemOf(error);
-    }
-    onClose();
-    if (location.pathname === chatPath(chat.id)) navigate("/");
-    return null;
-  }, null);
-
+function Entry({ chat }: { chat: ChatSummary }): ReactNode {
+  const { id, title, shared } = chat;
+  const current = useStore(route).path === chatPath(id);
+  const running = useStore(runningSessions).some((session) => session.chat.id === id);
   return (
-    <Dialog label="Delete chat" className="confirm" onClose={onClose}>
-      <h2>Delete this chat?</h2>
-      <p>“{chat.title}” and its answers will be gone for good.</p>
-      {problem && <Notice tone="error" problem={problem} />}
-      <form action={action}>
-        <button type="button" className="button" onClick={onClose}>
-          Cancel
-        </button>
-        <button type="submit" className="button danger" disabled={pending}>
-          Delete
-        </button>
-      </form>
-    </Dialog>
+    <li>
+      <Link href={chatPath(id)} title={title} aria-current={current ? "page" : undefined}>
+        {running && <LoaderCircle className="spin" />}
+        <span>{title}</span>
+        {shared && <Link2 className="muted" role="img" aria-label="(shared)" />}
+      </Link>
+      <ChatMenu label={`Actions for “${title}”`} id={id} facts={chat} />
+    </li>
   );
 }
 
 export function History(): ReactNode {
-  const { data: pages, error, setSize } = useChatPages();
-  const current = useStore(route);
-  const running = useStore(runningSessions);
-  const [doomed, setDoomed] = useState<ChatSummary>();
+  const [text, setText] = useState("");
+  const search = useSettled(text.trim());
+  const { data: pages, error, isLoading, setSize } = useChatPages(search);
   const groups = groupByAge(pages?.flatMap((page) => page.chats) ?? [], new Date());
 
   return (
     <nav className="history" aria-label="Chats">
-      {error && !pages && <Notice tone="error" problem={error} />}
-      {pages && groups.length === 0 && <p>Your chats will be listed here.</p>}
-      {groups.map(({ age, chats }) => (
-        <div key={age}>
-          <p>{age}</p>
-          <ul aria-label={age}>
-            {chats.map((chat) => (
-              <li key={chat.id}>
-                <Link
-                  href={chatPath(chat.id)}
-                  title={chat.title}
-                  aria-current={
-                    current.screen === "chat" && current.id === chat.id ? "page" : undefined
-                  }
-                >
-                  {running.some((session) => session.chat.id === chat.id) && (
-                    <LoaderCircle className="spin" />
-                  )}
-                  <span>{chat.title}</span>
-                </Link>
-                <button
-                  type="button"
-                  className="button quiet icon small"
-                  aria-label={`Delete “${chat.title}”`}
-                  onClick={() => setDoomed(chat)}
-                >
-                  <Trash2 />
-                </button>
-              </li>
-            ))}
-          </ul>
-        </div>
-      ))}
-      {pages?.at(-1)?.more && (
-        <button
-          type="button"
-          className="button quiet small"
-          onClick={() => void setSize(pages.length + 1)}
-        >
-          Show older chats
-        </button>
+      {(groups.length > 0 || text || search || (pages && isLoading)) && (
+        <SearchBox label="Search chats" value={text} onChange={setText} />
       )}
-      {doomed && <ConfirmDelete chat={doomed} onClose={() => setDoomed(undefined)} />}
+      <div className="history-list">
+        {error && <Notice tone="error" problem={error} />}
+        {pages && groups.length === 0 && (
+          <p>{search ? "No chat matches." : "Your chats will be listed here."}</p>
+        )}
+        {groups.map(({ age, chats }) => (
+          <div key={age}>
+            <p>{age}</p>
+            <ul aria-label={age}>
+              {chats.map((chat) => (
+                <Entry key={chat.id} chat={chat} />
+              ))}
+            </ul>
+          </div>
+        ))}
+        {pages?.at(-1)?.more && (
+          <button
+            type="button"
+            className="button quiet small"
+            onClick={() => void setSize(pages.length + 1)}
+          >
+            Show older chats
+          </button>
+        )}
+      </div>
     </nav>
   );
 }

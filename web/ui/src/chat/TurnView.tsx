@@ -7,9 +7,12 @@ import { ResultFinder } from "../checks/FigureMark";
 import { SaveQuery } from "../checks/SaveQuery";
 import { CopyButton } from "../common/CopyButton";
 import { Notice } from "../common/Notice";
-import { ResultCard } from "../results/ResultCard";
-import { ApiError } from "../server/api";
+import { useRole } from "../common/workspace";
+import { ResultView } from "../results/ResultView";
+import { ApiError } from "../server/request";
 import type { Decision, Message, VerifiedQuery } from "../server/types";
+import { Question } from "./Question";
+import { Rating } from "./Rating";
 import { Steps } from "./Steps";
 import { Suggestions } from "./Suggestions";
 import { approvalsOf, blocksOf, savableOf, stepsOf, textOf, type Turn } from "./turns";
@@ -25,7 +28,21 @@ interface Latest {
   decide: (decisions: Decision[]) => void;
 }
 
-function Footer({ reply, savable }: { reply: Message; savable?: VerifiedQuery }): ReactNode {
+/** What only a chat's owner has. */
+export interface Owner {
+  chatId: string;
+  resend: (messageId: string, text: string) => void;
+}
+
+interface EndingProps {
+  reply?: Message;
+  latest?: Latest;
+  owner?: Owner;
+  savable?: VerifiedQuery;
+}
+
+function Footer({ reply, latest, owner, savable }: EndingProps & { reply: Message }): ReactNode {
+  const maySave = useRole("editor");
   const summary = reply.metadata ?? {};
   return (
     <>
@@ -38,20 +55,22 @@ function Footer({ reply, savable }: { reply: Message; savable?: VerifiedQuery })
           </span>
         )}
         <CopyButton text={textOf(reply)} label="Copy answer" />
-        {savable && <SaveQuery {...savable} />}
+        {latest && (
+          <button type="button" className="button quiet small" onClick={latest.retry}>
+            <RotateCw />
+            Retry
+          </button>
+        )}
+        {maySave && savable && <SaveQuery {...savable} />}
+        {owner && <Rating key={reply.id} chatId={owner.chatId} reply={reply} />}
       </footer>
     </>
   );
 }
 
-interface EndingProps {
-  reply?: Message;
-  latest?: Latest;
-  savable?: VerifiedQuery;
-}
-
 /** How a turn that is no longer running ended. */
-function Ending({ reply, latest, savable }: EndingProps): ReactNode {
+function Ending(props: EndingProps): ReactNode {
+  const { reply, latest, owner } = props;
   const { status, mode, error, suggestions } = reply?.metadata ?? {};
   const retry = latest && (
     <button type="button" className="button" onClick={latest.retry}>
@@ -61,7 +80,7 @@ function Ending({ reply, latest, savable }: EndingProps): ReactNode {
   );
 
   if (reply && status === "complete") {
-    if (mode === "model" || mode === "verified") return <Footer reply={reply} savable={savable} />;
+    if (mode === "model" || mode === "verified") return <Footer {...props} reply={reply} />;
     const label = mode === "question" ? "Choices" : undefined;
     return (
       latest &&
@@ -75,6 +94,8 @@ function Ending({ reply, latest, savable }: EndingProps): ReactNode {
         {retry}
       </Notice>
     );
+
+  if (!reply && !owner) return <Notice tone="info" title="This question has no answer yet" />;
 
   const refusal = !reply && latest?.error instanceof ApiError ? latest.error : undefined;
   const problem = error ?? refusal;
@@ -96,11 +117,17 @@ function Ending({ reply, latest, savable }: EndingProps): ReactNode {
 }
 
 interface Props extends Turn {
+  owner?: Owner;
   latest?: Latest;
 }
 
 /** Memoised, so that streaming into a long chat renders its last turn alone. */
-export const TurnView = memo(function TurnView({ question, reply, latest }: Props): ReactNode {
+export const TurnView = memo(function TurnView({
+  question,
+  reply,
+  latest,
+  owner,
+}: Props): ReactNode {
   const running = latest?.running ?? false;
   const parts = reply?.parts ?? [];
   const findResult = use(ResultFinder);
@@ -111,7 +138,11 @@ export const TurnView = memo(function TurnView({ question, reply, latest }: Prop
 
   return (
     <article className="turn" aria-busy={running}>
-      <h2 className="question">{textOf(question)}</h2>
+      <Question
+        text={textOf(question)}
+        isLast={latest !== undefined}
+        onResend={owner && ((text) => owner.resend(question.id, text))}
+      />
       <Steps steps={stepsOf(parts)} running={running} writing={writing} />
       {correcting && (
         <p className="quiet-note">
@@ -129,7 +160,7 @@ export const TurnView = memo(function TurnView({ question, reply, latest }: Prop
             />
           </Suspense>
         ) : (
-          <ResultCard
+          <ResultView
             key={block.key}
             title={block.title}
             result={block.result}
@@ -137,7 +168,10 @@ export const TurnView = memo(function TurnView({ question, reply, latest }: Prop
           />
         ),
       )}
-      {requests[0] && (
+      {requests[0] && !owner && (
+        <Notice tone="info" title="A query was put to this chat's owner for approval" />
+      )}
+      {requests[0] && owner && (
         <Approvals
           key={requests[0].approval.id}
           requests={requests}
@@ -147,7 +181,12 @@ export const TurnView = memo(function TurnView({ question, reply, latest }: Prop
         />
       )}
       {!running && (
-        <Ending reply={reply} latest={latest} savable={savableOf({ question, reply }, blocks)} />
+        <Ending
+          reply={reply}
+          latest={latest}
+          owner={owner}
+          savable={savableOf({ question, reply }, blocks)}
+        />
       )}
     </article>
   );

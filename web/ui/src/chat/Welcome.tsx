@@ -3,23 +3,21 @@ import { useState, type ReactNode } from "react";
 import { countOf } from "../common/format";
 import { Logo } from "../common/Logo";
 import { Notice } from "../common/Notice";
-import { useSuggestions } from "../server/api";
-import type { Status } from "../server/types";
+import { useWorkspace } from "../common/workspace";
+import { useSuggestions } from "../server/queries";
 import { Suggestions } from "./Suggestions";
 
 const FIRST_SUGGESTIONS = 6;
 
 interface Props {
-  status: Status;
   onAsk: (question: string) => void;
 }
 
-export function Welcome({ status, onAsk }: Props): ReactNode {
-  const { data, error } = useSuggestions();
+export function Welcome({ onAsk }: Props): ReactNode {
+  const { status, source } = useWorkspace();
+  const { data, error } = useSuggestions(source.name);
   const [limit, setLimit] = useState(FIRST_SUGGESTIONS);
   const questions = data?.questions ?? [];
-  // A database that is down has its own banner.
-  const connected = status.sources.every((source) => source.ok);
 
   return (
     <div className="welcome">
@@ -27,11 +25,17 @@ export function Welcome({ status, onAsk }: Props): ReactNode {
         <Logo size={36} />
         <h1>What would you like to know?</h1>
         <p className="lead">
-          Ask in plain language. Each answer comes with the data behind it.
-          {status.sources.some((source) => source.demo) &&
-            " This is a demo shop with made-up data."}
+          Ask{" "}
+          {status.sources.length > 1 && (
+            <>
+              about <strong>{source.name}</strong>{" "}
+            </>
+          )}
+          in plain language. Each answer comes with the data behind it.
+          {source.demo && " This is a demo shop with made-up data."}
         </p>
-        {error && connected && (
+        {/* A database that is down has its own banner. */}
+        {error && source.ok && (
           <Notice tone="error" title="Suggested questions could not be loaded" problem={error} />
         )}
         <Suggestions questions={questions.slice(0, limit)} onAsk={onAsk} />

@@ -1,17 +1,11 @@
 import { Chat } from "@ai-sdk/react";
 
 import { Store } from "../common/store";
-import {
-  ApiError,
-  chatTransport,
-  getMessages,
-  hasCode,
-  problemOf,
-  refreshChats,
-  refreshStatus,
-  stopTurn,
-} from "../server/api";
-import type { Decision, Message, Problem } from "../server/types";
+import { toastFailure } from "../common/toast";
+import { chatTransport, getChat, refreshChats, stopTurn } from "../server/chats";
+import { ApiError, hasCode, problemOf } from "../server/request";
+import { refreshStatus } from "../server/status";
+import type { OpenedChat, Decision, Message, Problem } from "../server/types";
 import { findResult, withDecisions } from "./turns";
 
 // Together well inside the 10 s for which the server keeps a turn that nobody listens to.
@@ -35,9 +29,11 @@ export class Session {
   readonly phase: Store<Phase>;
   /** The user's last decision came too late: the chat had moved on elsewhere. */
   readonly overtaken = new Store(false);
+  /** Undefined until the chat is loaded, or its first question is asked. */
+  readonly facts = new Store<OpenedChat | undefined>(undefined);
 
   private constructor(id: string, isNew: boolean) {
-    this.chat = new Chat({ id, transport: chatTransport });
+    this.chat = new Chat({ id, transport: chatTransport(() => this.facts.get()?.source) });
     this.phase = new Store<Phase>({ name: isNew ? "idle" : "loading" });
   }
 
@@ -49,14 +45,16 @@ export class Session {
   async load(): Promise<void> {
     if (!["loading", "unavailable"].includes(this.phase.get().name)) return;
     try {
-      const messages = await getMessages(this.chat.id);
+      const { messages, ...facts } = await getChat(this.chat.id);
       if (this.running) return;
+      this.facts.set(facts);
       this.chat.messages = messages;
     } catch (error) {
       this.phase.set({ name: "unavailable", problem: problemOf(error) });
       return;
     }
-    if (this.chat.lastMessage?.role === "user") await this.run(() => this.catchUp());
+    if (this.facts.get()?.mine && this.chat.lastMessage?.role === "user")
+      await this.run(() => this.catchUp());
     else this.phase.set({ name: "idle" });
   }
 
@@ -82,10 +80,25 @@ export class Session {
     await this.load();
   }
 
-  readonly ask = (text: string): void => {
+  /** The first question ties the chat to the source. */
+  ask(text: string, source: string): void {
+    if (this.chat.messages.length === 0)
+      this.facts.set({ title: text, source, shared: false, mine: true });
     this.overtaken.set(false);
     void this.run(() => this.chat.sendMessage({ text }));
-  };
+  }
+
+  /** Asks a question in place of an earlier one, and of all that followed it. */
+  resend(messageId: string, text: string): void {
+    const before = this.chat.messages;
+    void this.run(async () => {
+      await this.chat.sendMessage({ text, messageId });
+      if (!(this.chat.error instanceof ApiError)) return;
+      // The server has kept the chat as it was.
+      toastFailure(this.chat.error);
+      this.chat.messages = before;
+    });
+  }
 
   /** Asks the last question again, in place of its reply. */
   readonly retry = (): void => {
@@ -136,7 +149,7 @@ export class Session {
     if (!refused) await this.reconnect();
     this.phase.set({ name: "idle" });
     runningSessions.set(runningSessions.get().filter((session) => session !== this));
-    void refreshChats();
+    refreshChats();
     if (this.chat.error) void refreshStatus();
   }
 
@@ -157,7 +170,7 @@ export class Session {
     if (this.ended && this.chat.lastMessage?.parts[0]?.type === "step-start") return true;
     try {
       // The turn may have ended while nobody was listening.
-      const stored = await getMessages(this.chat.id);
+      const { messages: stored } = await getChat(this.chat.id);
       if (stored.at(-2)?.id === question?.id) this.chat.messages = stored;
       const unanswered = stored.at(-1)?.id === question?.id;
       const nothingToResume = this.chat.lastMessage?.role === "user" && !this.chat.error;

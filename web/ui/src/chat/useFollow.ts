@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState, type RefObject } from "react";
+import { useCallback, useEffect, useRef, useState, type RefObject } from "react";
 
 const END_SLACK_PX = 24;
 
@@ -57,10 +57,10 @@ export function useFollow(arrivesWhole: boolean): Follow {
     };
   }, [arrivesWhole]);
 
-  function follow(): void {
+  const follow = useCallback(() => {
     pinned.current = true;
     viewportRef.current?.scrollTo({ top: viewportRef.current.scrollHeight });
-  }
+  }, []);
 
   return { viewportRef, contentRef, following, follow };
 }

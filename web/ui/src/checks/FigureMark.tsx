@@ -5,7 +5,7 @@ import { createContext, use, useId, useState, type ReactNode } from "react";
 import { createPortal } from "react-dom";
 
 import { sentenceOf } from "../common/format";
-import { ResultCard } from "../results/ResultCard";
+import { ResultView } from "../results/ResultView";
 import type { Figure, Result } from "../server/types";
 
 export interface TitledResult {
@@ -50,7 +50,7 @@ function Origin({ figure, popoverId }: { figure: Figure; popoverId: string }): R
           <X />
         </button>
       </header>
-      {source && <ResultCard {...source} spot={figure} />}
+      {source && <ResultView {...source} spot={figure} sqlFixed />}
     </>
   );
 }

@@ -1,13 +1,12 @@
-import "./checks.css";
-
 import { BadgeCheck, BadgePlus } from "lucide-react";
-import { useActionState, useState, type ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 
-import { Dialog } from "../common/Dialog";
-import { Notice } from "../common/Notice";
+import { Confirm } from "../common/Confirm";
+import { Checkbox, Field, textIn } from "../common/Field";
+import { useWorkspace } from "../common/workspace";
 import { Sql } from "../results/Sql";
-import { problemOf, saveVerifiedQuery } from "../server/api";
-import type { ChartSpec, Problem, VerifiedQuery } from "../server/types";
+import { saveVerifiedQuery } from "../server/queries";
+import type { ChartSpec, VerifiedQuery } from "../server/types";
 
 interface FormProps extends VerifiedQuery {
   onSaved: (path: string) => void;
@@ -18,46 +17,30 @@ function describe({ chartType, title }: ChartSpec): string {
   return `Include the ${chartType === "metric" ? "metric" : `${chartType} chart`} “${title}”`;
 }
 
-function SaveDialog({ question: asked, sql, chart, onSaved, onClose }: FormProps): ReactNode {
-  const [question, setQuestion] = useState(asked);
-  const [withChart, setWithChart] = useState(true);
-  const [problem, save, pending] = useActionState(async (): Promise<Problem | null> => {
-    try {
-      onSaved(await saveVerifiedQuery({ question, sql, chart: withChart ? chart : undefined }));
-      return null;
-    } catch (error) {
-      return problemOf(error);
-    }
-  }, null);
+function SaveDialog({ question, sql, chart, onSaved, onClose }: FormProps): ReactNode {
+  const { source } = useWorkspace();
+
+  async function save(form: FormData): Promise<void> {
+    const query = {
+      question: textIn(form, "question"),
+      sql,
+      chart: form.has("chart") ? chart : undefined,
+    };
+    onSaved(await saveVerifiedQuery(source.name, query));
+  }
 
   return (
-    <Dialog label="Save as verified query" className="confirm save-query" onClose={onClose}>
-      <h2>Save as verified query</h2>
-      <p>
+    <Confirm title="Save as verified query" action="Save" wide onConfirm={save} onClose={onClose}>
+      <p className="muted">
         It joins the catalog for everyone: it is suggested in new chats, guides the model, and can
         be answered without one. Save it only if you trust the SQL.
       </p>
-      <label className="field">
-        Question, as it would be asked on its own
-        <textarea value={question} onChange={({ target }) => setQuestion(target.value)} />
-      </label>
+      <Field label="Question, as it would be asked on its own">
+        <textarea name="question" defaultValue={question} required />
+      </Field>
       <Sql sql={sql} />
-      {chart && (
-        <label className="choice">
-          <input type="checkbox" checked={withChart} onChange={() => setWithChart(!withChart)} />
-          {describe(chart)}
-        </label>
-      )}
-      {problem && <Notice tone="error" problem={problem} />}
-      <form action={save}>
-        <button type="button" className="button" onClick={onClose}>
-          Cancel
-        </button>
-        <button type="submit" className="button primary" disabled={pending || !question.trim()}>
-          Save
-        </button>
-      </form>
-    </Dialog>
+      {chart && <Checkbox label={describe(chart)} name="chart" defaultChecked />}
+    </Confirm>
   );
 }
 

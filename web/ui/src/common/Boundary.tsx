@@ -5,6 +5,8 @@ import { Notice } from "./Notice";
 interface Props {
   /** What the children show, as in "This chart". */
   subject: string;
+  /** A new value has it try again. */
+  attempt?: unknown;
   children: ReactNode;
 }
 
@@ -14,6 +16,10 @@ export class Boundary extends Component<Props, { failed: boolean }> {
 
   static getDerivedStateFromError(): { failed: boolean } {
     return { failed: true };
+  }
+
+  override componentDidUpdate({ attempt }: Props): void {
+    if (this.state.failed && attempt !== this.props.attempt) this.setState({ failed: false });
   }
 
   override render(): ReactNode {

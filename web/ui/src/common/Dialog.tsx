@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, type ReactNode } from "react";
+import { createPortal } from "react-dom";
 
 interface Props {
   label: string;
@@ -22,7 +23,7 @@ export function Dialog({ label, className, onClose, children }: Props): ReactNod
   }
 
   // The inner element fills the dialog, so a click on the dialog itself is one on its backdrop.
-  return (
+  return createPortal(
     <dialog
       ref={ref}
       className={className}
@@ -31,6 +32,7 @@ export function Dialog({ label, className, onClose, children }: Props): ReactNod
       onClick={closeIfOwn}
     >
       <div>{children}</div>
-    </dialog>
+    </dialog>,
+    document.body,
   );
 }

@@ -2,25 +2,37 @@ import { generateId } from "ai";
 
 import { Store } from "./store";
 
-export type Route = { screen: "chat"; id: string; isNew: boolean } | { screen: "missing" };
-
-function routeOf(path: string): Route {
-  if (path === "/") return { screen: "chat", id: generateId(), isNew: true };
-  const id = /^\/chat\/([\w-]{1,128})\/?$/.exec(path)?.[1];
-  return id ? { screen: "chat", id, isNew: false } : { screen: "missing" };
+export interface Route {
+  path: string;
+  query: URLSearchParams;
+  /** New with each navigation, even to the same address. */
+  visit: string;
 }
 
-export const route = new Store(routeOf(location.pathname));
+function readAddress(visit = generateId()): Route {
+  return { path: location.pathname, query: new URLSearchParams(location.search), visit };
+}
 
-addEventListener("popstate", () => {
-  route.set(routeOf(location.pathname));
-});
+export const route = new Store(readAddress());
+
+addEventListener("popstate", () => route.set(readAddress()));
+
+export function navigate(href: string): void {
+  if (href !== location.pathname + location.search) history.pushState(null, "", href);
+  route.set(readAddress());
+}
+
+/** Keeps a view's state in its address, with no new entry in the history. Empty values go. */
+export function setQuery(changes: Record<string, string | undefined>): void {
+  const url = new URL(location.href);
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) url.searchParams.set(name, value);
+    else url.searchParams.delete(name);
+  }
+  history.replaceState(null, "", url);
+  route.set(readAddress(route.get().visit));
+}
 
 export function chatPath(id: string): string {
   return `/chat/${id}`;
-}
-
-export function navigate(path: string): void {
-  if (path !== location.pathname) history.pushState(null, "", path);
-  route.set(routeOf(path));
 }

@@ -1,8 +1,10 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
+import { ArrowDown, ArrowUp } from "lucide-react";
 import { memo, useEffect, useMemo, useRef, useState, type ReactNode } from "react";
 
 import { countOf } from "../common/format";
 import type { Cell, Column, Result, Spot } from "../server/types";
+import { nextSort, type Sort } from "./sort";
 
 const ROW_HEIGHT_PX = 33;
 const OVERSCAN_ROWS = 8;
@@ -60,12 +62,16 @@ function Spacer({ height }: { height: number }): ReactNode {
 interface Props {
   result: Result;
   label: string;
+  /** The rows' indexes, in the order of `sort`. */
+  order: number[];
+  sort?: Sort;
+  onSort: (sort?: Sort) => void;
   /** Is highlighted, and scrolled to. */
   spot?: Spot;
 }
 
 /** Shows each value as the engine wrote it. Only the rows in and near view are in the document. */
-export function ResultTable({ result, label, spot }: Props): ReactNode {
+export function ResultTable({ result, label, order, sort, onSort, spot }: Props): ReactNode {
   const { columns, rows } = result;
   const scrollerRef = useRef<HTMLDivElement>(null);
   const widths = useMemo(() => columnWidths(result), [result]);
@@ -78,7 +84,9 @@ export function ResultTable({ result, label, spot }: Props): ReactNode {
     overscan: OVERSCAN_ROWS,
   });
   const visible = virtualizer.getVirtualItems();
-  const { row: spotRow, column: spotColumn } = spot ?? {};
+  const spotColumn = spot?.column;
+  const spotRow = spot?.row === undefined ? undefined : order.indexOf(spot.row);
+  const direction = sort?.descending ? "descending" : "ascending";
 
   useEffect(() => {
     const scroller = scrollerRef.current;
@@ -99,8 +107,21 @@ export function ResultTable({ result, label, spot }: Props): ReactNode {
         <thead>
           <tr aria-rowindex={1}>
             {columns.map(({ name, type, kind }, index) => (
-              <th key={index} scope="col" className={kind} title={type}>
-                {name}
+              <th
+                key={index}
+                scope="col"
+                className={kind}
+                title={type}
+                aria-sort={sort?.column === index ? direction : undefined}
+              >
+                <button
+                  type="button"
+                  aria-label={name ? undefined : "Unnamed column"}
+                  onClick={() => onSort(nextSort(sort, index))}
+                >
+                  {name}
+                  {sort?.column === index && (sort.descending ? <ArrowDown /> : <ArrowUp />)}
+                </button>
               </th>
             ))}
           </tr>
@@ -115,7 +136,7 @@ export function ResultTable({ result, label, spot }: Props): ReactNode {
               aria-rowindex={index + 2}
             >
               <Cells
-                row={rows[index] ?? []}
+                row={rows[order[index] ?? index] ?? []}
                 columns={columns}
                 marked={(spotRow ?? index) === index ? spotColumn : undefined}
               />

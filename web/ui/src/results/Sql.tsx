@@ -3,7 +3,8 @@ import type { ReactNode } from "react";
 import { CopyButton } from "../common/CopyButton";
 import { highlight } from "./highlight";
 
-export function Sql({ sql }: { sql: string }): ReactNode {
+/** A statement in colour. Its children are buttons, beside the one that copies it. */
+export function Sql({ sql, children }: { sql: string; children?: ReactNode }): ReactNode {
   return (
     <div className="sql">
       <pre className="code" tabIndex={0}>
@@ -19,7 +20,10 @@ export function Sql({ sql }: { sql: string }): ReactNode {
           )}
         </code>
       </pre>
-      <CopyButton text={sql} label="Copy SQL" />
+      <div className="sql-actions">
+        {children}
+        <CopyButton text={sql} label="Copy SQL" />
+      </div>
     </div>
   );
 }

@@ -5,6 +5,10 @@ export interface Problem {
   code: string;
   message: string;
   hint?: string;
+  /** Where in a statement or a file, counting from 1. */
+  position?: number;
+  line?: number;
+  column?: number;
 }
 
 /** The engine's exact text, or null. */
@@ -102,6 +106,7 @@ export interface TurnMetadata extends Partial<Remarks> {
   confidence?: "high" | "medium" | "low" | "none";
   verifiedQuery?: { question: string; path: string };
   approvals?: Approval[];
+  feedback?: Feedback;
 }
 
 /** A call's input is whatever the model sent, so it is unknown until looked at. */
@@ -123,9 +128,24 @@ export type Message = UIMessage<
   }
 >;
 
-export interface ChatSummary {
-  id: string;
+export interface Feedback {
+  rating: "up" | "down" | null;
+  comment?: string;
+}
+
+export interface ChatFacts {
   title: string;
+  source: string;
+  shared: boolean;
+}
+
+export interface OpenedChat extends ChatFacts {
+  /** False for a chat that someone else has shared. */
+  mine: boolean;
+}
+
+export interface ChatSummary extends ChatFacts {
+  id: string;
   updatedAt: string;
 }
 
@@ -137,7 +157,7 @@ export interface CatalogProblem {
 
 export interface Source {
   name: string;
-  engine: "postgres" | "sqlite";
+  engine: string;
   database: string;
   demo: boolean;
   ok: boolean;
@@ -151,7 +171,10 @@ export interface Source {
   error?: Problem;
 }
 
+export type Role = "viewer" | "editor" | "administrator";
+
 export interface Status {
+  user: { name: string; role: Role };
   version: string;
   model: { mode: "model"; provider: string; name: string } | { mode: "verified" };
   sources: Source[];

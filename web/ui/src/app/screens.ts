@@ -1,0 +1,28 @@
+/** Every screen. Routing, the sidebar, the command palette and the shortcuts all read this table. */
+import type { LucideIcon } from "lucide-react";
+import type { ComponentType } from "react";
+
+import { ChatScreen } from "../chat/ChatScreen";
+import type { ScreenProps } from "../common/workspace";
+import type { Role } from "../server/types";
+
+export interface Screen {
+  /** A pattern for `matchPath`. The first screen that fits is shown. */
+  path: string;
+  /** The least role that is offered it. */
+  role: Role;
+  /** `lazy(() => import("../folder/Screen"))`, for all but the chat, which most visits open. */
+  component: ComponentType<ScreenProps>;
+  /** Its link in the sidebar and the palette. G and then `key` goes there. */
+  nav?: { label: string; icon: LucideIcon; key: string };
+  /** It shows one source, so its address names that, and choosing another starts it afresh. */
+  bySource?: boolean;
+  /** Further places in it, for the palette: each one's label and address. */
+  commands?: Record<string, string>;
+}
+
+// prettier-ignore
+export const SCREENS: Screen[] = [
+  { path: "/", role: "viewer", component: ChatScreen },
+  { path: "/chat/:id", role: "viewer", component: ChatScreen },
+];

@@ -1,0 +1,45 @@
+import type { ReactNode } from "react";
+
+export interface DataColumn<Row> {
+  header: string;
+  cell: (row: Row) => ReactNode;
+  /** Both align right. A column of actions shows no header. */
+  kind?: "number" | "actions";
+}
+
+interface Props<Row> {
+  label: string;
+  columns: DataColumn<Row>[];
+  rows: Row[];
+  keyOf: (row: Row) => string | number;
+}
+
+/** A list of records, such as users. A query's rows belong in a ResultView. */
+export function DataTable<Row>({ label, columns, rows, keyOf }: Props<Row>): ReactNode {
+  return (
+    <div className="data-table" tabIndex={0} role="group" aria-label={label}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map(({ header, kind }) => (
+              <th key={header} scope="col" className={kind}>
+                {kind === "actions" ? <span className="visually-hidden">{header}</span> : header}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr key={keyOf(row)}>
+              {columns.map(({ header, kind, cell }) => (
+                <td key={header} className={kind}>
+                  {cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

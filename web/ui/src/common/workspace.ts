@@ -1,0 +1,43 @@
+import { createContext, use, useEffect } from "react";
+
+import type { Role, Source, Status } from "../server/types";
+import type { Params } from "./pattern";
+
+const ROLES: Role[] = ["viewer", "editor", "administrator"];
+
+export interface Workspace {
+  status: Status;
+  /** The one chosen in the sidebar, or inside a chat that chat's own. */
+  source: Source;
+}
+
+/** What each screen is given: the parts of its address. */
+export interface ScreenProps {
+  params: Params;
+}
+
+export const WorkspaceContext = createContext<Workspace | undefined>(undefined);
+
+export function useWorkspace(): Workspace {
+  const workspace = use(WorkspaceContext);
+  if (!workspace) throw new Error("useWorkspace is for what the shell holds");
+  return workspace;
+}
+
+export function hasRole({ user }: Status, least: Role): boolean {
+  return ROLES.indexOf(user.role) >= ROLES.indexOf(least);
+}
+
+/** Only decides what to offer. The server decides what is allowed. */
+export function useRole(least: Role): boolean {
+  return hasRole(useWorkspace().status, least);
+}
+
+/** Names the browser's tab while the caller is shown. */
+export function useTitle(title: string | undefined): void {
+  useEffect(() => {
+    if (!title) return;
+    document.title = `${title} · Assay`;
+    return () => void (document.title = "Assay");
+  }, [title]);
+}

@@ -1,0 +1,61 @@
+import { Copy, Image } from "lucide-react";
+import type { ReactNode, RefObject } from "react";
+
+import { countOf } from "../common/format";
+import { Menu, MenuItem } from "../common/Menu";
+import { toast, toastFailure } from "../common/toast";
+import type { ChartSpec, Result } from "../server/types";
+import { toTabSeparated } from "./clipboard";
+
+/** What a result view shows now, after the user's changes. Its source is `useWorkspace`'s. */
+export interface Shown {
+  title: string;
+  result: Result;
+  chart?: ChartSpec;
+}
+
+interface Props {
+  shown: Shown;
+  /** The rows' indexes, as the table is sorted. */
+  order: number[];
+  viewRef: RefObject<HTMLElement | null>;
+  children: ReactNode;
+}
+
+/** What can be done with any result. */
+export function ResultMenu({ shown, order, viewRef, children }: Props): ReactNode {
+  const { result, chart } = shown;
+
+  async function copy(): Promise<void> {
+    if (!isSecureContext)
+      throw new Error("Browsers allow copying only over HTTPS or on localhost.");
+    const rows = order.map((index) => result.rows[index] ?? []);
+    await navigator.clipboard.writeText(toTabSeparated(result.columns, rows));
+    toast(`Copied ${result.truncated ? "the first " : ""}${countOf(rows.length, "row")}`);
+  }
+
+  async function save(format: "png" | "svg"): Promise<void> {
+    const { savePicture } = await import("../charts/picture");
+    const figure = viewRef.current?.querySelector("figure");
+    if (figure && chart) await savePicture(figure, chart.title, format);
+  }
+
+  return (
+    <Menu label="Result actions">
+      <MenuItem icon={Copy} onSelect={() => void copy().catch(toastFailure)}>
+        Copy rows
+      </MenuItem>
+      {chart &&
+        (["png", "svg"] as const).map((format) => (
+          <MenuItem
+            key={format}
+            icon={Image}
+            onSelect={() => void save(format).catch(toastFailure)}
+          >
+            Save chart as {format.toUpperCase()}
+          </MenuItem>
+        ))}
+      {children}
+    </Menu>
+  );
+}
