@@ -73,8 +73,9 @@ static struct code_fault judge_function(const struct sql_job *job,
 
     if (effects && route != CODE_STORED_VIEW)
         return (struct code_fault){ function, false };
+    /* A user's function may run SQL that it is handed, and so leave the asker's role. */
     if ((effects || (live_is(function, LIVE_USER_DEFINED) && !trusted)) &&
-        hiding_anything(job->schema))
+        ((job->config->under_role && route < CODE_IN_VIEW) || hiding_anything(job->schema)))
         return (struct code_fault){ function, true };
     return (struct code_fault){ 0 };
 }
