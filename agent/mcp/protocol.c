@@ -9,7 +9,7 @@
 
 #define META "io.modelcontextprotocol/"
 #define SERVER_INFO "{\"name\":\"assay\",\"title\":\"Assay\",\"version\":\"" ASSAY_VERSION "\"}"
-#define CAPABILITIES "{\"tools\":{},\"resources\":{}}"
+#define CAPABILITIES "{\"tools\":{},\"resources\":{},\"prompts\":{},\"completions\":{}}"
 
 enum generation {
     HANDSHAKE = 1,
@@ -64,9 +64,14 @@ static const struct method methods[] = {
     { "resources/list", mcp_list_resources, BOTH, true },
     { "resources/read", mcp_read_resource, BOTH, true, "uri" },
     { "resources/templates/list", list_templates, BOTH, true },
+    { "prompts/list", mcp_list_prompts, BOTH, true },
+    { "prompts/get", mcp_get_prompt, BOTH, false, "name" },
+    { "completion/complete", mcp_complete, BOTH },
     { "server/discover", discover, MODERN, true },
     { "initialize", initialize, HANDSHAKE },
     { "ping", mcp_succeed, HANDSHAKE },
+    /* No log message is ever sent, which meets any level. */
+    { "logging/setLevel", mcp_succeed, HANDSHAKE },
 };
 
 static const struct method *find_method(struct str name)

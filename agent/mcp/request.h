@@ -51,6 +51,9 @@ void mcp_list_tools(struct mcp_request *request);
 void mcp_call_tool(struct mcp_request *request);
 void mcp_list_resources(struct mcp_request *request);
 void mcp_read_resource(struct mcp_request *request);
+void mcp_list_prompts(struct mcp_request *request);
+void mcp_get_prompt(struct mcp_request *request);
+void mcp_complete(struct mcp_request *request);
 /* Appends the member that orients a client's model. */
 void mcp_put_instructions(struct mcp_request *request);
 
