@@ -8,6 +8,16 @@ void route_health(struct api_call *call)
     http_reply(call->http, 200, "text/plain", STR("ok\n"));
 }
 
+static void put_user(struct buf *out, const struct account *account)
+{
+    static const char *const roles[] = { "viewer", "editor", "administrator" };
+
+    json_put_raw(out, "user", STR("{"));
+    json_put_str(out, "name", account->name);
+    json_put_text(out, "role", roles[account->role]);
+    buf_putc(out, '}');
+}
+
 static void put_model(struct buf *out, const struct llm *llm)
 {
     json_put_raw(out, "model", STR("{"));
@@ -73,6 +83,7 @@ static void reply_status(void *ctx, const struct err *source_err)
 
     buf_putc(&out, '{');
     json_put_text(&out, "version", ASSAY_VERSION);
+    put_user(&out, call->account);
     put_model(&out, config->agent->llm);
     json_put_raw(&out, "sources", STR("["));
     write_source(&out, call->source, source_err);
