@@ -7,6 +7,7 @@
 #include "agent/db/collector.h"
 #include "agent/db/driver.h"
 #include "agent/db/sqlite_worker/protocol.h"
+#include "agent/db/url.h"
 #include "base/child.h"
 
 #define ZONE_FOLDER "/usr/share/zoneinfo"
@@ -270,7 +271,7 @@ static bool open_source(struct db_source *source, struct str address, struct err
 {
     struct arena *arena = &source->arena;
     struct file *file = ARENA_NEW(arena, struct file, 1);
-    struct str path = str_starts(address, STR("//")) ? str_from(address, 2) : address;
+    struct str path = db_url_file(address);
     char folder[PATH_MAX];
 
     if (path.len == 0) {

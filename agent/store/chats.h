@@ -1,7 +1,7 @@
 /* Chats and their turns. Another owner's chat reads as ERR_NOT_FOUND. */
 #pragma once
 
-#include "agent/store/store.h"
+#include "agent/store/leases.h"
 
 struct store_chat_key {
     struct str id;
@@ -26,10 +26,17 @@ struct store_turn {
     struct str question;
     struct str answer_id;
     struct store_answer answer;
+    /* Only store_read_chat gives these. */
+    struct str feedback; /* JSON; empty if there is none. */
+    struct str database_role;
+    bool is_running; /* In any process. */
 };
 
 struct store_new_turn {
     struct store_chat_key chat;
+    struct str source;
+    struct str database_role;
+    struct lease *lease;
     struct str title; /* Used if this is the chat's first turn. */
     struct str question_id;
     struct str question;
@@ -41,6 +48,9 @@ struct store_new_turn {
 
 struct store_chat {
     struct str id;
+    struct str owner;
+    struct str source;
+    bool is_shared;
     struct str title;
     struct str updated_at;
     struct store_turn *turns;
@@ -55,19 +65,49 @@ typedef void (*store_chat_cb)(void *ctx, const struct store_chat *chat, const st
  * starts a transcript, and with parts only for the last few. */
 void store_read_history(struct store *store, struct store_chat_key key, store_chat_cb done,
                         void *ctx);
-/* Records the question, and gives the history before it. */
+/* Records the question, and gives the history before it. If the chat belongs to another source, it
+ * records nothing and gives the chat without its turns. If a turn is running, the error is that of
+ * store_chat_is_busy. */
 void store_begin_turn(struct store *store, const struct store_new_turn *turn, store_chat_cb done,
                       void *ctx);
 /* Reopens the chat's last turn if it is still this pending one, so that only one caller goes on
  * with it. Otherwise ERR_CONFLICT. */
-void store_claim_pending(struct store *store, struct store_chat_key key, struct str pending,
+void store_claim_pending(struct store *store, const struct store_new_turn *turn, struct str pending,
                          store_cb done, void *ctx);
 void store_end_turn(struct store *store, const struct store_new_turn *turn,
                     const struct store_answer *answer, store_cb done, void *ctx);
 
-/* Newest first, without their turns. */
-void store_list_chats(struct store *store, struct str owner, size_t limit, size_t offset,
-                      store_chats_cb done, void *ctx);
-/* The turns as a person needs them: questions, metadata and parts. */
+struct store_listing {
+    struct str owner;
+    struct str search; /* Found in a title or a question, in any letter case; may be empty. */
+    size_t limit, offset;
+};
+
+struct store_chat_change {
+    struct str title; /* Empty to keep it. */
+    bool sets_shared, is_shared;
+};
+
+struct store_feedback {
+    struct str answer_id;
+    struct str json; /* Empty withdraws it. */
+};
+
+/* The turns as a person needs them: questions, metadata and parts. It also gives another owner's
+ * chat if that is shared: the caller decides whether this reader may see it. */
 void store_read_chat(struct store *store, struct store_chat_key key, store_chat_cb done, void *ctx);
-void store_delete_chat(struct store *store, struct store_chat_key key, store_cb done, void *ctx);
+
+/* These give chats without their turns; the list, newest first. */
+void store_list_chats(struct store *store, const struct store_listing *listing, store_chats_cb done,
+                      void *ctx);
+void store_change_chat(struct store *store, struct store_chat_key key,
+                       const struct store_chat_change *change, store_chat_cb done, void *ctx);
+void store_set_feedback(struct store *store, struct store_chat_key key,
+                        const struct store_feedback *feedback, store_chat_cb done, void *ctx);
+void store_delete_chat(struct store *store, struct store_chat_key key, store_chat_cb done,
+                       void *ctx);
+
+/* These set the error and return false. */
+bool store_no_such_chat(struct str id, struct err *err);
+/* A turn's only ERR_CONFLICT that has a time to try again. */
+bool store_chat_is_busy(struct err *err);

@@ -1,6 +1,5 @@
 #include "agent/store/job.h"
 
-#include <time.h>
 #include <utf8proc.h>
 
 const struct db_rows *store_query_bytes(struct store_job *job, struct db_blocking *db,
@@ -27,17 +26,6 @@ bool store_execute(struct store_job *job, struct db_blocking *db, const char *sq
 bool store_lock(struct store_job *job, struct db_blocking *db, struct str name)
 {
     return db_blocking_lock(db, name, &job->err);
-}
-
-struct str store_timestamp(struct arena *arena)
-{
-    struct timespec now;
-    struct tm utc;
-    char seconds[32];
-
-    clock_gettime(CLOCK_REALTIME, &now);
-    strftime(seconds, sizeof(seconds), "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &utc));
-    return arena_printf(arena, "%s.%03ldZ", seconds, now.tv_nsec / 1000000);
 }
 
 struct str store_fold(struct arena *arena, struct str text)

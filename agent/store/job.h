@@ -15,6 +15,7 @@
  *   FROM, and group by every plain column selected. "user" is a reserved word.
  * - LIKE and lower() treat letter case differently. Store and search text folded by store_fold.
  *   Text sorts by its bytes on both. Rows have no order without ORDER BY.
+ * - now_ms() is the database's clock, in milliseconds since 1970. Replicas' own clocks may differ.
  * - A failed statement fails the job: PostgreSQL runs nothing after it.
  *
  * SQLite has one writer at a time. On PostgreSQL jobs overlap, even within a process, and each
@@ -27,6 +28,7 @@
 
 #include "agent/db/blocking.h"
 #include "agent/store/store.h"
+#include "base/timestamp.h"
 
 /* The first member of a larger struct from NEW, which the store frees after finish. */
 struct store_job {
@@ -74,8 +76,11 @@ MUST_USE bool store_execute(struct store_job *job, struct db_blocking *db, const
 /* For a job that writes: until it ends, no other job anywhere gets a lock of this name. */
 MUST_USE bool store_lock(struct store_job *job, struct db_blocking *db, struct str name);
 
-/* Now, as the store writes a time. */
-struct str store_timestamp(struct arena *arena);
+static inline struct str store_flag(bool value)
+{
+    return value ? STR("1") : STR("0");
+}
+
 /* The text without letter case, in any script. */
 struct str store_fold(struct arena *arena, struct str text);
 /* For LIKE $1 ESCAPE '\': matches whatever contains the text. */

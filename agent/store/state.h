@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "agent/store/job.h"
+#include "agent/store/leases.h"
 #include "base/map.h"
 
 STAILQ_HEAD(job_list, store_job);
@@ -42,6 +43,20 @@ struct topics {
     bool is_polling; /* The timer runs, or a poll does. */
 };
 
+/* For SQL. A lease is renewed once less than LEASE_RENEWAL_MS of it is left. */
+#define LEASE_MS "6000"
+#define LEASE_RENEWAL_MS "5000"
+#define LEASE_IS_CURRENT "CASE WHEN leased_until > now_ms() THEN 1 ELSE 0 END"
+
+struct leases {
+    uint64_t process; /* Random. */
+    uint64_t count;
+    int presence;           /* On SQLite, the file in which each live process locks one byte. */
+    LIST_HEAD(, lease) all; /* Changed under the store's lock. */
+    struct timer *timer;
+    bool is_beating; /* The timer runs, or a beat does. */
+};
+
 struct store {
     uv_loop_t *loop;
     struct arena arena;
@@ -52,6 +67,7 @@ struct store {
     bool release_due;
     size_t unfinished;
     struct topics topics;
+    struct leases leases;
 
     atomic_bool closing;
     uv_mutex_t lock;
@@ -66,7 +82,17 @@ void store_job_clear(struct store_job *job);
 /* A thread's body: runs the lane's jobs until the store closes and none is left. */
 void lane_work(void *lane);
 
+/* leases.c */
+MUST_USE bool leases_open(struct store *store, struct err *err);
+void leases_close(struct store *store);
+/* On any thread: whether a stored lease, which may be empty, still has a turn running. */
+bool lease_is_live(struct store *store, struct str id, bool is_current);
+struct str lease_id(const struct lease *lease);
+void lease_note_held(struct lease *lease);
+void lease_note_released(struct lease *lease, bool was_followed);
+
 /* migrate.c */
+/* May change the connection's time limit. */
 MUST_USE bool store_migrate(struct db_blocking *db, struct err *err);
 
 /* topics.c */

@@ -5,6 +5,8 @@
 /* Above the limit of running turns, each of which has at most one job that it waits for. */
 #define MAX_JOBS ((size_t)16384)
 #define WAIT_MS 200
+#define LIMIT_S 10
+#define SLOW_LIMIT_S 60
 
 void store_job_clear(struct store_job *job)
 {
@@ -135,6 +137,7 @@ static void dispose(struct store *store)
 {
     timer_free(store->release_timer);
     timer_free(store->topics.timer);
+    leases_close(store);
     uv_close((uv_handle_t *)&store->wake_loop, on_closed);
 }
 
@@ -149,28 +152,45 @@ static void add_lane(struct store *store, struct db_blocking *db)
     STAILQ_INIT(&lane->queued);
 }
 
-struct store *store_open(uv_loop_t *loop, const char *path, struct err *err)
+/* On PostgreSQL, each lane connects when it first has work. */
+static bool add_lanes(struct store *store, const char *url, struct err *err)
 {
-    struct db_blocking *db = db_blocking_open(path, err);
+    do {
+        struct db_blocking *db = db_blocking_open(url, err);
 
-    if (!db || !store_migrate(db, err)) {
-        if (!err->hint[0]) {
-            err_set(err, ERR_INTERNAL, "cannot open the store: %s", err->message);
-            err_hint(err, "Set ASSAY_STORE to sqlite:PATH, in a folder that Assay may write to.");
-        }
-        db_blocking_close(db);
-        return NULL;
-    }
+        if (!db)
+            return false;
+        add_lane(store, db);
+        db_blocking_set_limit(db, store->lane_count - 1 == LANE_SLOW ? SLOW_LIMIT_S : LIMIT_S);
+    } while (store_is_shared(store) && store->lane_count < LANE_COUNT);
 
+    bool ok = store_migrate(store->lanes->db, err);
+    db_blocking_set_limit(store->lanes->db, LIMIT_S);
+    return ok;
+}
+
+const char *store_name(const struct store *store)
+{
+    return db_blocking_name(store->lanes->db);
+}
+
+bool store_is_shared(const struct store *store)
+{
+    return db_blocking_is_postgres(store->lanes->db);
+}
+
+struct store *store_open(uv_loop_t *loop, const char *url, struct err *err)
+{
     struct store *store = NEW(struct store);
+
     store->loop = loop;
-    add_lane(store, db);
+    store->leases.presence = -1;
     STAILQ_INIT(&store->finished);
     uv_mutex_init(&store->lock);
     uv_async_init(loop, &store->wake_loop, finish_jobs);
     store->wake_loop.data = store;
     store->release_timer = timer_new(loop, release_all, store);
-    if (!topics_open(store, err)) {
+    if (!add_lanes(store, url, err) || !topics_open(store, err) || !leases_open(store, err)) {
         dispose(store);
         return NULL;
     }

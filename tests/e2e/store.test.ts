@@ -130,6 +130,8 @@ test("chats are listed newest first, in pages", async () => {
   expect((await server.get("/api/chats")).body.chats[0]).toEqual({
     id: "a",
     title: "About a",
+    source: "default",
+    shared: false,
     updatedAt: expect.stringMatching(/^\d{4}-\d\d-\d\dT[\d:.]+Z$/),
   });
 });

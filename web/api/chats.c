@@ -1,50 +1,102 @@
 /* Stored chats. */
+#include <ctype.h>
+
+#include "base/utf8.h"
 #include "web/api/live_turn.h"
 
 #define DEFAULT_PAGE 100
 #define LARGEST_PAGE 1000
+#define MAX_SEARCH 500
+#define MAX_TITLE 200
+#define MAX_COMMENT 4000
 
-struct listing {
+/* A call with what its job borrows. Lives in the call's arena. */
+struct chat_call {
     struct api_call *call;
-    uint64_t limit;
+    struct store_listing listing;
+    struct store_chat_change change;
+    struct store_feedback feedback;
 };
 
-static void put_heading(struct buf *out, const struct store_chat *chat)
+static struct chat_call *chat_call_new(struct api_call *call)
 {
+    struct chat_call *op = ARENA_NEW(&call->http->arena, struct chat_call, 1);
+
+    op->call = call;
+    return op;
+}
+
+static struct store *store_of(const struct api_call *call)
+{
+    return call->api->config.agent->store;
+}
+
+static void audit_chat(const struct api_call *call, const struct store_chat *chat,
+                       const char *action, struct str subject, struct str detail)
+{
+    struct actor actor = call->actor;
+
+    actor.source = chat->source;
+    actor.chat = chat->id;
+    audit_record(&actor, action, subject, detail, NULL);
+}
+
+static void begin_chat(struct buf *out, const struct store_chat *chat)
+{
+    json_comma(out);
+    buf_putc(out, '{');
     json_put_str(out, "id", chat->id);
     json_put_str(out, "title", chat->title);
+    json_put_str(out, "source", chat->source);
+    json_put_bool(out, "shared", chat->is_shared);
+}
+
+static bool check_length(const char *name, struct str text, size_t max, struct err *err)
+{
+    return utf8_count(text) <= max ||
+           err_set(err, ERR_INVALID, "%s is longer than the limit of %zu characters", name, max);
 }
 
 static void reply_listing(void *ctx, const struct store_chat *chats, size_t count,
                           const struct err *err)
 {
-    struct listing *listing = ctx;
+    struct chat_call *op = ctx;
+    size_t limit = op->listing.limit - 1;
     struct buf out = { 0 };
 
     buf_puts(&out, "{\"chats\":[");
-    for (size_t i = 0; i < min_size(count, listing->limit); i++) {
-        json_comma(&out);
-        buf_putc(&out, '{');
-        put_heading(&out, &chats[i]);
+    for (size_t i = 0; i < min_size(count, limit); i++) {
+        begin_chat(&out, &chats[i]);
         json_put_str(&out, "updatedAt", chats[i].updated_at);
         buf_putc(&out, '}');
     }
     buf_putc(&out, ']');
-    json_put_bool(&out, "more", count > listing->limit);
+    json_put_bool(&out, "more", count > limit);
     buf_putc(&out, '}');
-    api_reply(listing->call, &out, err);
+    api_reply(op->call, &out, err);
+}
+
+static bool check_search(struct str search, struct err *err)
+{
+    if (!utf8_valid(search) || str_contains(search, STR("\0")))
+        return err_set(err, ERR_INVALID, "q must be UTF-8 text, without NUL");
+    return check_length("q", search, MAX_SEARCH, err);
 }
 
 void route_list_chats(struct api_call *call)
 {
-    struct listing *listing = ARENA_NEW(&call->http->arena, struct listing, 1);
-    uint64_t offset = 0;
+    struct chat_call *op = chat_call_new(call);
+    struct str search = str_trim(http_query(call->http, "q"));
+    uint64_t limit = DEFAULT_PAGE, offset = 0;
+    struct err err;
 
-    *listing = (struct listing){ call, DEFAULT_PAGE };
-    if (api_number_parameter(call, "limit", LARGEST_PAGE, &listing->limit) &&
-        api_number_parameter(call, "offset", INT32_MAX, &offset))
-        store_list_chats(call->api->config.agent->store, call->account->id, listing->limit + 1,
-                         offset, reply_listing, listing);
+    if (!check_search(search, &err)) {
+        api_reply_error(call, &err);
+    } else if (api_number_parameter(call, "limit", LARGEST_PAGE, &limit) &&
+               api_number_parameter(call, "offset", INT32_MAX, &offset)) {
+        op->listing = (struct store_listing){ call->account->id, search, limit + 1, offset };
+        store_list_chats(store_of(call), &op->listing, reply_listing, op);
+    }
 }
 
 static void begin_message(struct buf *out, struct str id, const char *role)
@@ -55,37 +107,58 @@ static void begin_message(struct buf *out, struct str id, const char *role)
     json_put_text(out, "role", role);
 }
 
-static void write_answer(struct buf *out, const struct store_turn *turn)
+static void write_answer(struct buf *out, const struct store_turn *turn, bool with_feedback)
 {
     begin_message(out, turn->answer_id, "assistant");
+    json_put_raw(out, "parts", turn->answer.metadata.len ? turn->answer.parts : STR("[]"));
+    json_key(out, "metadata");
     if (turn->answer.metadata.len) {
-        json_put_raw(out, "metadata", turn->answer.metadata);
-        json_put_raw(out, "parts", turn->answer.parts);
+        buf_add(out, turn->answer.metadata);
     } else {
         struct turn_summary interrupted = { .status = TURN_FAILED };
 
         err_set(&interrupted.err, ERR_INTERNAL,
                 "this answer was interrupted before it could be stored");
         err_hint(&interrupted.err, "Ask again.");
-        json_key(out, "metadata");
         turn_summary_write_metadata(out, &interrupted);
-        json_put_raw(out, "parts", STR("[]"));
+    }
+    if (with_feedback && turn->feedback.len) {
+        out->len--; /* Reopens the metadata. */
+        json_put_raw(out, "feedback", turn->feedback);
+        buf_putc(out, '}');
     }
     buf_putc(out, '}');
+}
+
+/* Answers hold rows, so sharing shows them only to those whom the database would show the same. No
+ * role, not even the service's own, is known to see all that another does. */
+static bool may_read_shared(const struct api_call *call, const struct store_chat *chat)
+{
+    for (size_t i = 0; i < chat->turn_count; i++) {
+        if (!str_eq(chat->turns[i].database_role, call->account->database_role))
+            return false;
+    }
+    return chat->turn_count && account_may_use(call->account, chat->source);
 }
 
 static void reply_chat(void *ctx, const struct store_chat *chat, const struct err *err)
 {
     struct api_call *call = ctx;
-    const struct live_turn *live = live_turn_find(call->api, api_chat_key(call));
+    bool is_mine = chat && str_eq(chat->owner, call->account->id);
     struct buf out = { 0 };
+    struct err hidden;
 
-    if (err) {
-        api_reply_error(call, err);
+    if (err || (!is_mine && !may_read_shared(call, chat))) {
+        store_no_such_chat(call->parameter, &hidden);
+        api_reply_error(call, err ? err : &hidden);
         return;
     }
-    buf_putc(&out, '{');
-    put_heading(&out, chat);
+    if (!is_mine)
+        audit_chat(call, chat, "chat.read", chat->title, STR(""));
+    begin_chat(&out, chat);
+    json_put_bool(&out, "mine", is_mine);
+    json_put_bool(&out, "running",
+                  chat->turn_count && chat->turns[chat->turn_count - 1].is_running);
     json_put_raw(&out, "messages", STR("["));
     for (size_t i = 0; i < chat->turn_count; i++) {
         const struct store_turn *turn = &chat->turns[i];
@@ -94,8 +167,8 @@ static void reply_chat(void *ctx, const struct store_chat *chat, const struct er
         json_put_raw(&out, "parts", STR("[{\"type\":\"text\""));
         json_put_str(&out, "text", turn->question);
         buf_puts(&out, "}]}");
-        if (!live || !str_eq(live_turn_message_id(live), turn->answer_id))
-            write_answer(&out, turn);
+        if (!turn->is_running)
+            write_answer(&out, turn, is_mine);
     }
     buf_puts(&out, "]}");
     api_reply(call, &out, NULL);
@@ -103,19 +176,122 @@ static void reply_chat(void *ctx, const struct store_chat *chat, const struct er
 
 void route_read_chat(struct api_call *call)
 {
-    store_read_chat(call->api->config.agent->store, api_chat_key(call), reply_chat, call);
+    store_read_chat(store_of(call), api_chat_key(call), reply_chat, call);
 }
 
-static void reply_deleted(void *ctx, const struct err *err)
+static void reply_changed(void *ctx, const struct store_chat *chat, const struct err *err)
 {
-    struct api_call *call = ctx;
+    struct chat_call *op = ctx;
+    struct buf out = { 0 };
 
+    if (chat && op->change.title.len)
+        audit_chat(op->call, chat, "chat.rename", chat->title, STR(""));
+    if (chat && op->change.sets_shared)
+        audit_chat(op->call, chat, chat->is_shared ? "chat.share" : "chat.unshare", chat->title,
+                   STR(""));
+    if (chat) {
+        begin_chat(&out, chat);
+        buf_putc(&out, '}');
+    }
+    api_reply(op->call, &out, err);
+}
+
+static bool read_change(const cJSON *body, struct store_chat_change *change, struct err *err)
+{
+    const cJSON *title = json_get(body, "title"), *shared = json_get(body, "shared");
+
+    *change = (struct store_chat_change){ str_trim(json_str(title)), shared, cJSON_IsTrue(shared) };
+    if (!title && !shared)
+        return err_set(err, ERR_INVALID, "the request needs \"title\" or \"shared\"");
+    if (shared && !cJSON_IsBool(shared))
+        return err_set(err, ERR_INVALID, "\"shared\" must be true or false");
+    if (title && !change->title.len)
+        return err_set(err, ERR_INVALID, "\"title\" must be a string that is not blank");
+    for (size_t i = 0; i < change->title.len; i++) {
+        if (iscntrl((unsigned char)change->title.ptr[i]))
+            return err_set(err, ERR_INVALID, "a title is one line, without control characters");
+    }
+    return check_length("the title", change->title, MAX_TITLE, err);
+}
+
+void route_change_chat(struct api_call *call)
+{
+    struct chat_call *op = chat_call_new(call);
+    struct err err;
+
+    if (read_change(call->body, &op->change, &err))
+        store_change_chat(store_of(call), api_chat_key(call), &op->change, reply_changed, op);
+    else
+        api_reply_error(call, &err);
+}
+
+static void reply_empty(struct api_call *call, const struct err *err)
+{
     if (err)
         api_reply_error(call, err);
     else
         http_reply(call->http, 204, NULL, STR(""));
 }
 
+static void reply_rated(void *ctx, const struct store_chat *chat, const struct err *err)
+{
+    struct chat_call *op = ctx;
+    struct api_call *call = op->call;
+    struct str rating = json_get_str(call->body, "rating");
+    struct str comment = str_trim(json_get_str(call->body, "comment"));
+
+    if (chat)
+        audit_chat(call, chat, "feedback", op->feedback.answer_id,
+                   rating.len ? arena_printf(&call->http->arena, "%s%s%.*s", rating.ptr,
+                                             comment.len ? ": " : "", STR_ARG(comment))
+                              : STR("withdrawn"));
+    reply_empty(call, err);
+}
+
+static bool read_feedback(struct api_call *call, struct str *json, struct err *err)
+{
+    const cJSON *rating = json_get(call->body, "rating"), *given = json_get(call->body, "comment");
+    struct str comment = str_trim(json_str(given));
+    struct buf out = { 0 };
+
+    if (cJSON_IsNull(rating))
+        return true;
+    if (!str_is(json_str(rating), "up") && !str_is(json_str(rating), "down"))
+        return err_set(err, ERR_INVALID, "\"rating\" must be \"up\", \"down\" or null");
+    if (given && !cJSON_IsNull(given) && !cJSON_IsString(given))
+        return err_set(err, ERR_INVALID, "\"comment\" must be a string");
+    if (!check_length("the comment", comment, MAX_COMMENT, err))
+        return false;
+    buf_putc(&out, '{');
+    json_put_str(&out, "rating", json_str(rating));
+    json_put_str(&out, "comment", comment);
+    buf_putc(&out, '}');
+    *json = arena_copy(&call->http->arena, buf_str(&out));
+    buf_free(&out);
+    return true;
+}
+
+void route_chat_feedback(struct api_call *call)
+{
+    struct chat_call *op = chat_call_new(call);
+    struct err err;
+
+    if (!api_text_field(call, "messageId", &op->feedback.answer_id))
+        return;
+    if (read_feedback(call, &op->feedback.json, &err))
+        store_set_feedback(store_of(call), api_chat_key(call), &op->feedback, reply_rated, op);
+    else
+        api_reply_error(call, &err);
+}
+
+static void reply_deleted(void *call, const struct store_chat *chat, const struct err *err)
+{
+    if (chat)
+        audit_chat(call, chat, "chat.delete", chat->title, STR(""));
+    reply_empty(call, err);
+}
+
+/* A turn on another replica stops by itself, on finding its chat gone. */
 void route_delete_chat(struct api_call *call)
 {
     struct live_turn *live = live_turn_find(call->api, api_chat_key(call));
@@ -123,5 +299,5 @@ void route_delete_chat(struct api_call *call)
     if (live)
         live_turn_stop(live, call, route_delete_chat);
     else
-        store_delete_chat(call->api->config.agent->store, api_chat_key(call), reply_deleted, call);
+        store_delete_chat(store_of(call), api_chat_key(call), reply_deleted, call);
 }

@@ -2,11 +2,12 @@
 
 #include "agent/turn/answer.h"
 #include "base/log.h"
+#include "web/api/elsewhere.h"
 #include "web/api/ui_stream.h"
 
 #define MAX_TURNS 10000
 #define MAX_LISTENERS 64
-#define HEARTBEAT_MS 15000
+#define FOLLOWER_CHECK_MS 1000
 
 /* Lives in its call's arena. */
 struct listener {
@@ -17,6 +18,7 @@ struct listener {
         WANTS_ANSWER,
         WANTS_END
     } wants;
+    bool has_asked;
     size_t sent;
     void (*then)(struct api_call *call);
     LIST_ENTRY(listener) link;
@@ -31,6 +33,7 @@ struct live_turn {
     size_t listener_count;
 
     struct ui_stream stream;
+    bool has_begun; /* Until then a failure is a reply of its own, with its status. */
     bool flush_due;
     bool keeps_answer;
     struct answer answer;
@@ -48,11 +51,6 @@ struct live_turn *live_turn_find(struct api *api, struct store_chat_key chat)
     return NULL;
 }
 
-struct str live_turn_message_id(const struct live_turn *live)
-{
-    return turn_message_id(live->turn);
-}
-
 bool live_turn_is_abandoned(const struct live_turn *live)
 {
     const struct listener *listener;
@@ -61,13 +59,16 @@ bool live_turn_is_abandoned(const struct live_turn *live)
         if (listener->wants != WANTS_END)
             return false;
     }
-    return true;
+    return !lease_is_followed(turn_lease(live->turn));
 }
 
+/* The reply's head goes out with the first of it. */
 static struct str unsent(struct listener *listener)
 {
     struct str news = str_from(ui_stream_text(&listener->live->stream), listener->sent);
 
+    if (listener->sent == 0)
+        ui_stream_begin(listener->call->http);
     listener->sent += news.len;
     return news;
 }
@@ -85,7 +86,7 @@ static void flush(void *ctx)
         return;
     }
     LIST_FOREACH(listener, &live->listeners, link) {
-        if (listener->wants == WANTS_STREAM)
+        if (listener->wants == WANTS_STREAM && live->has_begun)
             http_stream_write(listener->call->http, unsent(listener));
     }
 }
@@ -104,14 +105,18 @@ static void on_timer(void *ctx)
     struct listener *listener;
 
     if (live->listener_count == 0) {
-        turn_cancel(live->turn);
+        if (live_turn_is_abandoned(live))
+            turn_cancel(live->turn);
+        else
+            timer_start(live->timer,
+                        max_size(live->api->config.resume_grace_ms, FOLLOWER_CHECK_MS));
         return;
     }
     LIST_FOREACH(listener, &live->listeners, link) {
-        if (listener->wants == WANTS_STREAM)
-            http_stream_write(listener->call->http, STR(": waiting\n\n"));
+        if (listener->sent)
+            http_stream_write(listener->call->http, UI_STREAM_HEARTBEAT);
     }
-    timer_start(live->timer, HEARTBEAT_MS);
+    timer_start(live->timer, UI_STREAM_HEARTBEAT_MS);
 }
 
 static void remove_listener(struct listener *listener)
@@ -143,8 +148,13 @@ static void add_listener(struct live_turn *live, struct listener wanted)
     listener->live = live;
     LIST_INSERT_HEAD(&live->listeners, listener, link);
     if (live->listener_count++ == 0)
-        timer_start(live->timer, HEARTBEAT_MS);
+        timer_start(live->timer, UI_STREAM_HEARTBEAT_MS);
     http_on_abort(wanted.call->http, on_listener_gone, listener);
+}
+
+static bool is_busy_elsewhere(const struct live_turn *live, const struct turn_summary *summary)
+{
+    return !live->has_begun && summary->err.code == ERR_CONFLICT && summary->err.retry_after_s;
 }
 
 static void release(struct listener *listener, const struct turn_summary *summary)
@@ -152,10 +162,14 @@ static void release(struct listener *listener, const struct turn_summary *summar
     struct live_turn *live = listener->live;
     struct buf out = { 0 };
 
-    if (listener->wants == WANTS_STREAM) {
-        http_stream_end(listener->call->http, unsent(listener));
-    } else if (listener->wants == WANTS_END) {
+    if (listener->wants == WANTS_END) {
         listener->then(listener->call);
+    } else if (is_busy_elsewhere(live, summary) && listener->has_asked) {
+        elsewhere_take_over(listener->call, live->chat.id);
+    } else if (!live->has_begun) {
+        api_reply_error(listener->call, &summary->err);
+    } else if (listener->wants == WANTS_STREAM) {
+        http_stream_end(listener->call->http, unsent(listener));
     } else {
         answer_write_json(&out, &live->answer, live->chat.id, summary);
         api_reply(listener->call, &out, turn_summary_ok(summary) ? NULL : &summary->err);
@@ -167,6 +181,7 @@ static void on_event(void *ctx, const struct turn_event *event)
     struct live_turn *live = ctx;
     struct listener *listener;
 
+    live->has_begun |= event->type == TURN_START;
     ui_stream_event(&live->stream, event);
     if (live->keeps_answer)
         answer_event(&live->answer, event);
@@ -174,7 +189,7 @@ static void on_event(void *ctx, const struct turn_event *event)
     if (event->type != TURN_END)
         return;
 
-    if (event->summary->status == TURN_FAILED)
+    if (event->summary->status == TURN_FAILED && !is_busy_elsewhere(live, event->summary))
         log_err(&event->summary->err);
     live->turn = NULL;
     timer_free(live->timer);
@@ -190,15 +205,22 @@ static void on_event(void *ctx, const struct turn_event *event)
 
 static bool has_room(struct api *api, struct store_chat_key chat, struct err *err)
 {
-    if (api->closed)
-        return err_set(err, ERR_BUSY, "the server is shutting down");
     if (api->turn_count >= MAX_TURNS)
         return err_set(err, ERR_BUSY, "the server is at its limit of %d running turns", MAX_TURNS);
-    if (!live_turn_find(api, chat))
-        return true;
-    err_set(err, ERR_CONFLICT, "this chat is still answering its last question");
-    return err_hint(err, "Wait for it, or stop it.");
+    return !live_turn_find(api, chat) || store_chat_is_busy(err);
 }
+
+static struct str stream_so_far(void *live)
+{
+    return ui_stream_text(&((struct live_turn *)live)->stream);
+}
+
+static bool is_abandoned(void *live)
+{
+    return live_turn_is_abandoned(live);
+}
+
+static const struct lease_host host = { stream_so_far, is_abandoned };
 
 /* NULL if it has replied with an error. */
 static struct live_turn *start(struct api_call *call, const struct turn_request *request)
@@ -216,6 +238,7 @@ static struct live_turn *start(struct api_call *call, const struct turn_request 
     }
     live->api = api;
     live->chat = turn_chat(live->turn);
+    lease_set_host(turn_lease(live->turn), &host, live);
     live->timer = timer_new(api->config.agent->loop, on_timer, live);
     LIST_INSERT_HEAD(&api->turns, live, link);
     api->turn_count++;
@@ -227,7 +250,8 @@ void live_turn_start_streaming(struct api_call *call, const struct turn_request 
     struct live_turn *live = start(call, request);
 
     if (live)
-        live_turn_stream(live, call);
+        add_listener(live,
+                     (struct listener){ .call = call, .wants = WANTS_STREAM, .has_asked = true });
 }
 
 void live_turn_start_answering(struct api_call *call, const struct turn_request *request)
@@ -236,7 +260,8 @@ void live_turn_start_answering(struct api_call *call, const struct turn_request 
 
     if (live) {
         live->keeps_answer = true;
-        add_listener(live, (struct listener){ .call = call, .wants = WANTS_ANSWER });
+        add_listener(live,
+                     (struct listener){ .call = call, .wants = WANTS_ANSWER, .has_asked = true });
     }
 }
 
@@ -249,10 +274,6 @@ void live_turn_stream(struct live_turn *live, struct api_call *call)
         api_reply_error(call, &err);
         return;
     }
-    http_add_header(call->http, "Cache-Control", STR("no-cache"));
-    http_add_header(call->http, "X-Vercel-AI-UI-Message-Stream", STR("v1"));
-    http_add_header(call->http, "X-Accel-Buffering", STR("no"));
-    http_stream_begin(call->http, "text/event-stream");
     add_listener(live, (struct listener){ .call = call, .wants = WANTS_STREAM });
     flush_soon(live);
 }

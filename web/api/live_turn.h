@@ -6,7 +6,6 @@
 struct live_turn;
 
 struct live_turn *live_turn_find(struct api *api, struct store_chat_key chat);
-struct str live_turn_message_id(const struct live_turn *live);
 /* True while it only waits for a client to resume it. */
 bool live_turn_is_abandoned(const struct live_turn *live);
 

@@ -1,4 +1,5 @@
 /* The routes that start, resume and stop a turn. */
+#include "web/api/elsewhere.h"
 #include "web/api/live_turn.h"
 
 static const cJSON *last_user_message(const cJSON *messages)
@@ -144,12 +145,12 @@ void route_chat_resume(struct api_call *call)
     if (live)
         live_turn_stream(live, call);
     else
-        http_reply(call->http, 204, NULL, STR(""));
+        elsewhere_listen(call);
 }
 
 static void reply_stopped(struct api_call *call)
 {
-    http_reply(call->http, 200, "application/json", STR("{\"stopped\":true}"));
+    api_reply_stopped(call, true);
 }
 
 void route_chat_stop(struct api_call *call)
@@ -159,5 +160,5 @@ void route_chat_stop(struct api_call *call)
     if (live)
         live_turn_stop(live, call, reply_stopped);
     else
-        http_reply(call->http, 200, "application/json", STR("{\"stopped\":false}"));
+        elsewhere_stop(call);
 }

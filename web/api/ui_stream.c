@@ -2,6 +2,8 @@
 
 #include "base/json_write.h"
 
+#define DONE "data: [DONE]\n\n"
+
 static void begin_chunk(struct buf *out, const char *type)
 {
     buf_puts(out, "data: {");
@@ -53,11 +55,19 @@ static void begin_outcome(struct buf *out, const struct turn_event *event)
         json_put_str(out, "errorText", outcome->output);
 }
 
-/* A client applies nothing after an error or an abort, so the metadata goes before those. */
-static void begin_ending(struct buf *out, const struct turn_summary *summary)
+static void begin_failure(struct buf *out, const struct err *err, bool was_stopped)
 {
     struct buf reason = { 0 };
 
+    err_write_text(&reason, err);
+    begin_chunk(out, was_stopped ? "abort" : "error");
+    json_put_str(out, was_stopped ? "reason" : "errorText", buf_str(&reason));
+    buf_free(&reason);
+}
+
+/* A client applies nothing after an error or an abort, so the metadata goes before those. */
+static void begin_ending(struct buf *out, const struct turn_summary *summary)
+{
     begin_chunk(out, turn_summary_ok(summary) ? "finish" : "message-metadata");
     json_key(out, "messageMetadata");
     turn_summary_write_metadata(out, summary);
@@ -66,10 +76,7 @@ static void begin_ending(struct buf *out, const struct turn_summary *summary)
         return;
     }
     end_chunk(out);
-    err_write_text(&reason, &summary->err);
-    begin_chunk(out, summary->status == TURN_STOPPED ? "abort" : "error");
-    json_put_str(out, summary->status == TURN_STOPPED ? "reason" : "errorText", buf_str(&reason));
-    buf_free(&reason);
+    begin_failure(out, &summary->err, summary->status == TURN_STOPPED);
 }
 
 void ui_stream_event(struct ui_stream *stream, const struct turn_event *event)
@@ -123,11 +130,26 @@ void ui_stream_event(struct ui_stream *stream, const struct turn_event *event)
     }
     end_chunk(out);
     if (event->type == TURN_END)
-        buf_puts(out, "data: [DONE]\n\n");
+        buf_puts(out, DONE);
 }
 
 struct str ui_stream_text(struct ui_stream *stream)
 {
     close_delta(stream);
     return buf_str(&stream->bytes);
+}
+
+void ui_stream_begin(struct http_exchange *http)
+{
+    http_add_header(http, "Cache-Control", STR("no-cache"));
+    http_add_header(http, "X-Vercel-AI-UI-Message-Stream", STR("v1"));
+    http_add_header(http, "X-Accel-Buffering", STR("no"));
+    http_stream_begin(http, "text/event-stream");
+}
+
+void ui_stream_write_break(struct buf *out, const struct err *err)
+{
+    begin_failure(out, err, false);
+    end_chunk(out);
+    buf_puts(out, DONE);
 }

@@ -3,6 +3,10 @@
 #pragma once
 
 #include "agent/turn/event.h"
+#include "web/http/exchange.h"
+
+#define UI_STREAM_HEARTBEAT STR(": waiting\n\n")
+#define UI_STREAM_HEARTBEAT_MS 15000
 
 struct ui_stream {
     struct buf bytes;
@@ -12,3 +16,8 @@ struct ui_stream {
 void ui_stream_event(struct ui_stream *stream, const struct turn_event *event);
 /* All that has been written, ending in a whole chunk. */
 struct str ui_stream_text(struct ui_stream *stream);
+
+/* Sends the head of a reply that carries such a stream. */
+void ui_stream_begin(struct http_exchange *http);
+/* Appends an ending for a stream that has broken off. */
+void ui_stream_write_break(struct buf *out, const struct err *err);

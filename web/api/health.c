@@ -1,0 +1,9 @@
+#include "web/api/routes.h"
+
+void route_healthz(struct api_call *call)
+{
+    if (call->api->config.agent->is_draining)
+        http_reply(call->http, 503, "text/plain", STR("shutting down\n"));
+    else
+        http_reply(call->http, 200, "text/plain", STR("ok\n"));
+}
