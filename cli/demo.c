@@ -37,7 +37,7 @@ static bool made_today(const char *path)
 static bool build(struct arena *arena, const char *path, struct str script, struct err *err)
 {
     const char *draft = arena_printf(arena, "%s.%08x", path, arc4random()).ptr;
-    struct db_blocking *db = db_blocking_open(draft, err);
+    struct db_blocking *db = db_blocking_open(arena_printf(arena, "sqlite:%s", draft).ptr, err);
     bool ok = db && db_blocking_script(db, script.ptr, err);
 
     db_blocking_close(db);

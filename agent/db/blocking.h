@@ -1,6 +1,6 @@
 /* A read-write connection for Assay's own data, to SQLite or PostgreSQL. Every call blocks, so use
  * it on one thread at a time, off the loop. Never for a source database, nor for SQL from outside.
- * Statements run only between begin and end. */
+ * On PostgreSQL, statements run only between begin and end. */
 #pragma once
 
 #include "agent/db/rows.h"

@@ -62,11 +62,9 @@ static bool open_file(struct db_blocking *db, struct str address, struct err *er
     struct file *file = (struct file *)db;
 
     db->name = arena_copy(&db->arena, db_url_file(address));
-    if (!str_is(db->name, ":memory:") && !create_private(db->name.ptr, err)) {
-        err_set(err, ERR_INTERNAL, "cannot open the store: %s", err->message);
+    if (!str_is(db->name, ":memory:") && !create_private(db->name.ptr, err))
         return err_hint(err,
                         "Set ASSAY_STORE to sqlite:PATH, in a folder that Assay may write to.");
-    }
     if (sqlite3_open_v2(db->name.ptr, &file->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
                         NULL) ||
         sqlite3_create_function(file->handle, "now_ms", 0, SQLITE_UTF8, NULL, now_ms, NULL, NULL))

@@ -176,7 +176,7 @@ test("deleting a chat stops its turn, which does not bring it back", async () =>
 
 test("the default store is private to its user and holds no model key", async () => {
   const home = testFolder();
-  const { model, chat } = await shop.start({ home });
+  const { model, chat } = await shop.start({ home, env: { ASSAY_STORE: undefined } });
   model.always({ text: "A memorable answer" });
   await say(chat, "Hello");
 
