@@ -126,7 +126,7 @@ static void check_store(struct doctor *doctor)
     struct store *store = wire_store(doctor->invocation, &finding);
 
     if (store)
-        err_set(&finding, ERR_NONE, "%s", wire_store_path(&doctor->invocation->settings, &finding));
+        err_set(&finding, ERR_NONE, "%s", store_name(store));
     report(doctor, "store", store ? OK : FAILED, &finding);
     store_close(store);
 }

@@ -4,6 +4,7 @@
 
 #include "agent/store/retention.h"
 #include "base/log.h"
+#include "cli/drain.h"
 #include "cli/wiring.h"
 #include "web/api/api.h"
 
@@ -14,6 +15,7 @@ struct service {
     bool logs_json;
     struct api *api;
     struct source_op *warming;
+    bool signalled;
     bool api_closed;
     bool done;
 };
@@ -102,13 +104,18 @@ static void on_api_closed(void *ctx)
     service->done = !service->warming;
 }
 
-static void shut_down(void *ctx)
+static void on_signal(void *service)
 {
-    struct service *service = ctx;
+    ((struct service *)service)->signalled = true;
+}
 
+static void shut_down(struct service *service, unsigned grace_ms)
+{
+    drain_turns(&service->agent, grace_ms);
     if (service->warming)
         source_cancel(service->warming);
     api_close(service->api, on_api_closed, service);
+    command_wait(service->agent.loop, &service->done, NULL, NULL);
 }
 
 static int run(struct invocation *invocation)
@@ -139,7 +146,8 @@ static int run(struct invocation *invocation)
             source_prepare(agent_source(&service.agent), SOURCE_NEEDS_FACTS, on_warm, &service);
         /* Deferred, so that whoever reads it finds the signals already handled. */
         loop_defer(invocation->loop, announce, &service);
-        command_wait(invocation->loop, &service.done, shut_down, &service);
+        command_wait(invocation->loop, &service.signalled, on_signal, &service);
+        shut_down(&service, settings->shutdown_grace_ms);
         retention_close(retention);
     }
     wire_close_agent(&service.agent);

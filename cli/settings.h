@@ -29,6 +29,7 @@ struct settings {
     const char *prompts;
     bool strict_jail;
     unsigned resume_grace_ms;
+    unsigned shutdown_grace_ms;
     unsigned chat_retention_days, audit_retention_days;
     unsigned log_format; /* An enum log_format. */
     bool logs_requests;

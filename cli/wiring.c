@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/db/url.h"
 #include "cli/demo.h"
 
 /* Assay's folder under an XDG base folder, or NULL if there is no home. */
@@ -19,37 +20,38 @@ static const char *own_folder(struct arena *arena, const char *variable, const c
     return NULL;
 }
 
-const char *wire_store_path(struct settings *settings, struct err *err)
+static const char *store_url(struct settings *settings)
 {
     const char *folder = own_folder(&settings->arena, "XDG_STATE_HOME", ".local/state");
-    struct str url = str_of(settings->store);
 
-    if (!settings->store && folder)
-        return arena_printf(&settings->arena, "%s/store.db", folder).ptr;
-    if (str_starts(url, STR("sqlite:"))) {
-        url = str_from(url, strlen("sqlite:"));
-        url = str_starts(url, STR("//")) ? str_from(url, 2) : url;
-        if (url.len)
-            return url.ptr;
-    }
-    err_set(err, ERR_INVALID,
-            settings->store ? "ASSAY_STORE does not name an SQLite file"
-                            : "there is no home folder to keep the store in");
-    err_hint(err, "Set ASSAY_STORE to sqlite:PATH.");
-    return NULL;
+    if (settings->store || !folder)
+        return settings->store;
+    return arena_printf(&settings->arena, "sqlite:%s/store.db", folder).ptr;
+}
+
+const char *wire_store_path(struct settings *settings)
+{
+    struct db_url url = db_url_split(store_url(settings));
+
+    return db_url_is_sqlite(url) ? arena_copy(&settings->arena, db_url_file(url.address)).ptr
+                                 : NULL;
 }
 
 struct store *wire_store(struct invocation *invocation, struct err *err)
 {
-    const char *path = wire_store_path(&invocation->settings, err);
+    const char *url = store_url(&invocation->settings);
 
-    return path ? store_open(invocation->loop, path, err) : NULL;
+    if (url)
+        return store_open(invocation->loop, url, err);
+    err_set(err, ERR_INVALID, "there is no home folder to keep the store in");
+    err_hint(err, "Set ASSAY_STORE to sqlite:PATH or postgres://….");
+    return NULL;
 }
 
 /* The store holds every chat, so reading it as a source would show them to any asker. */
 static bool check_not_store(struct settings *settings, const struct source *source, struct err *err)
 {
-    const char *store = wire_store_path(settings, err), *file = db_file(source_db(source));
+    const char *store = wire_store_path(settings), *file = db_file(source_db(source));
     struct stat a, b;
 
     if (!store || !file || stat(store, &a) < 0 || stat(file, &b) < 0 || a.st_dev != b.st_dev ||

@@ -19,8 +19,8 @@ MUST_USE bool wire_model(struct invocation *invocation, struct llm **llm, struct
 MUST_USE bool wire_agent(struct invocation *invocation, struct agent *agent, struct err *err);
 void wire_close_agent(struct agent *agent);
 
-/* The store's file. NULL if the setting is unusable. */
-const char *wire_store_path(struct settings *settings, struct err *err);
+/* The store's file. NULL if it is not one. */
+const char *wire_store_path(struct settings *settings);
 
 /* These run the loop until they have their answer. */
 MUST_USE bool wire_await_source(uv_loop_t *loop, struct source *source, enum source_need need,

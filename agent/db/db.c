@@ -5,6 +5,7 @@
 #include <ctype.h>
 
 #include "agent/db/driver.h"
+#include "agent/db/url.h"
 
 #define MAX_WAITING 4096
 #define MAX_WAIT_MS 30000
@@ -243,13 +244,8 @@ static bool is_zone_name(const char *zone)
     return strchr(zone, '/') || !strpbrk(zone, "0123456789");
 }
 
-static const struct db_driver *find_driver(struct str url, struct str *address)
+static const struct db_driver *find_driver(struct str scheme)
 {
-    struct str scheme, suffix;
-
-    if (!str_cut(url, ':', &scheme, address))
-        return NULL;
-    str_cut(scheme, '+', &scheme, &suffix);
     for (size_t i = 0; i < ARRAY_LEN(schemes); i++) {
         if (str_is_nocase(scheme, schemes[i].scheme))
             return schemes[i].driver;
@@ -259,8 +255,8 @@ static const struct db_driver *find_driver(struct str url, struct str *address)
 
 struct db *db_open(uv_loop_t *loop, const struct db_config *config, struct err *err)
 {
-    struct str address;
-    const struct db_driver *driver = find_driver(str_trim(str_of(config->url)), &address);
+    struct db_url url = db_url_split(config->url);
+    const struct db_driver *driver = find_driver(url.scheme);
     struct str zone = str_of(config->time_zone);
 
     if (!driver) {
@@ -280,7 +276,7 @@ struct db *db_open(uv_loop_t *loop, const struct db_config *config, struct err *
     db->source.loop = loop;
     db->source.time_zone = zone.len ? arena_copy(&db->source.arena, zone).ptr : NULL;
     TAILQ_INIT(&db->waiting);
-    if (!driver->open(&db->source, address, err)) {
+    if (!driver->open(&db->source, url.address, err)) {
         db_close(db);
         return NULL;
     }

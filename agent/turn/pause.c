@@ -217,7 +217,8 @@ static void on_history(void *ctx, const struct store_chat *chat, const struct er
         err_set(&err, ERR_CONFLICT, "nothing in this chat is waiting for approval");
         err_hint(&err, "It may have been answered already, or a new question was asked.");
     }
-    if (!pending || !check_privacy(turn, &paused->answer, &err) ||
+    if (!pending || !turn_adopt_source(turn, chat, &err) ||
+        !check_privacy(turn, &paused->answer, &err) ||
         !restore_calls(turn, json_get(pending, "calls"), &err)) {
         turn_end(turn, failure ? failure : &err);
         return;
@@ -226,7 +227,7 @@ static void on_history(void *ctx, const struct store_chat *chat, const struct er
     turn->asked.answer_id = arena_copy(&turn->arena, paused->answer_id);
     turn_recall(turn, chat->turns, chat->turn_count - 1);
     restore_progress(turn, pending, &paused->answer);
-    store_claim_pending(turn->agent->store, turn->asked.chat,
+    store_claim_pending(turn->agent->store, &turn->asked,
                         arena_copy(&turn->arena, paused->answer.pending), on_claimed, turn);
 }
 

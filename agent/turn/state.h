@@ -40,6 +40,8 @@ struct turn {
     void *ctx;
     struct arena arena;
 
+    const struct account *account;
+    bool names_source;
     struct store_new_turn asked;
     struct turn_decision *decisions; /* Set if it goes on from a pause. */
     size_t decision_count;
@@ -103,6 +105,12 @@ void accounting_note_question(struct turn *turn);
 void accounting_note_decisions(struct turn *turn);
 void accounting_note_reply(const struct llm_usage *usage);
 void accounting_note_end(struct turn *turn);
+
+/* belonging.c */
+/* Copies who asks, and goes by this source until the store has named the chat's. */
+void turn_set_asker(struct turn *turn, const struct turn_request *request, struct source *source);
+/* Goes by the chat's own source, if the request and the account allow it. */
+MUST_USE bool turn_adopt_source(struct turn *turn, const struct store_chat *chat, struct err *err);
 
 /* steps.c */
 void turn_emit(struct turn *turn, struct turn_event event);

@@ -21,6 +21,7 @@ void turn_end(struct turn *turn, const struct err *err)
 {
     set_outcome(turn, err);
     turn_emit(turn, (struct turn_event){ TURN_END, .summary = &turn->summary });
+    lease_free(turn->asked.lease);
     conversation_free(&turn->conversation);
     record_free(&turn->record);
     evidence_free(&turn->evidence);
@@ -112,10 +113,20 @@ void turn_begin(struct turn *turn)
         source_cancel(turn->preparing);
 }
 
-static void on_recorded(void *turn, const struct store_chat *chat, const struct err *err)
+static void on_recorded(void *ctx, const struct store_chat *chat, const struct err *err)
 {
+    struct turn *turn = ctx;
+    struct err refusal;
+
     if (err) {
         turn_end(turn, err);
+        return;
+    }
+    if (!str_eq(chat->source, turn->asked.source)) {
+        if (turn_adopt_source(turn, chat, &refusal))
+            store_begin_turn(turn->agent->store, &turn->asked, on_recorded, turn);
+        else
+            turn_end(turn, &refusal);
         return;
     }
     accounting_note_question(turn);
@@ -135,6 +146,8 @@ static bool is_id(struct str id)
 static bool check_request(const struct agent *agent, const struct turn_request *request,
                           struct err *err)
 {
+    if (agent->is_draining)
+        return err_set(err, ERR_BUSY, "the server is shutting down");
     if (!is_id(request->chat_id))
         return err_set(err, ERR_INVALID, "a chat id is 1 to %d letters, digits, - or _", MAX_ID);
     if (request->question_id.len > MAX_ID)
@@ -199,6 +212,11 @@ static struct str make_title(struct turn *turn, struct str question)
     return turn_keep(turn, &title);
 }
 
+static void stop(void *turn)
+{
+    turn_cancel(turn);
+}
+
 struct turn *turn_start(const struct agent *agent, const struct turn_request *request,
                         turn_event_cb on_event, void *ctx, struct err *err)
 {
@@ -224,14 +242,15 @@ struct turn *turn_start(const struct agent *agent, const struct turn_request *re
     };
     turn->tools = (struct tool_context){
         .loop = agent->loop,
-        .source = source,
         .catalog = request->catalog ? catalog_ref(request->catalog) : NULL,
         .jail = agent->jail,
         .user = turn->asked.chat.owner,
         .actor = { agent->store, arena_copy(arena, request->account->name), request->via,
-                   str_of(source_name(source)), turn->asked.chat.id },
+                   .chat = turn->asked.chat.id },
         .policy = agent_tool_policy(agent),
     };
+    turn_set_asker(turn, request, source);
+    turn->asked.lease = lease_new(agent->store, turn->asked.chat.id, stop, turn);
     copy_decisions(turn, request);
     if (turn->decisions)
         pause_resume(turn);
@@ -260,7 +279,7 @@ struct store_chat_key turn_chat(const struct turn *turn)
     return turn->asked.chat;
 }
 
-struct str turn_message_id(const struct turn *turn)
+struct lease *turn_lease(const struct turn *turn)
 {
-    return turn->asked.answer_id;
+    return turn->asked.lease;
 }

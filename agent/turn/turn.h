@@ -32,6 +32,7 @@ struct agent {
     bool is_plain;   /* Explore, then query: no informed first request and no checks. */
     enum approval approval;
     double approval_cost; /* What APPROVAL_COSTLY lets pass. */
+    bool is_draining;     /* No turn may start. */
 };
 
 /* The first source, which for a command is the only one. */
@@ -74,4 +75,4 @@ MUST_USE struct turn *turn_start(const struct agent *agent, const struct turn_re
 void turn_cancel(struct turn *turn);
 
 struct store_chat_key turn_chat(const struct turn *turn);
-struct str turn_message_id(const struct turn *turn);
+struct lease *turn_lease(const struct turn *turn);

@@ -4,6 +4,7 @@ import { makeFolder, removeFolder } from "./folder.ts";
 import type { Json } from "./json.ts";
 import { binary } from "./paths.ts";
 import { type Environment, type Outcome, type RunningProcess, startProcess } from "./process.ts";
+import { switchedStore } from "./store.ts";
 
 /** No command exits with this status of its own accord. */
 const SANITIZER_STATUS = 99;
@@ -35,6 +36,8 @@ export function startAssay(args: string[], options: AssayOptions = {}): RunningP
     ASAN_OPTIONS: `exitcode=${SANITIZER_STATUS}`,
     UBSAN_OPTIONS: `exitcode=${SANITIZER_STATUS}:halt_on_error=1:print_stacktrace=1`,
     PORT: "0",
+    ASSAY_SHUTDOWN_GRACE_MS: "0",
+    ASSAY_STORE: switchedStore(home),
     ...options.env,
   };
   const [program, ...before] =

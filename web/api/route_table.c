@@ -6,7 +6,7 @@
 #define CHAT_BODY (32 * MIB)
 
 const struct route api_routes[] = {
-    { "GET", "/healthz", route_health, ANYONE },
+    { "GET", "/healthz", route_healthz, ANYONE },
     { "GET", "/signin", route_signin_link, ANYONE },
     { "POST", "/api/signin", route_signin, ANYONE, SMALL_BODY },
     { "POST", "/api/signout", route_signout, ANYONE },
@@ -17,6 +17,8 @@ const struct route api_routes[] = {
     { "POST", "/api/chat/*/stop", route_chat_stop, VIEWERS },
     { "GET", "/api/chats", route_list_chats, VIEWERS },
     { "GET", "/api/chats/*", route_read_chat, VIEWERS },
+    { "PATCH", "/api/chats/*", route_change_chat, VIEWERS, SMALL_BODY },
+    { "POST", "/api/chats/*/feedback", route_chat_feedback, VIEWERS, USUAL_BODY },
     { "DELETE", "/api/chats/*", route_delete_chat, VIEWERS },
     { "POST", "/api/ask", route_ask, VIEWERS, USUAL_BODY },
     { "GET", "/api/catalog/search", route_search, VIEWERS, .uses_source = true },

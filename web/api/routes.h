@@ -14,6 +14,7 @@ struct api {
     struct http_server *server;
     LIST_HEAD(, live_turn) turns;
     size_t turn_count;
+    size_t inquirer_count; /* Requests about turns that run elsewhere. */
     struct mcp mcp;
     loop_cb closed; /* Set while closing. */
     void *closed_ctx;
@@ -94,6 +95,7 @@ void route_signin_link(struct api_call *call);
 void route_signin(struct api_call *call);
 void route_signout(struct api_call *call);
 void route_health(struct api_call *call);
+void route_healthz(struct api_call *call);
 void route_status(struct api_call *call);
 void route_suggestions(struct api_call *call);
 void route_chat(struct api_call *call);
@@ -102,6 +104,8 @@ void route_chat_stop(struct api_call *call);
 void route_ask(struct api_call *call);
 void route_list_chats(struct api_call *call);
 void route_read_chat(struct api_call *call);
+void route_change_chat(struct api_call *call);
+void route_chat_feedback(struct api_call *call);
 void route_delete_chat(struct api_call *call);
 void route_search(struct api_call *call);
 void route_sql(struct api_call *call);
