@@ -2,13 +2,17 @@
 
 #include <assert.h>
 
+#include "agent/net/address_policy.h"
 #include "agent/net/multi.h"
+#include "agent/net/url.h"
 #include "base/mem.h"
 
 #define SPARE_HANDLES 16
+#define POLICY_TIMEOUT_MS (10 * 60 * 1000)
 
 struct net {
     uv_loop_t *loop;
+    const struct address_policy *policy;
     struct multi *multi; /* Made at the first request. */
     CURL *spare[SPARE_HANDLES];
     size_t spare_count;
@@ -29,17 +33,26 @@ struct net_op {
     /* Starts, cancels and times out the transfer, always outside libcurl's callbacks. */
     struct timer *timer;
     unsigned stall_timeout_ms;
+    uint64_t deadline;
+    char *url;          /* Kept under a policy alone. */
+    struct buf refusal; /* Why the policy turned the URL, or one of its addresses, away. */
     bool added;
     bool cancelled;
     char curl_error[CURL_ERROR_SIZE];
 };
 
-struct net *net_new(uv_loop_t *loop)
+struct net *net_new_with_policy(uv_loop_t *loop, const struct address_policy *policy)
 {
     struct net *net = NEW(struct net);
 
     net->loop = loop;
+    net->policy = policy;
     return net;
+}
+
+struct net *net_new(uv_loop_t *loop)
+{
+    return net_new_with_policy(loop, NULL);
 }
 
 static void release(void *ctx)
@@ -80,6 +93,45 @@ static long info_number(CURL *easy, CURLINFO info)
     return value;
 }
 
+static const struct net_error overdue = { NET_STALLED, "the server took too long" };
+
+static bool is_overdue(const struct net_op *op)
+{
+    return uv_now(op->net->loop) >= op->deadline;
+}
+
+static void await_server(struct net_op *op)
+{
+    uint64_t now = uv_now(op->net->loop);
+
+    timer_start(op->timer,
+                op->deadline > now ? min_size(op->deadline - now, op->stall_timeout_ms) : 0);
+}
+
+static void note_refusal(struct net_op *op, const struct err *err)
+{
+    op->refusal.len = 0;
+    err_write_text(&op->refusal, err);
+}
+
+/* libcurl connects the socket to this very address, so no second look-up can change it. */
+static curl_socket_t open_allowed_socket(void *ctx, curlsocktype purpose, struct curl_sockaddr *to)
+{
+    struct net_op *op = ctx;
+    struct arena arena = { 0 };
+    struct url url;
+    struct err err;
+    bool allowed = url_parse(&arena, op->url, &url);
+
+    (void)purpose;
+    if (allowed &&
+        !(allowed = address_policy_check(op->net->policy, url.host.ptr, &to->addr, &err)))
+        note_refusal(op, &err);
+    arena_free(&arena);
+    return allowed ? socket(to->family, to->socktype | SOCK_CLOEXEC, to->protocol)
+                   : CURL_SOCKET_BAD;
+}
+
 static size_t on_header_line(char *bytes, size_t size, size_t count, void *ctx)
 {
     struct net_op *op = ctx;
@@ -90,7 +142,7 @@ static size_t on_header_line(char *bytes, size_t size, size_t count, void *ctx)
     int status = (int)info_number(op->easy, CURLINFO_RESPONSE_CODE);
     if (status >= 200) {
         op->head = (struct net_head){ op->easy, status };
-        timer_start(op->timer, op->stall_timeout_ms);
+        await_server(op);
         op->handlers->on_head(op->ctx, &op->head);
     }
     return line.len;
@@ -101,8 +153,12 @@ static size_t on_body_chunk(char *bytes, size_t size, size_t count, void *ctx)
     struct net_op *op = ctx;
     struct str chunk = { bytes, size * count };
 
+    /* libcurl reads on for as long as bytes keep coming, so the timer alone might never fire. */
+    uv_update_time(op->net->loop);
+    if (is_overdue(op))
+        return CURL_WRITEFUNC_ERROR;
     if (!op->cancelled && op->head.status) {
-        timer_start(op->timer, op->stall_timeout_ms);
+        await_server(op);
         op->handlers->on_body(op->ctx, chunk);
     }
     return op->cancelled ? CURL_WRITEFUNC_ERROR : chunk.len;
@@ -128,6 +184,10 @@ static CURL *take_handle(struct net *net)
      * Parsing the whole bundle would hold the loop at every new connection. */
     const char *bundle = getenv("SSL_CERT_FILE");
     curl_easy_setopt(easy, CURLOPT_CAINFO, bundle && bundle[0] ? bundle : NULL);
+    if (net->policy) {
+        curl_easy_setopt(easy, CURLOPT_PROXY, "");
+        curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_allowed_socket);
+    }
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header_line);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body_chunk);
     return easy;
@@ -152,11 +212,13 @@ static void finish(struct net_op *op, const struct net_error *error)
     curl_slist_free_all(op->headers);
     timer_free(op->timer);
     op->handlers->on_done(op->ctx, op->cancelled ? &cancelled : error);
+    buf_free(&op->refusal);
+    free(op->url);
     free(op);
 }
 
 /* libcurl's own detail can quote a proxy's URL, so it is used for TLS faults alone. */
-static struct net_error describe(const struct net_op *op, CURLcode result)
+static struct net_error describe(struct net_op *op, CURLcode result)
 {
     const char *general = curl_easy_strerror(result);
     const char *exact = op->curl_error[0] ? op->curl_error : general;
@@ -164,6 +226,10 @@ static struct net_error describe(const struct net_op *op, CURLcode result)
 
     if (result == CURLE_RECV_ERROR && info_number(op->easy, CURLINFO_HTTP_CONNECTCODE) >= 300)
         return (struct net_error){ NET_PROXY, "it refused to open a tunnel" };
+    if (is_overdue(op))
+        return overdue;
+    if (result == CURLE_COULDNT_CONNECT && op->refusal.len)
+        return (struct net_error){ NET_FORBIDDEN, buf_cstr(&op->refusal) };
     switch (result) {
     case CURLE_COULDNT_RESOLVE_HOST:
         return (struct net_error){ NET_NO_HOST, general };
@@ -208,13 +274,20 @@ static void on_transfer_done(CURL *easy, CURLcode result)
 static void on_timer(void *ctx)
 {
     struct net_op *op = ctx;
+    struct err err;
 
     if (op->added || op->cancelled) {
-        finish(op, &(struct net_error){ NET_STALLED, "the server went silent" });
+        finish(op, is_overdue(op) ? &overdue
+                                  : &(struct net_error){ NET_STALLED, "the server went silent" });
+        return;
+    }
+    if (op->net->policy && !address_policy_check_url(op->net->policy, op->url, &err)) {
+        note_refusal(op, &err);
+        finish(op, &(struct net_error){ NET_FORBIDDEN, buf_cstr(&op->refusal) });
         return;
     }
     op->added = true;
-    timer_start(op->timer, op->stall_timeout_ms);
+    await_server(op);
     multi_add(op->net->multi, op->easy);
 }
 
@@ -229,6 +302,7 @@ struct net_op *net_start(struct net *net, const struct net_request *request,
                          const struct net_handlers *handlers, void *ctx)
 {
     struct net_op *op = NEW(struct net_op);
+    unsigned total_ms = request->total_timeout_ms;
 
     if (!net->multi)
         net->multi = multi_new(net->loop, on_transfer_done);
@@ -236,6 +310,11 @@ struct net_op *net_start(struct net *net, const struct net_request *request,
     op->handlers = handlers;
     op->ctx = ctx;
     op->stall_timeout_ms = request->stall_timeout_ms;
+    if (net->policy) {
+        op->url = mem_strdup(request->url);
+        total_ms = total_ms ? total_ms : POLICY_TIMEOUT_MS;
+    }
+    op->deadline = total_ms ? uv_now(net->loop) + total_ms : UINT64_MAX;
     /* Spares a large body the round trip of "100 Continue". */
     add_header(op, "Expect:");
     for (size_t i = 0; i < request->header_count; i++)
@@ -255,6 +334,7 @@ struct net_op *net_start(struct net *net, const struct net_request *request,
     curl_easy_setopt(easy, CURLOPT_PRIVATE, op);
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, op);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, op);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, op);
 
     op->timer = timer_new(net->loop, on_timer, op);
     timer_start(op->timer, 0);

@@ -5,12 +5,17 @@
 #include "base/loop.h"
 #include "base/str.h"
 
+struct address_policy;
 struct net;
 struct net_op;
 struct net_head;
 
 /* Loads nothing until the first request. */
 struct net *net_new(uv_loop_t *loop);
+/* A client for endpoints that were entered at run time: each URL, and each address about to be
+ * connected to, must pass the policy, which must outlive it. It shares no connection with another
+ * client, and uses no proxy, which would hide the address. A NULL policy gives net_new's client. */
+struct net *net_new_with_policy(uv_loop_t *loop, const struct address_policy *policy);
 /* Call once every operation has called back; the last callback may do so. */
 void net_close(struct net *net);
 
@@ -22,6 +27,7 @@ struct net_request {
     struct str body; /* Borrowed until on_done. A NULL ptr sends none. */
     unsigned connect_timeout_ms;
     unsigned stall_timeout_ms; /* The longest silence from the server. */
+    unsigned total_timeout_ms; /* 0 for none; under a policy, for ten minutes. */
 };
 
 enum net_fault {
@@ -32,8 +38,9 @@ enum net_fault {
     NET_CERTIFICATE,
     NET_TLS,
     NET_NOT_HTTP,
-    NET_STALLED,
-    NET_BROKEN, /* Lost before the response was complete. */
+    NET_STALLED,   /* Silent for too long, or past the total time limit. */
+    NET_BROKEN,    /* Lost before the response was complete. */
+    NET_FORBIDDEN, /* By the policy. The detail is its whole message, with the remedy. */
 };
 
 struct net_error {
