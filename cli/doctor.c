@@ -55,7 +55,12 @@ static void check_role(struct doctor *doctor, const struct source *source)
         err_set(&finding, ERR_NONE, "it can only read");
     else
         err_set(&finding, ERR_NONE, "it %s", excess.ptr);
-    if (excess.len)
+    if (excess.len && db_engine(source_db(source)) == DB_MYSQL)
+        err_hint(&finding,
+                 "Assay only reads, but the database's grants are the firm boundary. Connect as an "
+                 "account with only: GRANT SELECT, SHOW VIEW ON `%s`.* TO 'assay'@'%%';",
+                 db_name(source_db(source)));
+    else if (excess.len)
         err_hint(&finding, "Assay only reads, but the database's grants are the firm boundary. "
                            "Make a SELECT-only role with scripts/readonly-role.sql.");
     report(doctor, "role", excess.len ? WARNING : OK, &finding);

@@ -33,7 +33,7 @@ struct setting {
 
 static const struct setting table[] = {
     { "database_url", "DATABASE_URL", TEXT, AT(database_url), NULL,
-      "postgres://… or sqlite:PATH; unset, the demo shop" },
+      "postgres://…, mysql://… or sqlite:PATH; unset, the demo shop" },
     { "catalog", "ASSAY_CATALOG", TEXT, AT(catalog), NULL,
       "The catalog folder; unset, semantic-catalog if it exists, else one generated in memory" },
     { "catalog_refresh_ms", "ASSAY_CATALOG_REFRESH_MS", NUMBER, AT(catalog_refresh_ms), "120000",

@@ -1,6 +1,6 @@
-assay_module(db base PkgConfig::libpq PkgConfig::sqlite3 Threads::Threads)
-file(GLOB postgres_sources CONFIGURE_DEPENDS postgres/*.c)
-target_sources(db PRIVATE ${postgres_sources})
+assay_module(db base PkgConfig::libpq PkgConfig::libmariadb PkgConfig::sqlite3 Threads::Threads)
+file(GLOB driver_sources CONFIGURE_DEPENDS postgres/*.c mysql/*.c)
+target_sources(db PRIVATE ${driver_sources})
 
 file(GLOB worker_sources CONFIGURE_DEPENDS sqlite_worker/*.c)
 add_executable(assay-sqlite ${worker_sources} sqlite_tokens.c)

@@ -18,9 +18,9 @@ static const struct {
     const char *scheme;
     const struct db_driver *driver;
 } schemes[] = {
-    { "postgres", &db_postgres_driver },
-    { "postgresql", &db_postgres_driver },
-    { "sqlite", &db_sqlite_driver },
+    { "postgres", &db_postgres_driver }, { "postgresql", &db_postgres_driver },
+    { "sqlite", &db_sqlite_driver },     { "mysql", &db_mysql_driver },
+    { "mariadb", &db_mysql_driver },
 };
 
 enum op_state {
@@ -261,7 +261,8 @@ struct db *db_open(uv_loop_t *loop, const struct db_config *config, struct err *
 
     if (!driver) {
         err_set(err, ERR_INVALID, "DATABASE_URL does not start with a supported scheme");
-        err_hint(err, "Write postgres://USER:PASSWORD@HOST/DATABASE or sqlite:PATH.");
+        err_hint(err, "Write postgres://USER:PASSWORD@HOST/DATABASE, the same with mysql://, or "
+                      "sqlite:PATH.");
         return NULL;
     }
     if (zone.len && !is_zone_name(zone.ptr)) {

@@ -12,6 +12,7 @@ struct db_op;
 enum db_engine {
     DB_POSTGRES,
     DB_SQLITE,
+    DB_MYSQL, /* And MariaDB. */
 };
 
 struct db_config {
@@ -48,8 +49,10 @@ struct db_request {
      * the same ctx as the callback. */
     bool (*vet)(void *ctx, const struct db_read *reads, size_t count, struct err *err);
     /* Gives the query's plan and does not run it: one cell of JSON on PostgreSQL, and the rows of
-     * EXPLAIN QUERY PLAN on SQLite. */
+     * EXPLAIN QUERY PLAN on SQLite or of EXPLAIN on MySQL. */
     bool explain;
+    /* MySQL: it can leave nothing in the session, which then need not be reset. */
+    bool self_contained;
     const char *role; /* Set by db_query; see db_as_role. */
 };
 
@@ -67,7 +70,7 @@ struct db *db_as_role(struct db *db, const char *role);
 void db_revoke(struct db *db);
 
 enum db_engine db_engine(const struct db *db);
-/* "postgres" or "sqlite". */
+/* "postgres", "sqlite" or "mysql". */
 const char *db_engine_name(const struct db *db);
 /* The database's or the file's name, safe to show. */
 const char *db_name(const struct db *db);

@@ -45,6 +45,7 @@ struct db_driver {
 
 extern const struct db_driver db_postgres_driver;
 extern const struct db_driver db_sqlite_driver;
+extern const struct db_driver db_mysql_driver;
 
 /* Takes over the reference to rows; give either them or err. Calls no one back before it returns.
  */

@@ -30,6 +30,8 @@ struct db_rows {
     struct str *cells;
     size_t row_count;
     enum db_cut cut;
+    struct str *warnings; /* The engine's own, which may quote values. */
+    size_t warning_count;
     struct arena arena; /* Holds all of the above. */
     unsigned references;
 };

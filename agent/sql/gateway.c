@@ -56,11 +56,16 @@ struct sql_op {
 
 struct sql_gateway *sql_gateway_new(uv_loop_t *loop, struct db *db, const struct sql_config *config)
 {
+    static const struct sql_guard *const guards[] = {
+        [DB_POSTGRES] = &postgres_guard,
+        [DB_SQLITE] = &sqlite_guard,
+        [DB_MYSQL] = &mysql_guard,
+    };
     struct sql_gateway *gateway = NEW(struct sql_gateway);
 
     gateway->loop = loop;
     gateway->db = db;
-    gateway->guard = db_engine(db) == DB_POSTGRES ? &postgres_guard : &sqlite_guard;
+    gateway->guard = guards[db_engine(db)];
     gateway->cache = schema_cache_new(loop, db, &gateway->guard->schema, config->limits.timeout_ms);
     gateway->allowed_functions = mem_strdup(config->allowed_functions);
     gateway->config = *config;
@@ -182,6 +187,18 @@ static void warn_of_cut(struct sql_result *result, const struct db_limits *limit
     };
 }
 
+static void pass_on_warnings(struct sql_result *result)
+{
+    struct arena *arena = &result->arena;
+
+    for (size_t i = 0; i < result->rows->warning_count; i++)
+        *ARENA_PUSH(arena, result->warnings, result->warning_count) = (struct sql_warning){
+            "engine",
+            arena_printf(arena, "The database warned: %s", result->rows->warnings[i].ptr),
+            STR("The database warned that it could not compute or convert a value."),
+        };
+}
+
 /* Rows is NULL for a plan. The messages are copied to the arena. */
 static void add_warnings(struct sql_op *op, const struct db_rows *rows, struct arena *arena,
                          struct sql_warning **warnings, size_t *count)
@@ -274,6 +291,7 @@ static void on_rows(void *ctx, struct db_rows *rows, const struct err *err)
     result->ms = (double)(uv_hrtime() - op->started_at_ns) / NS_PER_MS;
     if (rows->cut != DB_WHOLE)
         warn_of_cut(result, &op->gateway->config.limits);
+    pass_on_warnings(result);
     add_warnings(op, rows, &result->arena, &result->warnings, &result->warning_count);
     finish(op, result);
 }
@@ -338,6 +356,7 @@ static void judge(struct sql_op *op)
 
     struct db_request request = { op->job.query, config->limits, config->through_function,
                                   gateway->guard->vet ? vet : NULL, op->job.plan != NULL };
+    request.self_contained = verdict == SQL_RUN;
     if (request.explain)
         request.limits =
             (struct db_limits){ MAX_PLAN_ROWS, MAX_PLAN_BYTES, config->limits.timeout_ms };

@@ -54,3 +54,4 @@ void sql_job_plan_table(struct sql_job *job, struct str name);
 
 extern const struct sql_guard postgres_guard;
 extern const struct sql_guard sqlite_guard;
+extern const struct sql_guard mysql_guard;

@@ -2,6 +2,7 @@
  * runs of letters that they share with the text, and the nearest spellings are picked here. */
 #include <utf8proc.h>
 
+#include "agent/db/dialect.h"
 #include "agent/tools/search.h"
 #include "agent/tools/tool.h"
 #include "base/json_write.h"
@@ -25,7 +26,8 @@ struct candidate {
 static struct str unquoted(struct str name)
 {
     name = str_trim(name);
-    bool quoted = name.len > 2 && name.ptr[0] == '"' && str_ends(name, STR("\""));
+    bool quoted =
+        name.len > 2 && strchr("\"`", name.ptr[0]) && name.ptr[name.len - 1] == name.ptr[0];
     return quoted ? str_slice(name, 1, name.len - 1) : name;
 }
 
@@ -52,7 +54,7 @@ static const struct catalog_table *find_table(const struct tool_context *context
     return near;
 }
 
-static void add_test(struct buf *sql, struct str part, unsigned weight)
+static void add_test(struct buf *sql, enum db_engine engine, struct str part, unsigned weight)
 {
     struct buf pattern = { 0 };
 
@@ -64,7 +66,7 @@ static void add_test(struct buf *sql, struct str part, unsigned weight)
     }
     buf_putc(&pattern, '%');
     buf_puts(sql, "CASE WHEN lower(value) LIKE lower(");
-    buf_add_quoted(sql, buf_str(&pattern), '\'');
+    dialect_write_string(sql, engine, buf_str(&pattern));
     buf_printf(sql, ") ESCAPE '!' THEN %u ELSE 0 END", weight);
     buf_free(&pattern);
 }
@@ -76,24 +78,25 @@ static void write_query(struct buf *sql, const struct tool_context *context, str
     const struct catalog_table *table = find_table(context, table_name);
     const struct catalog_column *column =
         table ? catalog_find_column(table, unquoted(column_name)) : NULL;
+    enum db_engine engine = db_engine(source_db(context->source));
 
     buf_puts(sql, "SELECT value, n FROM (SELECT CAST(t.");
     buf_add_quoted(sql, column ? column->name : unquoted(column_name), '"');
-    buf_puts(sql, " AS text) AS value, count(*) AS n FROM ");
-    if (table && table->schema.len && !db_file(source_db(context->source))) {
+    buf_printf(sql, " AS %s) AS value, count(*) AS n FROM ", dialect_text_type(engine));
+    if (table && table->schema.len && engine == DB_POSTGRES) {
         buf_add_quoted(sql, table->schema, '"');
         buf_putc(sql, '.');
     }
     buf_add_quoted(sql, table ? table->name : unquoted(table_name), '"');
     buf_puts(sql, " t GROUP BY 1) counted WHERE value IS NOT NULL ORDER BY ");
-    add_test(sql, text, MAX_RUNS);
+    add_test(sql, engine, text, MAX_RUNS);
     for (size_t runs = 0; runs < MAX_RUNS && utf8_count(text) >= RUN_LENGTH; runs++) {
         struct str after = text;
 
         for (int i = 0; i < RUN_LENGTH; i++)
             unicode_next(&after);
         buf_puts(sql, " + ");
-        add_test(sql, str_slice(text, 0, text.len - after.len), 1);
+        add_test(sql, engine, str_slice(text, 0, text.len - after.len), 1);
         unicode_next(&text);
     }
     buf_printf(sql, " DESC, length(value), n DESC, value LIMIT %d", CANDIDATES);

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <libpq-fe.h>
 
+#include "agent/db/credentials.h"
+
 #define DEFAULT_CONNECT_TIMEOUT_S 10
 #define MAX_CONNECT_TIMEOUT_S 3600
 
@@ -13,31 +15,9 @@ static bool malformed(struct err *err, const char *fault)
                          "special characters in the password (? as %%3F, @ as %%40).");
 }
 
-/* Where "?name=" first stands, or the end. Any other question mark belongs to the password. */
-static size_t find_parameters(const char *text)
-{
-    for (const char *mark = text; (mark = strchr(mark, '?')); mark++) {
-        size_t name_len = strspn(mark + 1, "abcdefghijklmnopqrstuvwxyz_");
-
-        if (name_len && mark[1 + name_len] == '=')
-            return (size_t)(mark - text);
-    }
-    return strlen(text);
-}
-
-static bool is_percent_encoded(struct str text)
-{
-    for (size_t i = 0; i < text.len; i++) {
-        if (text.ptr[i] == '%' && (i + 2 >= text.len || !isxdigit((unsigned char)text.ptr[i + 1]) ||
-                                   !isxdigit((unsigned char)text.ptr[i + 2])))
-            return false;
-    }
-    return true;
-}
-
 static void add_encoded(struct buf *url, struct str text)
 {
-    bool keep_percents = is_percent_encoded(text);
+    bool keep_percents = credentials_are_encoded(text);
 
     for (size_t i = 0; i < text.len; i++) {
         unsigned char c = (unsigned char)text.ptr[i];
@@ -49,20 +29,16 @@ static void add_encoded(struct buf *url, struct str text)
     }
 }
 
-/* People paste passwords as they are, so the credentials run to the last @ before the parameters.
- * Gives what follows them. */
+/* Gives what follows them. */
 static const char *add_credentials(struct buf *url, const char *text)
 {
-    const char *at = memrchr(text, '@', find_parameters(text));
-    struct str user = { 0 }, password = { 0 };
+    struct credentials credentials = credentials_split(text, "abcdefghijklmnopqrstuvwxyz_");
 
-    if (at)
-        str_cut((struct str){ text, (size_t)(at - text) }, ':', &user, &password);
-    add_encoded(url, user);
+    add_encoded(url, credentials.user);
     buf_putc(url, ':');
-    add_encoded(url, password);
+    add_encoded(url, credentials.password);
     buf_putc(url, '@');
-    return at ? at + 1 : text;
+    return credentials.rest;
 }
 
 static PQconninfoOption *parse_url(const char *text, struct err *err)
