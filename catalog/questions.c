@@ -6,6 +6,7 @@
 #include "catalog/unicode.h"
 
 /* Leaves room for the row that crosses it, and for the statement's end. */
+#define ROWS_PER_UNION 200
 #define MAX_LIST_BYTES (SQL_MAX_LEN - 2 * KIB)
 #define MAX_DESCRIPTION_BYTES 200
 #define EN_DASH 0x2013
@@ -157,46 +158,62 @@ static void add_built_in(struct catalog *catalog, const char *const *ways, struc
         *ARENA_PUSH(&catalog->arena, query->also_asked, query->also_asked_count) = str_of(*ways);
 }
 
-static void write_table_row(struct buf *sql, const struct catalog_table *table, bool described)
+/* MySQL reads a backslash as an escape, so none may come right before a quote. */
+static void write_string(struct buf *sql, struct str text)
+{
+    buf_putc(sql, '\'');
+    for (size_t i = 0; i < text.len; i++) {
+        buf_putc(sql, text.ptr[i]);
+        if (text.ptr[i] == '\'')
+            buf_putc(sql, '\'');
+        else if (text.ptr[i] == '\\' && (i + 1 == text.len || text.ptr[i + 1] == '\''))
+            buf_putc(sql, ' ');
+    }
+    buf_putc(sql, '\'');
+}
+
+static void write_table_row(struct buf *sql, const struct catalog_table *table, bool described,
+                            bool is_first)
 {
     struct buf text = { 0 };
 
     if (!revision_is_usual_schema(table->schema))
         buf_printf(&text, "%s.", table->schema.ptr);
     buf_add(&text, table->name);
-    buf_puts(sql, "\n  (");
-    buf_add_quoted(sql, buf_str(&text), '\'');
+    buf_puts(sql, is_first ? "SELECT * FROM (\n  SELECT " : "\n  UNION ALL SELECT ");
+    write_string(sql, buf_str(&text));
+    buf_puts(sql, is_first ? " AS name" : "");
     if (described) {
-        buf_printf(sql, ", '%s', ", table->is_view ? "view" : "table");
+        buf_printf(sql, ", '%s'%s, ", table->is_view ? "view" : "table",
+                   is_first ? " AS kind" : "");
         text.len = 0;
         describe_prose(&text, table->description, MAX_DESCRIPTION_BYTES);
-        buf_add_quoted(sql, buf_str(&text), '\'');
+        write_string(sql, buf_str(&text));
+        buf_puts(sql, is_first ? " AS description" : "");
     }
-    buf_putc(sql, ')');
     buf_free(&text);
 }
 
-/* Returns how many tables did not fit. PostgreSQL and SQLite both call the columns of VALUES
- * column1, column2 and so on. */
+/* Returns how many tables did not fit. The engines do not agree on VALUES, so it is a UNION, in
+ * groups that are short enough for all of them. */
 static size_t write_list(struct buf *sql, const struct catalog *catalog, bool described)
 {
     size_t listed = 0;
 
     sql->len = 0;
-    buf_printf(sql, "SELECT column1 AS name%s\nFROM (VALUES",
-               described ? ", column2 AS kind, column3 AS description" : "");
     for (size_t i = 0; i < catalog->table_count && sql->len < MAX_LIST_BYTES; i++) {
         if (catalog->tables[i].hidden)
             continue;
-        if (listed++)
-            buf_putc(sql, ',');
-        write_table_row(sql, &catalog->tables[i], described);
+        if (listed && listed % ROWS_PER_UNION == 0)
+            buf_puts(sql, "\n) AS listed\nUNION ALL ");
+        write_table_row(sql, &catalog->tables[i], described, listed++ % ROWS_PER_UNION == 0);
     }
 
     size_t left_out = catalog->visible_table_count - listed;
     if (left_out)
-        buf_printf(sql, ",\n  ('(%zu more do not fit in this list)')", left_out);
-    buf_puts(sql, listed ? "\n) AS listed\nORDER BY 1" : " ('', '', '')) AS listed\nWHERE 1 = 0");
+        buf_printf(sql, "\n  UNION ALL SELECT '(%zu more do not fit in this list)'", left_out);
+    buf_puts(sql, listed ? "\n) AS listed\nORDER BY 1"
+                         : "SELECT '' AS name, '' AS kind, '' AS description LIMIT 0");
     return left_out;
 }
 
@@ -210,8 +227,9 @@ static void add_built_ins(struct catalog *catalog)
     add_built_in(catalog, ways_to_list, buf_str(&sql));
 
     sql.len = 0;
-    buf_printf(&sql, "SELECT column1 AS tables%s FROM (VALUES (%zu, %zu)) AS counted",
-               views ? ", column2 AS views" : "", catalog->visible_table_count - views, views);
+    buf_printf(&sql, "SELECT %zu AS tables", catalog->visible_table_count - views);
+    if (views)
+        buf_printf(&sql, ", %zu AS views", views);
     add_built_in(catalog, ways_to_count, buf_str(&sql));
     buf_free(&sql);
 }

@@ -14,6 +14,7 @@ struct grounding_query {
     /* NULL where nothing is known. */
     const struct facts_table *(*describe)(void *ctx, const struct names_table *table);
     void *ctx;
+    bool ignores_case; /* When the engine compares text. */
 };
 
 struct grounding_warning {

@@ -67,10 +67,10 @@ void drift_change(struct drift *drift, const char *format, ...)
 const struct catalog_table *drift_entry(const struct survey *survey, const struct catalog *catalog,
                                         const struct schema_table *table)
 {
-    bool is_sqlite = survey->schema->engine == DB_SQLITE;
-    struct str schema = is_sqlite ? STR("main") : table->schema;
-    struct catalog_naming naming = { is_sqlite ? schema : survey->schema->default_schema,
-                                     is_sqlite };
+    bool has_schemas = survey->schema->engine == DB_POSTGRES;
+    struct str schema = has_schemas ? table->schema : survey->schema->database;
+    struct catalog_naming naming = { has_schemas ? survey->schema->default_schema : schema,
+                                     !has_schemas };
 
     return catalog_find_table(catalog, &naming, schema, table->name);
 }

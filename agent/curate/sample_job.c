@@ -1,6 +1,7 @@
 #include "agent/curate/sample_job.h"
 
 #include "agent/curate/privacy.h"
+#include "agent/db/dialect.h"
 #include "base/utf8.h"
 
 #define LONGEST_VALUE 64
@@ -51,64 +52,86 @@ static bool reads_table_itself(const struct sample_job *job, const struct schema
     return column->class == SCHEMA_DATE && (job->exhaustive || column->leads_index);
 }
 
-static void write_table(struct buf *out, const struct schema_table *table)
+static void write_table(struct buf *out, enum db_engine engine, const struct schema_table *table)
 {
-    if (table->schema.len)
-        buf_add_quoted(out, table->schema, '"');
-    else
-        buf_puts(out, "main");
-    buf_putc(out, '.');
+    if (engine != DB_MYSQL) {
+        buf_add_quoted(out, table->schema.len ? table->schema : STR("main"), '"');
+        buf_putc(out, '.');
+    }
     buf_add_quoted(out, table->name, '"');
 }
 
-static void write_source(struct buf *out, enum db_engine engine, const struct sample_job *job)
+/* Takes the job's columns from first up to end. Text is compared byte by byte. */
+static void write_sample(struct buf *out, enum db_engine engine, const struct sample_job *job,
+                         size_t first, size_t end)
 {
+    static const char *const collations[] = {
+        [DB_POSTGRES] = " COLLATE \"C\"",
+        [DB_SQLITE] = "",
+        [DB_MYSQL] = " COLLATE utf8mb4_bin",
+    };
     double share = share_to_read(job->table);
 
-    buf_puts(out, "WITH s AS MATERIALIZED (SELECT 1");
-    for (size_t i = 0; i < job->column_count; i++) {
+    buf_puts(out, "(SELECT 1");
+    for (size_t i = first; i < end; i++) {
         bool as_text = job->columns[i]->class != SCHEMA_DATE;
 
         buf_puts(out, as_text ? ", substr(CAST(" : ", ");
         buf_add_quoted(out, job->columns[i]->name, '"');
         if (as_text)
-            buf_printf(out, " AS text), 1, %d)%s", LONGEST_VALUE + 1,
-                       engine == DB_POSTGRES ? " COLLATE \"C\"" : "");
+            buf_printf(out, " AS %s), 1, %d)%s", dialect_text_type(engine), LONGEST_VALUE + 1,
+                       collations[engine]);
         buf_printf(out, " AS c%zu", i);
     }
     buf_puts(out, " FROM ");
-    write_table(out, job->table);
+    write_table(out, engine, job->table);
     if (share < 1)
         buf_printf(out, " TABLESAMPLE SYSTEM (%.9f) REPEATABLE (0)", 100 * share);
     buf_printf(out, " LIMIT %d) ", SAMPLE_MAX_ROWS + 1);
 }
 
-/* PostgreSQL's are cut to days. SQLite's stay as stored, which shows how to compare them. */
+/* Names the sample, for one of its columns or, past the last, for none. MariaDB would work a CTE
+ * out again at every mention, so there each gets its own column alone. */
+static void write_source(struct buf *out, enum db_engine engine, const struct sample_job *job,
+                         size_t i)
+{
+    if (engine == DB_MYSQL)
+        write_sample(out, engine, job, i, min_size(i + 1, job->column_count));
+    buf_putc(out, 's');
+}
+
+/* SQLite's stay as stored, which shows how to compare them. The others' are cut to days. */
 static void write_bound(struct buf *out, enum db_engine engine, const struct sample_job *job,
                         size_t i, const char *function)
 {
-    buf_printf(out, "CAST((SELECT %s(", function);
-    if (reads_table_itself(job, job->columns[i])) {
+    bool from_table = reads_table_itself(job, job->columns[i]);
+
+    buf_printf(out, "CAST((SELECT %s(%s(", engine == DB_SQLITE ? "" : "date", function);
+    if (from_table)
         buf_add_quoted(out, job->columns[i]->name, '"');
-        buf_printf(out, ")%s FROM ", engine == DB_POSTGRES ? "::date" : "");
-        write_table(out, job->table);
-    } else {
-        buf_printf(out, "c%zu)%s FROM s", i, engine == DB_POSTGRES ? "::date" : "");
-    }
-    buf_puts(out, ") AS text), ");
+    else
+        buf_printf(out, "c%zu", i);
+    buf_puts(out, ")) FROM ");
+    if (from_table)
+        write_table(out, engine, job->table);
+    else
+        write_source(out, engine, job, i);
+    buf_printf(out, ") AS %s), ", dialect_text_type(engine));
 }
 
 static void write_job(struct buf *out, enum db_engine engine, const struct sample_job *job,
                       size_t position)
 {
-    if (!job->exhaustive)
-        write_source(out, engine, job);
+    if (!job->exhaustive && engine != DB_MYSQL) {
+        buf_puts(out, "WITH s AS MATERIALIZED ");
+        write_sample(out, engine, job, 0, job->column_count);
+    }
     buf_printf(out, "SELECT %zu AS job, %zu AS col, '' AS low, '' AS high, count(*) AS n FROM ",
                position, job->column_count);
     if (job->exhaustive)
-        write_table(out, job->table);
+        write_table(out, engine, job->table);
     else
-        buf_putc(out, 's');
+        write_source(out, engine, job, job->column_count);
     for (size_t i = 0; i < job->column_count; i++) {
         buf_printf(out, " UNION ALL SELECT %zu, %zu, ", position, i);
         if (job->columns[i]->class == SCHEMA_DATE) {
@@ -116,10 +139,10 @@ static void write_job(struct buf *out, enum db_engine engine, const struct sampl
             write_bound(out, engine, job, i, "max");
             buf_putc(out, '0');
         } else {
-            buf_printf(out,
-                       "v, '', n FROM (SELECT c%zu AS v, count(*) AS n FROM s"
-                       " WHERE c%zu IS NOT NULL GROUP BY 1 LIMIT %d) g",
-                       i, i, SURVEY_MAX_VALUES + 1);
+            buf_printf(out, "v, '', n FROM (SELECT c%zu AS v, count(*) AS n FROM ", i);
+            write_source(out, engine, job, i);
+            buf_printf(out, " WHERE c%zu IS NOT NULL GROUP BY 1 LIMIT %d) g", i,
+                       SURVEY_MAX_VALUES + 1);
         }
     }
 }

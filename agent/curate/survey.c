@@ -52,7 +52,8 @@ bool survey_want_all(void *ctx, struct survey *survey, struct err *err)
     if (!survey->schema->table_count) {
         err_set(err, ERR_CATALOG, "the database has no table that this role can read");
         return err_hint(err, "Check that DATABASE_URL names the right database. On PostgreSQL, "
-                             "grant the role USAGE on the schemas and SELECT on their tables.");
+                             "grant the role USAGE on the schemas and SELECT on their tables; on "
+                             "MySQL, SELECT and SHOW VIEW on the database.");
     }
     for (size_t i = 0; i < survey->schema->table_count; i++)
         survey_want_table(survey, &survey->schema->tables[i]);

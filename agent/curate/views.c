@@ -99,8 +99,8 @@ static void add_probes(struct views *views, const struct survey *survey,
     *ARENA_PUSH(arena, views->probes, views->count) =
         (struct view_probe){ entry, NULL, name,
                              arena_printf(arena, "SELECT 1 FROM %s", view->sql_name.ptr) };
-    /* On SQLite a view is refused whole, or not at all. */
-    for (size_t i = 0; survey->schema->engine != DB_SQLITE && i < view->column_count; i++) {
+    /* Elsewhere a view is refused whole, or not at all. */
+    for (size_t i = 0; survey->schema->engine == DB_POSTGRES && i < view->column_count; i++) {
         const struct schema_column *column = &view->columns[i];
         const struct catalog_column *listed = drift_column_entry(survey, entry, column);
 

@@ -2,6 +2,8 @@
  * did not see. Such rows are dropped, like those about things that the role cannot read. */
 #include "agent/db/introspect.h"
 
+#include <ctype.h>
+
 #include "agent/db/introspect_queries.h"
 
 static const struct db_limits limits = {
@@ -70,11 +72,22 @@ static size_t end_of_key(const struct db_rows *rows, size_t start)
     return end;
 }
 
+static bool is_plain(struct str name)
+{
+    for (size_t i = 0; i < name.len; i++) {
+        unsigned char c = name.ptr[i];
+
+        if (!isalpha(c) && c != '_' && c < 0x80 && !(i > 0 && isdigit(c)))
+            return false;
+    }
+    return name.len > 0;
+}
+
 static struct str sql_name(struct introspect_op *op, struct str name, struct str from_engine)
 {
     if (from_engine.ptr)
         return str_eq(from_engine, name) ? name : keep(op, from_engine);
-    if (!op->queries->needs_quotes(name))
+    if (is_plain(name) && !op->queries->is_keyword(name))
         return name;
 
     struct buf quoted = { 0 };
@@ -326,12 +339,18 @@ static void on_rows(void *ctx, struct db_rows *rows, const struct err *err)
 
 struct introspect_op *introspect(struct db *db, introspect_cb done, void *ctx)
 {
+    static const struct introspect_queries *const queries[] = {
+        [DB_POSTGRES] = &introspect_postgres,
+        [DB_SQLITE] = &introspect_sqlite,
+        [DB_MYSQL] = &introspect_mysql,
+    };
     struct introspect_op *op = NEW(struct introspect_op);
 
     op->db = db;
-    op->queries = db_engine(db) == DB_SQLITE ? &introspect_sqlite : &introspect_postgres;
+    op->queries = queries[db_engine(db)];
     op->schema = NEW(struct schema);
     op->schema->engine = db_engine(db);
+    op->schema->database = db_file(db) ? STR("main") : keep(op, str_of(db_name(db)));
     op->done = done;
     op->ctx = ctx;
     find_step(op);

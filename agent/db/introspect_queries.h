@@ -84,8 +84,9 @@ enum {
 struct introspect_queries {
     const char *sql[INTROSPECT_STEP_COUNT]; /* NULL where the engine has no such things. */
     /* For an engine whose queries leave the SQL names NULL. */
-    bool (*needs_quotes)(struct str name);
+    bool (*is_keyword)(struct str name);
 };
 
 extern const struct introspect_queries introspect_postgres;
 extern const struct introspect_queries introspect_sqlite;
+extern const struct introspect_queries introspect_mysql;

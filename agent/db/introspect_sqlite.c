@@ -1,4 +1,3 @@
-#include <ctype.h>
 #include <sqlite3.h>
 
 #include "agent/db/introspect_queries.h"
@@ -49,15 +48,9 @@ static const char foreign_keys[] =
     LISTED "SELECT lower(t.name), f.seq = 0, NULL, f.\"from\", lower(f.\"table\"), f.\"to\""
            " FROM t, pragma_foreign_key_list(t.name) f ORDER BY t.name, f.id DESC, f.seq";
 
-static bool needs_quotes(struct str name)
+static bool is_keyword(struct str name)
 {
-    for (size_t i = 0; i < name.len; i++) {
-        unsigned char c = name.ptr[i];
-
-        if (!isalpha(c) && c != '_' && c < 0x80 && !(i > 0 && isdigit(c)))
-            return true;
-    }
-    return name.len == 0 || sqlite3_keyword_check(name.ptr, (int)name.len);
+    return sqlite3_keyword_check(name.ptr, (int)name.len);
 }
 
 const struct introspect_queries introspect_sqlite = {
@@ -67,5 +60,5 @@ const struct introspect_queries introspect_sqlite = {
         [INTROSPECT_INDEXES] = indexes,
         [INTROSPECT_FOREIGN_KEYS] = foreign_keys,
     },
-    .needs_quotes = needs_quotes,
+    .is_keyword = is_keyword,
 };

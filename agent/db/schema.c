@@ -9,7 +9,7 @@ void schema_free(struct schema *schema)
 
 bool schema_same_name(const struct schema *schema, struct str a, struct str b)
 {
-    return schema->engine == DB_SQLITE ? str_eq_nocase(a, b) : str_eq(a, b);
+    return schema->engine == DB_POSTGRES ? str_eq(a, b) : str_eq_nocase(a, b);
 }
 
 const struct schema_column *schema_find_column(const struct schema *schema,

@@ -70,7 +70,7 @@ struct schema_join {
 
 /* A partitioned table stands for its partitions. */
 struct schema_table {
-    struct str schema; /* Empty on SQLite. */
+    struct str schema; /* Empty on SQLite and MySQL. */
     struct str name;
     struct str sql_name; /* Quoted and qualified as far as a query must. */
     struct str comment;
@@ -100,6 +100,7 @@ struct schema_function {
 struct schema {
     enum db_engine engine;
     struct str default_schema;
+    struct str database; /* Where there are no schemas: what a query may write in place of one. */
     struct schema_table *tables; /* By schema, then name. */
     size_t table_count;
     size_t column_count;

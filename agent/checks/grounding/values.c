@@ -27,7 +27,8 @@ bool is_listed_value(struct review *review, const struct shape_comparison *compa
     struct str text = constant_text(review, comparison->constant);
     const struct catalog_column *entry = entry_of(comparison);
     const struct facts_table *table = comparison->column->source->table;
-    bool any_case = facts_type_has(table, comparison->column->position, "citext");
+    bool any_case = review->query->ignores_case ||
+                    facts_type_has(table, comparison->column->position, "citext");
 
     for (size_t i = 0; entry && i < entry->list_count; i++) {
         struct catalog_texts values = entry->lists[i].values;

@@ -1,0 +1,124 @@
+#include "agent/db/mysql/values.h"
+
+#include <inttypes.h>
+
+#define BINARY_CHARSET 63
+
+static const struct type {
+    const char *name;
+    enum db_kind kind;
+    const char *binary_name; /* For types that hold either text or bytes. */
+} types[UINT8_MAX + 1] = {
+    [MYSQL_TYPE_TINY] = { "tinyint", DB_KIND_NUMBER },
+    [MYSQL_TYPE_SHORT] = { "smallint", DB_KIND_NUMBER },
+    [MYSQL_TYPE_INT24] = { "mediumint", DB_KIND_NUMBER },
+    [MYSQL_TYPE_LONG] = { "int", DB_KIND_NUMBER },
+    [MYSQL_TYPE_LONGLONG] = { "bigint", DB_KIND_NUMBER },
+    [MYSQL_TYPE_NEWDECIMAL] = { "decimal", DB_KIND_NUMBER },
+    [MYSQL_TYPE_FLOAT] = { "float", DB_KIND_NUMBER },
+    [MYSQL_TYPE_DOUBLE] = { "double", DB_KIND_NUMBER },
+    [MYSQL_TYPE_BIT] = { "bit", DB_KIND_NUMBER },
+    [MYSQL_TYPE_YEAR] = { "year", DB_KIND_NUMBER },
+    [MYSQL_TYPE_DATE] = { "date", DB_KIND_DATE },
+    [MYSQL_TYPE_DATETIME] = { "datetime", DB_KIND_DATE },
+    [MYSQL_TYPE_TIMESTAMP] = { "timestamp", DB_KIND_DATE },
+    [MYSQL_TYPE_TIME] = { "time" },
+    [MYSQL_TYPE_JSON] = { "json" },
+    [MYSQL_TYPE_NULL] = { "null" },
+    [MYSQL_TYPE_STRING] = { "char", DB_KIND_TEXT, "binary" },
+    [MYSQL_TYPE_VAR_STRING] = { "varchar", DB_KIND_TEXT, "varbinary" },
+    [MYSQL_TYPE_GEOMETRY] = { "geometry", DB_KIND_TEXT, "geometry" },
+};
+
+static const struct type *type_of(const MYSQL_FIELD *field)
+{
+    static const struct type other = { "text", DB_KIND_TEXT, "blob" };
+    const struct type *type = &types[(uint8_t)field->type];
+
+    return type->name ? type : &other;
+}
+
+static bool holds_bytes(const MYSQL_FIELD *field)
+{
+    return field->charsetnr == BINARY_CHARSET && type_of(field)->binary_name;
+}
+
+void my_read_columns(struct collector *collector, MYSQL_RES *result)
+{
+    struct db_rows *rows = collector->rows;
+    const MYSQL_FIELD *fields = mysql_fetch_fields(result);
+
+    rows->column_count = mysql_num_fields(result);
+    rows->columns = ARENA_NEW(&rows->arena, struct db_column, rows->column_count);
+    for (size_t i = 0; i < rows->column_count; i++) {
+        const struct type *type = type_of(&fields[i]);
+
+        rows->columns[i] = (struct db_column){
+            arena_copy(&rows->arena, str_of(fields[i].name)),
+            str_of(holds_bytes(&fields[i]) ? type->binary_name : type->name),
+            type->kind,
+        };
+    }
+}
+
+/* A BIT column comes as its bytes, and a BIT expression, such as MAX(flag), as digits. */
+static void write_bits(struct buf *out, const MYSQL_FIELD *field, struct str bytes)
+{
+    uint64_t number = 0;
+
+    if (!field->org_name_length && str_to_u64(bytes, &number)) {
+        buf_add(out, bytes);
+        return;
+    }
+    for (size_t i = 0; i < bytes.len; i++)
+        number = number << 8 | (unsigned char)bytes.ptr[i];
+    buf_printf(out, "%" PRIu64, number);
+}
+
+static void write_hex(struct buf *out, struct str bytes)
+{
+    static const char digits[] = "0123456789abcdef";
+
+    buf_puts(out, "\\x");
+    for (size_t i = 0; i < bytes.len; i++) {
+        buf_putc(out, digits[(unsigned char)bytes.ptr[i] >> 4]);
+        buf_putc(out, digits[bytes.ptr[i] & 0xF]);
+    }
+}
+
+static struct str spell(struct buf *scratch, const MYSQL_FIELD *field, struct str cell)
+{
+    scratch->len = 0;
+    if (field->type == MYSQL_TYPE_BIT) {
+        write_bits(scratch, field, cell);
+        return buf_str(scratch);
+    }
+    if (holds_bytes(field)) {
+        write_hex(scratch, cell);
+        return buf_str(scratch);
+    }
+    /* ZEROFILL is a way of showing a number, and no part of it. */
+    while (field->flags & ZEROFILL_FLAG && cell.len > 1 && cell.ptr[0] == '0' && cell.ptr[1] != '.')
+        cell = str_from(cell, 1);
+    return cell;
+}
+
+bool my_read_row(struct collector *collector, MYSQL_RES *result, MYSQL_ROW row)
+{
+    const MYSQL_FIELD *fields = mysql_fetch_fields(result);
+    const unsigned long *lengths = mysql_fetch_lengths(result);
+    size_t count = collector->rows->column_count, bytes = 0;
+    struct buf scratch = { 0 };
+
+    for (size_t i = 0; i < count; i++)
+        bytes += row[i] && holds_bytes(&fields[i]) ? 2 + 2 * lengths[i] : lengths[i];
+    if (!collector_admit(collector, bytes))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        struct str cell = { row[i], lengths[i] };
+
+        collector_add(collector, cell.ptr ? spell(&scratch, &fields[i], cell) : cell);
+    }
+    buf_free(&scratch);
+    return true;
+}

@@ -1,0 +1,181 @@
+#include "agent/sql/mysql/live.h"
+
+#include "agent/db/sqlite_tokens.h"
+#include "base/utf8.h"
+
+enum load_column {
+    LOAD_KIND,
+    LOAD_TABLE,
+    LOAD_NAME,
+    LOAD_DETAIL,
+};
+
+/* The system views' columns have collations that a UNION cannot mix. */
+#define TEXT(expression) " CONVERT(" expression " USING utf8mb4) "
+#define OWN " WHERE table_schema = database()"
+
+#define COLUMNS " FROM information_schema.columns" OWN
+#define VIEWS " FROM information_schema.views" OWN
+#define FUNCTIONS                                                                             \
+    " FROM information_schema.routines WHERE routine_schema = database() AND routine_type = " \
+    "'FUNCTION'"
+#define DIGEST(values) "(SELECT sum(crc32(concat_ws('|', " values ")))"
+
+/* The server keeps no version of its schema, so this is a digest of all that a verdict rests on. */
+void my_live_write_check(struct buf *sql, struct str last_mark)
+{
+    (void)last_mark;
+    buf_puts(sql, "SELECT '', concat_ws(' ',");
+    buf_puts(sql, DIGEST(TEXT("table_name") "," TEXT("column_name") ", ordinal_position," TEXT(
+                      "column_key") "," TEXT("generation_expression")) COLUMNS "),");
+    buf_puts(sql, DIGEST(TEXT("table_name") "," TEXT("view_definition")) VIEWS "),");
+    buf_puts(sql, DIGEST("routine_name") FUNCTIONS "))");
+}
+
+const char my_live_load_sql[] = "SELECT 'd', ''," TEXT("database()") "," TEXT(
+    "@@lower_case_table_names") ", 0 AS position"
+                                " UNION ALL SELECT 'c'," TEXT("table_name") "," TEXT("column_name") "," TEXT("generation_expression") ", ordinal_position" COLUMNS " UNION ALL SELECT 'v'," TEXT(
+                                    "table_"
+                                    "name") ", ''," TEXT("view_definition") ", 0" VIEWS
+                                                                            " UNION ALL SELECT "
+                                                                            "'f', ''," TEXT(
+                                                                                "routine_name") ", "
+                                                                                                "''"
+                                                                                                ", "
+                                                                                                "0" FUNCTIONS
+                                                                                                " U"
+                                                                                                "NI"
+                                                                                                "ON"
+                                                                                                " A"
+                                                                                                "LL"
+                                                                                                " "
+                                                                                                "SE"
+                                                                                                "LE"
+                                                                                                "CT"
+                                                                                                " '"
+                                                                                                "k'"
+                                                                                                "," TEXT("CAST(table_name AS BINARY)") ", ''," TEXT(
+                                                                                                    "group_concat("
+                                                                                                    "json_quote("
+                                                                                                    "column_name)"
+                                                                                                    ")") ", 0 "
+                                                                                                         "FROM "
+                                                                                                         "informat"
+                                                                                                         "ion_"
+                                                                                                         "schema."
+                                                                                                         "statisti"
+                                                                                                         "cs" OWN
+                                                                                                         " AND "
+                                                                                                         "non_"
+                                                                                                         "unique "
+                                                                                                         "= 0 "
+                                                                                                         "GROUP "
+                                                                                                         "BY 2, "
+                                                                                                         "index_"
+                                                                                                         "name "
+                                                                                                         "HAVING "
+                                                                                                         "count(*)"
+                                                                                                         " = "
+                                                                                                         "count("
+                                                                                                         "column_"
+                                                                                                         "name)"
+                                                                                                         " ORDER "
+                                                                                                         "BY "
+                                                                                                         "positio"
+                                                                                                         "n";
+
+static struct my_relation *relation_named(struct arena *arena, struct my_live *live,
+                                          struct str name)
+{
+    void **slot = map_at(arena, &live->by_name, name);
+
+    if (!*slot) {
+        struct my_relation *relation = *slot = ARENA_NEW(arena, struct my_relation, 1);
+
+        *relation = (struct my_relation){ .name = name, .next = live->relations };
+        live->relations = relation;
+    }
+    return *slot;
+}
+
+static void add_part(struct arena *arena, struct my_relation *relation, char kind, struct str name,
+                     struct str detail)
+{
+    size_t count = relation->columns.count;
+    struct str keys = relation->keys;
+
+    if (kind == 'c') {
+        *ARENA_PUSH(arena, relation->formulas, count) = detail;
+        *ARENA_PUSH(arena, relation->columns.items, relation->columns.count) = name;
+    } else if (kind == 'v') {
+        relation->is_view = true;
+        relation->definition = detail;
+    } else {
+        relation->keys = arena_printf(arena, "[[%s]%s%s", detail.ptr, keys.len ? "," : "]",
+                                      keys.len ? keys.ptr + 1 : "");
+    }
+}
+
+void *my_live_build(struct arena *arena, const struct db_rows *rows)
+{
+    struct my_live *live = ARENA_NEW(arena, struct my_live, 1);
+
+    for (size_t row = 0; row < rows->row_count; row++) {
+        char kind = db_cell(rows, row, LOAD_KIND).ptr[0];
+        struct str name = db_cell(rows, row, LOAD_NAME), detail = db_cell(rows, row, LOAD_DETAIL);
+
+        if (kind == 'd') {
+            live->database = name;
+            live->folds_names = !str_is(detail, "0");
+        } else if (kind == 'f') {
+            *map_at(arena, &live->functions, tokens_fold(arena, name)) = live;
+        } else {
+            add_part(arena, relation_named(arena, live, db_cell(rows, row, LOAD_TABLE)), kind, name,
+                     detail);
+        }
+    }
+    return live;
+}
+
+bool my_live_owns(const struct my_live *live, struct str schema)
+{
+    return !schema.len || (live->folds_names ? str_eq_nocase : str_eq)(schema, live->database);
+}
+
+const struct my_relation *my_live_find(const struct my_live *live, struct str name)
+{
+    const struct my_relation *found = map_get(&live->by_name, name);
+
+    if (found || !live->folds_names)
+        return found;
+    for (found = live->relations; found && !str_eq_nocase(found->name, name);)
+        found = found->next;
+    return found;
+}
+
+static struct str next_letter(struct str *text)
+{
+    struct str letter = str_slice(*text, 0, max_size(utf8_char_len(*text), 1));
+
+    *text = str_from(*text, letter.len);
+    return letter;
+}
+
+/* By its first byte, U+3000 to U+DFFF: scripts that have neither case nor accents. */
+static bool is_caseless(struct str letter)
+{
+    return (unsigned char)letter.ptr[0] >= 0xE3 && (unsigned char)letter.ptr[0] <= 0xED &&
+           (unsigned char)letter.ptr[0] != 0xEA;
+}
+
+bool my_names_may_match(struct str a, struct str b)
+{
+    while (a.len && b.len) {
+        struct str x = next_letter(&a), y = next_letter(&b);
+
+        if (!str_eq_nocase(x, y) && (x.len + y.len == 2 || is_caseless(x) || is_caseless(y)))
+            return false;
+    }
+    /* Its comparisons also ignore trailing spaces. */
+    return !str_trim(a).len && !str_trim(b).len;
+}

@@ -1,0 +1,41 @@
+/* What a MySQL statement's text alone shows: that it is one query which only reads, and which
+ * tables, functions and stars it holds. Nothing here has the server's grammar, so each list may
+ * hold too much, but never too little. Pure. */
+#pragma once
+
+#include "agent/sql/mysql/tokens.h"
+
+/* A name where a table may stand, or that is called. */
+struct my_mention {
+    struct str schema; /* Empty if it is unqualified. */
+    struct str name;
+    size_t at; /* Its first token. */
+    /* For a table: */
+    struct str alias;
+    bool alias_unknown;
+    bool may_be_cte; /* The statement has one of that name, which may not be in scope. */
+    size_t block;    /* Numbers the SELECT whose FROM clause holds it. */
+};
+
+/* A *, a t.* or a TABLE t. That of count(*), and one whose columns EXISTS ignores, is left out. */
+struct my_star {
+    struct str qualifier; /* Empty if it takes all its block's tables. */
+    size_t block;
+    size_t at;
+};
+
+struct my_statement {
+    struct my_tokens tokens; /* Without a final semicolon. */
+    struct str query;        /* The text up to the last of them. */
+    struct my_mention *tables;
+    size_t table_count;
+    struct my_mention *calls; /* Of anything but a keyword; see functions.h. */
+    size_t call_count;
+    struct my_star *stars;
+    size_t star_count;
+    size_t block_count;
+};
+
+/* The text is NUL-terminated. Takes time in proportion to it. Thread-safe. */
+MUST_USE bool my_statement_read(struct arena *arena, struct str text,
+                                struct my_statement *statement, struct err *err);
