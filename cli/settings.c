@@ -85,6 +85,8 @@ static const struct setting table[] = {
       "Time per query", 1, HOUR_MS },
     { "pool_size", "ASSAY_POOL_SIZE", NUMBER, AT(pool_size), NULL,
       "Queries run at once; unset, a number that suits the engine", 1, 1000 },
+    { "allowed_hosts", "ASSAY_ALLOWED_HOSTS", TEXT, AT(allowed_hosts), NULL,
+      "Private ranges and host names that connections entered in the page may use" },
     { "allowed_functions", "ASSAY_ALLOWED_FUNCTIONS", TEXT, AT(allowed_functions), NULL,
       "The database's own functions that queries may call, separated by commas" },
     { "sql_function", "ASSAY_SQL_FUNCTION", SWITCH, AT(sql_function), "false",
@@ -222,7 +224,7 @@ static bool apply_item(struct settings *settings, struct str file, const struct 
                            : err_hint(err, "`assay --help` lists the settings.");
     }
     if (item->kind == YAML_MAP ||
-        (item->kind == YAML_LIST && setting->offset != AT(allowed_functions)))
+        (item->kind == YAML_LIST && !str_starts(str_of(setting->key), STR("allowed_"))))
         return yaml_fail(err, file, item, "%s takes a single value", key.ptr);
     return settings_set(settings, setting, text_of(arena, item),
                         arena_printf(arena, "%s:%u: %s", file.ptr, item->line, key.ptr).ptr, err);

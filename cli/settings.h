@@ -19,6 +19,7 @@ struct settings {
     unsigned max_result_bytes;
     unsigned query_timeout_ms;
     unsigned pool_size;
+    const char *allowed_hosts;
     const char *allowed_functions;
     bool sql_function;
     unsigned max_steps;

@@ -1,4 +1,5 @@
-assay_module(db base PkgConfig::libpq PkgConfig::libmariadb PkgConfig::sqlite3 Threads::Threads)
+assay_module(db net base PkgConfig::libpq PkgConfig::libmariadb PkgConfig::sqlite3
+             Threads::Threads)
 file(GLOB driver_sources CONFIGURE_DEPENDS postgres/*.c mysql/*.c)
 target_sources(db PRIVATE ${driver_sources})
 

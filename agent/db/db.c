@@ -275,6 +275,7 @@ struct db *db_open(uv_loop_t *loop, const struct db_config *config, struct err *
     db->driver = driver;
     db->pool_size = config->pool_size ? config->pool_size : driver->default_pool_size;
     db->source.loop = loop;
+    db->source.address_policy = config->address_policy;
     db->source.time_zone = zone.len ? arena_copy(&db->source.arena, zone).ptr : NULL;
     TAILQ_INIT(&db->waiting);
     if (!driver->open(&db->source, url.address, err)) {

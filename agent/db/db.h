@@ -6,6 +6,7 @@
 #include "base/err.h"
 #include "base/loop.h"
 
+struct address_policy;
 struct db;
 struct db_op;
 
@@ -19,6 +20,9 @@ struct db_config {
     const char *url;
     const char *time_zone; /* NULL for the database's own. */
     unsigned pool_size;    /* 0 for the driver's default. */
+    /* For a URL entered at run time; NULL trusts it. It must outlive the database. What it refuses
+     * is ERR_FORBIDDEN, from db_open or, once a name is resolved, from a query. */
+    const struct address_policy *address_policy;
 };
 
 struct db_limits {

@@ -11,7 +11,8 @@
 struct db_source {
     uv_loop_t *loop;
     struct arena arena;
-    const char *time_zone; /* NULL for the database's own. */
+    const char *time_zone;                       /* NULL for the database's own. */
+    const struct address_policy *address_policy; /* NULL if the address is trusted. */
     /* The driver's open fills in the rest. */
     const char *name;
     const char *file;         /* NULL for a server. */

@@ -4,6 +4,7 @@
 #include <libpq-fe.h>
 
 #include "agent/db/credentials.h"
+#include "agent/db/postgres/confine.h"
 
 #define DEFAULT_CONNECT_TIMEOUT_S 10
 #define MAX_CONNECT_TIMEOUT_S 3600
@@ -164,10 +165,11 @@ bool pg_address_parse(struct arena *arena, struct str text, struct pg_address *a
     if (!settings.given)
         return false;
     /* A service file outranks the environment, so there libpq must choose the defaults. */
-    if (!find_option(settings.given, "service"))
+    if (!address->policy && !find_option(settings.given, "service"))
         settings.defaults = PQconndefaults();
 
-    bool ok = read_settings(arena, &settings, address, err);
+    bool ok = read_settings(arena, &settings, address, err) &&
+              (!address->policy || pg_confine(arena, settings.given, address, err));
     PQconninfoFree(settings.given);
     PQconninfoFree(settings.defaults);
     return ok;

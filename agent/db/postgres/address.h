@@ -17,6 +17,7 @@ struct pg_host {
 };
 
 struct pg_address {
+    const struct address_policy *policy; /* Set before parsing; NULL if the URL is trusted. */
     struct pg_host *hosts;
     size_t host_count;
     struct pg_option *options; /* Everything else, the password included. */

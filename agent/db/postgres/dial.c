@@ -2,6 +2,7 @@
 
 #include "agent/db/postgres/errors.h"
 #include "agent/db/postgres/watch.h"
+#include "agent/net/address_policy.h"
 
 /* Apart from the dial, since a look-up that has begun cannot be stopped. */
 struct lookup {
@@ -119,7 +120,8 @@ static PGconn *start_connection(const struct pg_dial *dial, const char *ip)
         keywords[i] = option->keyword;
         values[i] = option->value;
     }
-    PGconn *conn = PQconnectStartParams(keywords, values, false);
+    /* Under a policy, the first option is a connection string. */
+    PGconn *conn = PQconnectStartParams(keywords, values, address->policy != NULL);
     arena_free(&arena);
     return conn;
 }
@@ -198,12 +200,17 @@ static void try_next(struct pg_dial *dial)
 
     timer_start(dial->timer, (uint64_t)address->connect_timeout_s * 1000);
     if (dial->next_ip) {
+        const struct addrinfo *found = dial->next_ip;
         char ip[NI_MAXHOST] = "";
+        struct err err;
 
-        getnameinfo(dial->next_ip->ai_addr, dial->next_ip->ai_addrlen, ip, sizeof(ip), NULL, 0,
-                    NI_NUMERICHOST);
-        dial->next_ip = dial->next_ip->ai_next;
-        connect_to(dial, ip);
+        getnameinfo(found->ai_addr, found->ai_addrlen, ip, sizeof(ip), NULL, 0, NI_NUMERICHOST);
+        dial->next_ip = found->ai_next;
+        if (!address->policy ||
+            address_policy_check(address->policy, dial->host->name, found->ai_addr, &err))
+            connect_to(dial, ip);
+        else
+            fail_attempt(dial, &err, false);
     } else if (dial->hosts_tried < address->host_count * (address->prefer_standby ? 2 : 1)) {
         dial->host = &address->hosts[dial->hosts_tried++ % address->host_count];
         if (needs_lookup(dial->host))

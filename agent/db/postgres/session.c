@@ -190,6 +190,7 @@ static bool open_source(struct db_source *source, struct str address, struct err
 {
     struct server *server = ARENA_NEW(&source->arena, struct server, 1);
 
+    server->address.policy = source->address_policy;
     if (!pg_address_parse(&source->arena, address, &server->address, err))
         return false;
     server->types.arena = &source->arena;
