@@ -21,12 +21,14 @@ static struct operation *new_operation(struct auth *auth, const struct account *
     return &token->op;
 }
 
-/* The only account whose tokens the asker can reach; NULL for any. */
+const struct account *tokens_reach(const struct account *asker)
+{
+    return asker->role == ROLE_ADMINISTRATOR ? NULL : asker;
+}
+
 static const struct account *reach_of(const struct operation *op)
 {
-    const struct account *asker = ((const struct token_operation *)op)->asker;
-
-    return asker->role == ROLE_ADMINISTRATOR ? NULL : asker;
+    return tokens_reach(((const struct token_operation *)op)->asker);
 }
 
 static void prepare_creation(struct operation *op)
@@ -57,7 +59,7 @@ void tokens_create(struct auth *auth, const struct account *asker, const struct 
 {
     struct operation *op = new_operation(auth, asker, actor, "token.create", done, ctx);
 
-    op->subject = auth_fold_name(&op->arena, user.len ? user : asker->name);
+    op->subject = auth_fold_name(&op->arena, user);
     op->change.credential.label = label;
     if (label.len > MAX_LABEL)
         err_set(&op->err, ERR_INVALID, "a token's label is at most %d bytes", MAX_LABEL);

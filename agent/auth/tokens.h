@@ -3,9 +3,9 @@
 
 #include "agent/auth/outcome.h"
 
-/* These act for the asker, who unless an administrator can reach only their own tokens. */
+/* The only owner whose tokens the asker may see, make and revoke; NULL for any. */
+const struct account *tokens_reach(const struct account *asker);
 
-/* An empty user is the asker. */
 void tokens_create(struct auth *auth, const struct account *asker, const struct actor *actor,
                    struct str user, struct str label, outcome_cb done, void *ctx);
 /* Also ends the sessions that were begun with it. */

@@ -1,6 +1,7 @@
 /* What happens to every request before its route sees it. */
 #include "web/api/routes.h"
 
+#include "web/api/accounts.h"
 #include "web/api/live_turn.h"
 #include "web/http/route.h"
 
@@ -107,27 +108,60 @@ static void reply_no_route(struct http_exchange *http, struct str allowed)
     http_reply_error(http, allowed.len ? 405 : 404, &err);
 }
 
+static bool admit(struct api_call *call, struct err *err)
+{
+    const struct api_config *config = &call->api->config;
+
+    call->accounts_generation = auth_roll(config->auth)->generation;
+    return api_authorize(call, call->proof, err) &&
+           quota_admit_request(config->agent->quota, call->account, err);
+}
+
+static void on_looked_up(void *ctx, const struct err *err)
+{
+    struct api_call *call = ctx;
+    struct err refusal;
+
+    if (!err && admit(call, &refusal))
+        http_go_on(call->http);
+    else
+        api_reply_error(call, err ? err : &refusal);
+}
+
+/* False if it has replied, or will decide later. */
+static bool authenticate(struct api_call *call)
+{
+    struct err err;
+
+    if (!api_read_proof(call, &call->proof, &err)) {
+        api_reply_error(call, &err);
+        return false;
+    }
+    if (admit(call, &err))
+        return true;
+    if (call->account)
+        api_reply_error(call, &err);
+    else
+        auth_look_up(call->api->config.auth, call->proof, on_looked_up, call);
+    return false;
+}
+
 /* Before the body is read, so that a stranger cannot make us hold a large one. */
 static bool on_head(void *api, struct http_exchange *http)
 {
     struct api_call *call = ARENA_NEW(&http->arena, struct api_call, 1);
     struct str allowed = { 0 };
-    struct err err;
 
     call->api = api;
     call->http = http;
+    http->data = call;
     call->route = find_route(call, &allowed);
     if (!call->route) {
         reply_no_route(http, allowed);
         return false;
     }
-    if (call->route->access != ANYONE && !api_authenticate(call, &err)) {
-        api_reply_error(call, &err);
-        return false;
-    }
-    http->data = call;
     http->max_body = max_size(call->route->max_json + call->route->max_bytes, SMALL_BODY);
-    return true;
+    return call->route->access == ANYONE || authenticate(call);
 }
 
 struct str api_source_name(struct api_call *call)
@@ -146,12 +180,24 @@ static bool choose_source(struct api_call *call, struct err *err)
     return call->source != NULL;
 }
 
+/* A body can be a minute in coming, and the caller's rights may have ended meanwhile. */
+static bool is_still_allowed(struct api_call *call, struct err *err)
+{
+    return !call->account ||
+           call->accounts_generation == auth_roll(call->api->config.auth)->generation ||
+           api_authorize(call, call->proof, err);
+}
+
 static void on_request(void *api, struct http_exchange *http)
 {
     struct api_call *call = http->data;
     struct err err;
 
     (void)api;
+    if (!is_still_allowed(call, &err)) {
+        api_reply_error(call, &err);
+        return;
+    }
     if (call->route->max_json) {
         call->body = json_parse(&http->arena, http->body, &err);
         if (!cJSON_IsObject(call->body)) {
@@ -172,6 +218,7 @@ struct api *api_start(const struct api_config *config, struct err *err)
     static const struct http_handlers handlers = {
         .on_head = on_head,
         .on_request = on_request,
+        .on_reply = api_note_reply,
         .fixed_headers = "X-Content-Type-Options: nosniff\r\nReferrer-Policy: same-origin\r\n",
     };
     struct api *api = NEW(struct api);

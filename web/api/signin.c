@@ -1,113 +1,140 @@
-/* The bearer token, the cookie that stands for it, and the check that keeps other sites' pages
- * from using that cookie. */
-#include "web/api/routes.h"
+/* Signing in and out, and one's own account. */
+#include "agent/auth/sessions.h"
+#include "agent/auth/users.h"
+#include "web/api/accounts.h"
 
-#define COOKIE_NAME "assay_signin"
-#define COOKIE_SECONDS (30 * 24 * 3600)
+#define DEVICE_COOKIE "assay_device"
+#define DEVICE_SECONDS (365 * 24 * 3600)
 
-static struct str first_of_list(struct str list)
+static void set_cookie(struct api_call *call, const char *name, struct str value, const char *path,
+                       int seconds)
 {
-    struct str first;
+    struct http_exchange *http = call->http;
+    bool secure = api_is_behind_tls(http) ||
+                  str_starts(str_of(call->api->config.public_url), STR("https:"));
 
-    str_cut(list, ',', &first, &list);
-    return str_trim(first);
-}
-
-static bool from_own_page(const struct http_exchange *http)
-{
-    struct str site = http_header(http, "sec-fetch-site"), origin = http_header(http, "origin");
-    struct str scheme, host;
-
-    /* Browsers say so themselves over HTTPS and on loopback, whatever a proxy does to Host. */
-    if (site.ptr)
-        return str_is(site, "same-origin") || str_is(site, "none");
-    if (!origin.ptr)
-        return true;
-    str_cut(origin, '/', &scheme, &host);
-    host = str_from(host, 1);
-    return host.len && (str_eq_nocase(host, http_header(http, "host")) ||
-                        str_eq_nocase(host, first_of_list(http_header(http, "x-forwarded-host"))));
-}
-
-static bool check_origin(const struct http_exchange *http, struct err *err)
-{
-    if (str_is(http->method, "GET") || from_own_page(http))
-        return true;
-    err_set(err, ERR_FORBIDDEN, "this request came from another site's page");
-    return err_hint(err, "If a proxy is in front, have it pass on Host or X-Forwarded-Host.");
-}
-
-bool api_authenticate(struct api_call *call, struct err *err)
-{
-    const struct auth *auth = call->api->config.auth;
-    struct str scheme, token;
-
-    call->account = &account_operator;
-    call->actor = (struct actor){ call->api->config.agent->store, call->account->name, "api" };
-    str_cut(http_header(call->http, "authorization"), ' ', &scheme, &token);
-    bool has_token = str_is_nocase(scheme, "bearer");
-    if (has_token && auth_accepts_token(auth, str_trim(token)))
-        return true;
-    if (!has_token && auth_accepts_cookie(auth, http_cookie(call->http, COOKIE_NAME)))
-        return check_origin(call->http, err);
-    err_set(err, ERR_UNAUTHORIZED, has_token ? "the token is wrong" : "you are not signed in");
-    return err_hint(err, "Open the sign-in link that the server printed, or send its token as "
-                         "`Authorization: Bearer TOKEN`.");
-}
-
-static void set_cookie(struct http_exchange *http, const char *value, int seconds)
-{
-    bool secure = str_is_nocase(first_of_list(http_header(http, "x-forwarded-proto")), "https");
-
-    http_add_header(http, "Cache-Control", STR("no-store"));
     http_add_header(http, "Set-Cookie",
-                    arena_printf(&http->arena,
-                                 COOKIE_NAME "=%s; Path=/; Max-Age=%d; HttpOnly; SameSite=Lax%s",
-                                 value, seconds, secure ? "; Secure" : ""));
+                    arena_printf(&http->arena, "%s=%.*s; Path=%s; Max-Age=%d; HttpOnly; SameSite=Lax%s",
+                                 name, STR_ARG(value), path, seconds, secure ? "; Secure" : ""));
 }
 
-static bool sign_in(struct api_call *call, struct str token)
+static void set_session(struct api_call *call, struct str secret)
 {
-    const struct auth *auth = call->api->config.auth;
-    bool accepted = auth_accepts_token(auth, str_trim(token));
-
-    if (accepted)
-        set_cookie(call->http, auth_cookie(auth), COOKIE_SECONDS);
-    return accepted;
+    http_add_header(call->http, "Cache-Control", STR("no-store"));
+    set_cookie(call, SESSION_COOKIE, secret, "/", secret.len ? SESSION_SECONDS : 0);
 }
 
+static struct visitor visitor_of(struct api_call *call)
+{
+    return (struct visitor){ proxies_client_address(call->api->config.proxies, call->http),
+                             http_cookie(call->http, DEVICE_COOKIE) };
+}
+
+void api_reply_done(void *ctx, const struct outcome *outcome, const struct err *err)
+{
+    struct api_call *call = ctx;
+
+    (void)outcome;
+    if (err)
+        api_reply_error(call, err);
+    else
+        http_reply(call->http, 204, NULL, STR(""));
+}
+
+static void on_link_followed(void *ctx, const struct outcome *outcome, const struct err *err)
+{
+    struct api_call *call = ctx;
+
+    if (!err)
+        set_session(call, outcome->secret);
+    http_add_header(call->http, "Location", err ? STR("/?signin=failed") : STR("/"));
+    http_reply(call->http, 303, NULL, STR(""));
+}
+
+/* A user's token will not do, or any user could send others a link into their own account. */
 void route_signin_link(struct api_call *call)
 {
-    bool accepted = sign_in(call, http_query(call->http, "token"));
+    sessions_begin_with_token(call->api->config.auth, visitor_of(call),
+                              str_trim(http_query(call->http, "token")), true, on_link_followed,
+                              call);
+}
 
-    http_add_header(call->http, "Location", accepted ? STR("/") : STR("/?signin=failed"));
-    http_reply(call->http, 303, NULL, STR(""));
+static void on_session_changed(void *call, const struct outcome *outcome, const struct err *err)
+{
+    if (!err)
+        set_session(call, outcome->secret);
+    api_reply_done(call, outcome, err);
+}
+
+static void on_password_known(void *ctx, const struct outcome *outcome, const struct err *err)
+{
+    struct api_call *call = ctx;
+
+    if (!err && outcome->secret.len)
+        set_session(call, outcome->secret);
+    if (!err && outcome->user)
+        set_cookie(call, DEVICE_COOKIE, sessions_device_mark(&call->http->arena, outcome->user),
+                   "/api/signin", DEVICE_SECONDS);
+    api_reply_done(call, outcome, err);
 }
 
 void route_signin(struct api_call *call)
 {
-    struct str token;
+    struct auth *auth = call->api->config.auth;
+    struct str token = json_get_str(call->body, "token"), name = json_get_str(call->body, "name");
+    struct str password = json_get_str(call->body, "password");
     struct err err;
 
-    if (!api_text_field(call, "token", &token))
-        return;
-    if (sign_in(call, token)) {
-        http_reply(call->http, 204, NULL, STR(""));
-        return;
+    if (!api_check_origin(call->http, &err)) {
+        api_reply_error(call, &err);
+    } else if (name.ptr && password.ptr) {
+        sessions_begin_with_password(auth, visitor_of(call), name, password, on_password_known,
+                                     call);
+    } else if (token.ptr) {
+        sessions_begin_with_token(auth, visitor_of(call), str_trim(token), false,
+                                  on_session_changed, call);
+    } else {
+        err_set(&err, ERR_INVALID,
+                "the request needs \"name\" and \"password\", or \"token\", as strings");
+        api_reply_error(call, &err);
     }
-    err_set(&err, ERR_UNAUTHORIZED, "the token is wrong");
-    err_hint(&err, "Use ASSAY_TOKEN, or the one in the link that the server printed at start-up.");
-    api_reply_error(call, &err);
 }
 
 void route_signout(struct api_call *call)
 {
     struct err err;
 
-    if (!check_origin(call->http, &err)) {
+    if (api_check_origin(call->http, &err))
+        sessions_end(call->api->config.auth, http_cookie(call->http, SESSION_COOKIE),
+                     on_session_changed, call);
+    else
         api_reply_error(call, &err);
-        return;
-    }
-    set_cookie(call->http, "", 0);
-    http_reply(call->http, 204, NULL, STR(""));
+}
+
+void route_me(struct api_call *call)
+{
+    static const char *const means[] = {
+        [PROOF_TOKEN] = "token",
+        [PROOF_SESSION] = "session",
+        [PROOF_PROXY] = "proxy",
+    };
+    const struct user *user = auth_user_with_id(call->api->config.auth, call->account->id);
+    struct buf out = { 0 };
+
+    buf_putc(&out, '{');
+    users_put_account(&out, call->account);
+    json_put_bool(&out, "hasPassword", user && user->password_hash.len);
+    json_put_text(&out, "signedInBy", means[call->proof.kind]);
+    buf_putc(&out, '}');
+    api_reply(call, &out, NULL);
+}
+
+void route_change_password(struct api_call *call)
+{
+    struct password_change change = { .session = http_cookie(call->http, SESSION_COOKIE) };
+
+    if (api_text_field(call, "current", &change.current) &&
+        api_text_field(call, "password", &change.wanted))
+        sessions_change_password(call->api->config.auth, &call->actor, change, on_password_known,
+                                 call);
 }
