@@ -292,7 +292,8 @@ static int run_token_list(struct invocation *invocation)
 
 static void revoke_token(struct errand *errand)
 {
-    tokens_revoke(errand->auth, &account_operator, &errand->actor, errand->operand, on_done, errand);
+    tokens_revoke(errand->auth, &account_operator, &errand->actor, errand->operand, on_done,
+                  errand);
 }
 
 static int run_token_revoke(struct invocation *invocation)

@@ -8,9 +8,9 @@ struct auth;
 struct auth_config {
     uv_loop_t *loop;
     struct store *store;
-    const char *token;     /* The operator's; may be NULL. */
-    bool proxy_signs_in;   /* A trusted proxy names users. */
-    bool proxy_adds_users; /* One that it names and who is unknown becomes a viewer. */
+    const char *token;        /* The operator's; may be NULL. */
+    bool proxy_signs_in;      /* A trusted proxy names users. */
+    bool proxy_adds_users;    /* One that it names and who is unknown becomes a viewer. */
     bool keeps_administrator; /* No change may leave nobody able to administer. */
 };
 

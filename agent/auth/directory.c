@@ -69,9 +69,12 @@ static void take_credential(struct roll *roll, struct store_credential *credenti
     struct arena *arena = &roll->arena;
 
     *credential = (struct store_credential){
-        arena_copy(arena, stored->id),      arena_copy(arena, stored->digest),
-        arena_copy(arena, stored->user_id), arena_copy(arena, stored->token_id),
-        arena_copy(arena, stored->label),   arena_copy(arena, stored->created_at),
+        arena_copy(arena, stored->id),
+        arena_copy(arena, stored->digest),
+        arena_copy(arena, stored->user_id),
+        arena_copy(arena, stored->token_id),
+        arena_copy(arena, stored->label),
+        arena_copy(arena, stored->created_at),
         stored->expires,
     };
     *map_at(arena, &roll->credentials_by_digest, credential->digest) = credential;

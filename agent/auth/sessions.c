@@ -36,9 +36,9 @@ static struct attempt *attempt_new(struct auth *auth, const char *action, struct
 static void count_against(struct attempt *attempt, const char *kind, struct str who,
                           unsigned per_minute)
 {
-    attempt->allowances[attempt->allowance_count++] = (struct allowance){
-        arena_printf(&attempt->op.arena, "%s %.*s", kind, STR_ARG(who)), per_minute
-    };
+    attempt->allowances[attempt->allowance_count++] =
+        (struct allowance){ arena_printf(&attempt->op.arena, "%s %.*s", kind, STR_ARG(who)),
+                            per_minute };
 }
 
 /* If any allowance is used up, it ends the attempt and returns false. */
@@ -169,7 +169,8 @@ void sessions_begin_with_password(struct auth *auth, struct visitor visitor, str
 static void check_token(struct operation *op)
 {
     struct attempt *attempt = (struct attempt *)op;
-    struct identity holder = auth_identify(op->auth, (struct proof){ PROOF_TOKEN, attempt->secret });
+    struct identity holder =
+        auth_identify(op->auth, (struct proof){ PROOF_TOKEN, attempt->secret });
 
     if (holder.account && !(attempt->operator_only && holder.credential)) {
         name_actor(op, holder.account);

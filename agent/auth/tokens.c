@@ -39,7 +39,8 @@ static void prepare_creation(struct operation *op)
     if (only && !(user && str_eq(user->account.id, only->id))) {
         err_set(&op->err, ERR_FORBIDDEN, "only an administrator may make another user's token");
     } else if (str_eq(op->subject, account_operator.name)) {
-        err_set(&op->err, ERR_INVALID, "a token belongs to a user, and %s is none", op->subject.ptr);
+        err_set(&op->err, ERR_INVALID, "a token belongs to a user, and %s is none",
+                op->subject.ptr);
         err_hint(&op->err, "Add a user, and name them.");
     } else if (!user) {
         err_set(&op->err, ERR_NOT_FOUND, "there is no user %s", op->subject.ptr);

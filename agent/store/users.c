@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "agent/store/topics.h"
+#include "base/timestamp.h"
 
 #define USER_COLUMNS \
     "id, name, role, password_hash, sources, database_role, daily_tokens, disabled, created_at"
@@ -33,8 +34,9 @@ static struct store_credential credential_at(const struct db_rows *rows, size_t 
 {
     const struct str *cells = &rows->cells[row * rows->column_count];
 
-    return (struct store_credential){ cells[0], cells[1], cells[2], cells[3],
-                                      cells[4], cells[5], number_at(rows, row, 6) };
+    return (struct store_credential){
+        cells[0], cells[1], cells[2], cells[3], cells[4], cells[5], number_at(rows, row, 6)
+    };
 }
 
 /* The generation is read first, so the rows are never older than it says. */
@@ -83,14 +85,14 @@ static bool add_user(struct store_job *job, struct db_blocking *db,
 {
     const struct store_user *user = &change->user;
 
-    return require_row(
-        job, db,
-        "INSERT INTO users (" USER_COLUMNS ") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)"
-        " ON CONFLICT (name) DO NOTHING RETURNING id",
-        (struct str[]){ user->id, user->name, user->role, user->password_hash, user->sources,
-                        user->database_role, user->daily_tokens, user->disabled,
-                        store_timestamp(&job->arena) },
-        ERR_CONFLICT, "there is a user of that name already");
+    return require_row(job, db,
+                       "INSERT INTO users (" USER_COLUMNS
+                       ") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)"
+                       " ON CONFLICT (name) DO NOTHING RETURNING id",
+                       (struct str[]){ user->id, user->name, user->role, user->password_hash,
+                                       user->sources, user->database_role, user->daily_tokens,
+                                       user->disabled, timestamp_in(&job->arena, 0) },
+                       ERR_CONFLICT, "there is a user of that name already");
 }
 
 static struct str either(struct str given, struct str old)
@@ -181,7 +183,7 @@ static bool add_credential(struct store_job *job, struct db_blocking *db,
                "INSERT INTO credentials (" CREDENTIAL_COLUMNS ")"
                " VALUES ($1, $2, $3, $4, $5, $6, $7)",
                (struct str[]){ added->id, added->digest, added->user_id, added->token_id,
-                               added->label, store_timestamp(&job->arena),
+                               added->label, timestamp_in(&job->arena, 0),
                                arena_printf(&job->arena, "%lld", (long long)added->expires) });
 }
 
@@ -205,12 +207,12 @@ static bool check_password_unchanged(struct store_job *job, struct db_blocking *
 static bool find_administrator(struct store_job *job, struct db_blocking *db,
                                const struct store_account_change *change, bool *found)
 {
-    const struct db_rows *rows = store_query(
-        job, db,
-        "SELECT id FROM users WHERE role = 'administrator' AND disabled = 0"
-        "  AND (CAST($1 AS BIGINT) = 1 OR password_hash <> ''"
-        "    OR id IN (SELECT user_id FROM credentials WHERE expires = 0)) LIMIT 1",
-        (struct str[]){ change->proxy_signs_in ? STR("1") : STR("0") });
+    const struct db_rows *rows =
+        store_query(job, db,
+                    "SELECT id FROM users WHERE role = 'administrator' AND disabled = 0"
+                    "  AND (CAST($1 AS BIGINT) = 1 OR password_hash <> ''"
+                    "    OR id IN (SELECT user_id FROM credentials WHERE expires = 0)) LIMIT 1",
+                    (struct str[]){ change->proxy_signs_in ? STR("1") : STR("0") });
 
     *found = rows && rows->row_count;
     return rows != NULL;

@@ -10,12 +10,13 @@ static void set_cookie(struct api_call *call, const char *name, struct str value
                        int seconds)
 {
     struct http_exchange *http = call->http;
-    bool secure = api_is_behind_tls(http) ||
-                  str_starts(str_of(call->api->config.public_url), STR("https:"));
+    bool secure =
+        api_is_behind_tls(http) || str_starts(str_of(call->api->config.public_url), STR("https:"));
 
     http_add_header(http, "Set-Cookie",
-                    arena_printf(&http->arena, "%s=%.*s; Path=%s; Max-Age=%d; HttpOnly; SameSite=Lax%s",
-                                 name, STR_ARG(value), path, seconds, secure ? "; Secure" : ""));
+                    arena_printf(&http->arena,
+                                 "%s=%.*s; Path=%s; Max-Age=%d; HttpOnly; SameSite=Lax%s", name,
+                                 STR_ARG(value), path, seconds, secure ? "; Secure" : ""));
 }
 
 static void set_session(struct api_call *call, struct str secret)
