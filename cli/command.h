@@ -7,7 +7,7 @@ enum {
     EXIT_USAGE = 2
 };
 
-#define COMMAND_MAX_OPTIONS 4
+#define COMMAND_MAX_OPTIONS 8
 
 struct command_option {
     const char *name;
@@ -38,6 +38,8 @@ struct command {
 extern const struct command command_serve, command_ask, command_sql, command_sh,
     command_catalog_search, command_eval, command_doctor;
 extern const struct command command_mcp;
+extern const struct command command_user_add, command_user_list, command_user_set,
+    command_user_remove, command_token_create, command_token_list, command_token_revoke;
 extern const struct command command_catalog_init, command_catalog_sync, command_catalog_check,
     command_catalog_import;
 

@@ -4,6 +4,7 @@
 
 #include "agent/store/retention.h"
 #include "base/log.h"
+#include "cli/access.h"
 #include "cli/drain.h"
 #include "cli/wiring.h"
 #include "web/api/api.h"
@@ -11,7 +12,7 @@
 struct service {
     struct agent agent;
     struct api_config config;
-    bool made_token;
+    const char *made_token;
     bool logs_json;
     struct api *api;
     struct source_op *warming;
@@ -76,9 +77,9 @@ static void announce(void *ctx)
         buf_printf(&url, "http://localhost:%u", api_port(service->api));
     }
     if (service->made_token)
-        say(service, "Sign in: %s/signin?token=%s", buf_cstr(&url), auth_token(config->auth));
+        say(service, "Sign in: %s/signin?token=%s", buf_cstr(&url), service->made_token);
     else
-        say(service, "Sign in at %s with ASSAY_TOKEN.", buf_cstr(&url));
+        say(service, "Sign in at %s", buf_cstr(&url));
     buf_free(&url);
 }
 
@@ -121,18 +122,17 @@ static void shut_down(struct service *service, unsigned grace_ms)
 static int run(struct invocation *invocation)
 {
     const struct settings *settings = &invocation->settings;
-    struct service service = { .made_token = !settings->token,
-                               .logs_json = settings->log_format == LOG_JSON };
+    struct service service = { .logs_json = settings->log_format == LOG_JSON };
     struct err err;
-    struct auth *auth = auth_new(settings->token, &err);
 
     raise_descriptor_limit();
     service.config = (struct api_config){
         settings->host, settings->port, settings->resume_grace_ms,
-        auth,           &service.agent, .logs_requests = settings->logs_requests
+        NULL,           &service.agent, .logs_requests = settings->logs_requests
     };
     service.config.public_url = settings->public_url;
-    if (auth && wire_agent(invocation, &service.agent, &err) &&
+    if (wire_agent(invocation, &service.agent, &err) &&
+        access_open(invocation, &service.agent, &service.config, &err) &&
         source_watch(agent_source(&service.agent), settings->catalog_refresh_ms, &err) &&
         wire_probe_jail(invocation->loop, service.agent.jail, &service.config.jail, &err))
         service.api = api_start(&service.config, &err);
@@ -141,6 +141,7 @@ static int run(struct invocation *invocation)
             retention_start(invocation->loop, service.agent.store, settings->chat_retention_days,
                             settings->audit_retention_days);
 
+        service.made_token = auth_make_first_token(service.config.auth);
         /* A database that is down is no reason not to serve: it may come up. */
         service.warming =
             source_prepare(agent_source(&service.agent), SOURCE_NEEDS_FACTS, on_warm, &service);
@@ -150,8 +151,8 @@ static int run(struct invocation *invocation)
         shut_down(&service, settings->shutdown_grace_ms);
         retention_close(retention);
     }
+    access_close(&service.agent, &service.config);
     wire_close_agent(&service.agent);
-    auth_free(auth);
     return service.api ? EXIT_SUCCESS : command_fail(invocation, &err);
 }
 

@@ -45,7 +45,19 @@ static const struct setting table[] = {
     { "public_url", "ASSAY_PUBLIC_URL", WEB_ADDRESS, AT(public_url), NULL,
       "Where people reach the service, if through a proxy; for MCP's links and its Host check" },
     { "token", "ASSAY_TOKEN", TEXT, AT(token), NULL,
-      "The administrator's token; unset, one is made at each start" },
+      "An administrator's token; unset, one is made at each start until an administrator exists" },
+    { "trusted_proxies", "ASSAY_TRUSTED_PROXIES", TEXT, AT(trusted_proxies), NULL,
+      "The reverse proxies' addresses or ranges, separated by commas" },
+    { "proxy_user_header", "ASSAY_PROXY_USER_HEADER", TEXT, AT(proxy_user_header), NULL,
+      "The header in which a trusted proxy names the user, for single sign-on" },
+    { "proxy_adds_users", "ASSAY_PROXY_ADDS_USERS", SWITCH, AT(proxy_adds_users), "false",
+      "An unknown user whom the proxy names becomes a viewer, and is not refused" },
+    { "rate_limit", "ASSAY_RATE_LIMIT", NUMBER, AT(rate_limit), "60",
+      "Questions per user and minute; 0 for no limit", 0, 1000000 },
+    { "request_limit", "ASSAY_REQUEST_LIMIT", NUMBER, AT(request_limit), "1200",
+      "Requests of any kind per user and minute; 0 for no limit", 0, 1000000 },
+    { "daily_tokens", "ASSAY_DAILY_TOKENS", NUMBER, AT(daily_tokens), "0",
+      "Model tokens per user and day; 0 for no limit", 0, UINT32_MAX },
     { "provider", "ASSAY_PROVIDER", TEXT, AT(llm.provider), NULL,
       "anthropic, openai or openai-compatible; unset, it follows the keys and URLs" },
     { "model", "ASSAY_MODEL", TEXT, AT(llm.model), NULL,
@@ -224,7 +236,8 @@ static bool apply_item(struct settings *settings, struct str file, const struct 
                            : err_hint(err, "`assay --help` lists the settings.");
     }
     if (item->kind == YAML_MAP ||
-        (item->kind == YAML_LIST && !str_starts(str_of(setting->key), STR("allowed_"))))
+        (item->kind == YAML_LIST && !str_starts(str_of(setting->key), STR("allowed_")) &&
+         setting->offset != AT(trusted_proxies)))
         return yaml_fail(err, file, item, "%s takes a single value", key.ptr);
     return settings_set(settings, setting, text_of(arena, item),
                         arena_printf(arena, "%s:%u: %s", file.ptr, item->line, key.ptr).ptr, err);

@@ -14,6 +14,12 @@ struct settings {
     unsigned port;
     const char *public_url; /* With no slash at the end. */
     const char *token;
+    const char *trusted_proxies;
+    const char *proxy_user_header;
+    bool proxy_adds_users;
+    unsigned rate_limit;
+    unsigned request_limit;
+    unsigned daily_tokens;
     const char *time_zone;
     unsigned max_rows;
     unsigned max_result_bytes;

@@ -174,13 +174,7 @@ void wire_close_agent(struct agent *agent)
         jail_close(agent->jail);
 }
 
-struct awaited {
-    bool done, ok;
-    struct err *err;
-    struct jail_features features;
-};
-
-static void settle(void *ctx, const struct err *err)
+void wire_settle(void *ctx, const struct err *err)
 {
     struct awaited *awaited = ctx;
 
@@ -196,7 +190,7 @@ bool wire_await_source(uv_loop_t *loop, struct source *source, enum source_need 
     struct awaited awaited = { .err = err };
 
     command_wait(loop, &awaited.done, source_cancel_cb,
-                 source_prepare(source, need, settle, &awaited));
+                 source_prepare(source, need, wire_settle, &awaited));
     return awaited.ok;
 }
 
@@ -204,7 +198,7 @@ static void on_probed(void *ctx, const struct jail_output *output, const struct 
 {
     if (!err)
         ((struct awaited *)ctx)->features = output->features;
-    settle(ctx, err);
+    wire_settle(ctx, err);
 }
 
 bool wire_probe_jail(uv_loop_t *loop, struct jail *jail, struct jail_features *features,

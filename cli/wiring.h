@@ -22,6 +22,15 @@ void wire_close_agent(struct agent *agent);
 /* The store's file. NULL if it is not one. */
 const char *wire_store_path(struct settings *settings);
 
+struct awaited {
+    bool done, ok;
+    struct err *err;
+    struct jail_features features;
+};
+
+/* A callback whose ctx is a struct awaited. */
+void wire_settle(void *ctx, const struct err *err);
+
 /* These run the loop until they have their answer. */
 MUST_USE bool wire_await_source(uv_loop_t *loop, struct source *source, enum source_need need,
                                 struct err *err);

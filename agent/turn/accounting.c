@@ -1,4 +1,5 @@
-/* What a turn adds to the audit log and the metrics. Its statements are recorded by the tools. */
+/* What a turn adds to the audit log, usage and metrics. Its statements are recorded by the tools.
+ */
 #include "agent/turn/state.h"
 #include "base/metrics.h"
 
@@ -53,6 +54,8 @@ void accounting_note_end(struct turn *turn)
     const struct turn_summary *summary = &turn->summary;
     const struct actor *actor = &turn->tools.actor;
 
+    if (turn->agent->quota)
+        quota_charge(turn->agent->quota, turn->account, !turn->decisions, turn->new_tokens);
     metric_time(&turn_time, turn_status_name(summary->status),
                 (double)(uv_hrtime() - turn->started_ns) / 1e9);
     if (summary->status == TURN_COMPLETE)

@@ -8,24 +8,8 @@ static void use_source(struct turn *turn, struct source *source)
         arena_copy(&turn->arena, str_of(source_name(source)));
 }
 
-static struct account *copy_account(struct arena *arena, const struct account *given)
-{
-    struct account *account = ARENA_NEW(arena, struct account, 1);
-    struct str *sources = ARENA_NEW(arena, struct str, given->source_count + 1);
-
-    for (size_t i = 0; i < given->source_count; i++)
-        sources[i] = arena_copy(arena, given->sources[i]);
-    *account = *given;
-    account->id = arena_copy(arena, given->id);
-    account->name = arena_copy(arena, given->name);
-    account->sources = given->sources ? sources : NULL;
-    account->database_role = arena_copy(arena, given->database_role);
-    return account;
-}
-
 void turn_set_asker(struct turn *turn, const struct turn_request *request, struct source *source)
 {
-    turn->account = copy_account(&turn->arena, request->account);
     turn->asked.database_role = turn->account->database_role;
     turn->names_source = request->source.len > 0;
     use_source(turn, source);

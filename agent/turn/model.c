@@ -193,6 +193,7 @@ static void on_reply(void *ctx, const struct llm_reply *reply, const struct err 
         return;
     }
     accounting_note_reply(&reply->usage);
+    turn->new_tokens += reply->usage.input_tokens + reply->usage.output_tokens;
     turn->summary.usage.input_tokens += reply->usage.input_tokens;
     turn->summary.usage.cached_input_tokens += reply->usage.cached_input_tokens;
     turn->summary.usage.output_tokens += reply->usage.output_tokens;

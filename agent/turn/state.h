@@ -40,8 +40,9 @@ struct turn {
     void *ctx;
     struct arena arena;
 
-    const struct account *account;
     bool names_source;
+    const struct account *account;
+    uint64_t new_tokens; /* Without those from before a pause. */
     struct store_new_turn asked;
     struct turn_decision *decisions; /* Set if it goes on from a pause. */
     size_t decision_count;

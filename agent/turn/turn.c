@@ -222,18 +222,20 @@ struct turn *turn_start(const struct agent *agent, const struct turn_request *re
 {
     struct source *source = sources_find(agent->sources, request->source, request->account, err);
 
-    if (!source || !check_request(agent, request, err))
+    if (!source || !check_request(agent, request, err) ||
+        (agent->quota && !quota_admit_turn(agent->quota, request->account, err)))
         return NULL;
 
     struct turn *turn = NEW(struct turn);
     struct arena *arena = &turn->arena;
     turn->agent = agent;
+    turn->account = account_copy(arena, request->account);
     turn->on_event = on_event;
     turn->ctx = ctx;
     turn->started_ns = uv_hrtime();
     turn->summary.mode = agent->llm ? TURN_BY_MODEL : TURN_BY_VERIFIED_QUERY;
     turn->asked = (struct store_new_turn){
-        .chat = { id_or_new(arena, request->chat_id), arena_copy(arena, request->account->id) },
+        .chat = { id_or_new(arena, request->chat_id), turn->account->id },
         .title = make_title(turn, request->question),
         .question_id = id_or_new(arena, request->question_id),
         .question = arena_copy(arena, request->question),
@@ -245,8 +247,7 @@ struct turn *turn_start(const struct agent *agent, const struct turn_request *re
         .catalog = request->catalog ? catalog_ref(request->catalog) : NULL,
         .jail = agent->jail,
         .user = turn->asked.chat.owner,
-        .actor = { agent->store, arena_copy(arena, request->account->name), request->via,
-                   .chat = turn->asked.chat.id },
+        .actor = { agent->store, turn->account->name, request->via, .chat = turn->asked.chat.id },
         .policy = agent_tool_policy(agent),
     };
     turn_set_asker(turn, request, source);

@@ -1,6 +1,7 @@
 /* One question and its answer, from the store's history to the stored reply. */
 #pragma once
 
+#include "agent/auth/quota.h"
 #include "agent/source/sources.h"
 #include "agent/store/chats.h"
 #include "agent/turn/event.h"
@@ -24,7 +25,8 @@ struct agent {
     struct sources *sources;
     struct jail *jail;
     struct store *store;
-    struct llm *llm; /* NULL when only verified queries answer. */
+    struct quota *quota; /* NULL for a command, which has no limits. */
+    struct llm *llm;     /* NULL when only verified queries answer. */
     struct prompts *prompts;
     unsigned max_steps;
     unsigned context_tokens;

@@ -36,6 +36,9 @@ export function startAssay(args: string[], options: AssayOptions = {}): RunningP
     ASAN_OPTIONS: `exitcode=${SANITIZER_STATUS}`,
     UBSAN_OPTIONS: `exitcode=${SANITIZER_STATUS}:halt_on_error=1:print_stacktrace=1`,
     PORT: "0",
+    // Counted as ever, but out of reach of a test or benchmark that asks as fast as it can.
+    ASSAY_RATE_LIMIT: "1000000",
+    ASSAY_REQUEST_LIMIT: "1000000",
     ASSAY_SHUTDOWN_GRACE_MS: "0",
     ASSAY_STORE: switchedStore(home),
     ...options.env,

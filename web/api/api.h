@@ -3,6 +3,7 @@
 
 #include "agent/auth/auth.h"
 #include "agent/turn/turn.h"
+#include "web/api/proxies.h"
 
 struct api;
 
@@ -10,14 +11,15 @@ struct api_config {
     const char *host;
     unsigned port;
     unsigned resume_grace_ms; /* How long a turn outlives its last listener. */
-    const struct auth *auth;
+    struct auth *auth;
     const struct agent *agent;
     struct jail_features jail;
     bool logs_requests;
     const char *public_url; /* May be NULL. */
+    struct proxies *proxies;
 };
 
-/* The auth and the agent must outlive it. */
+/* The auth, the proxies and the agent must outlive it. */
 MUST_USE struct api *api_start(const struct api_config *config, struct err *err);
 unsigned api_port(const struct api *api);
 /* Stops and stores the running turns, drops the connections, then calls back. */

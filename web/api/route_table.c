@@ -1,5 +1,5 @@
 /* Every route, with who may call it. */
-#include "web/api/routes.h"
+#include "web/api/accounts.h"
 
 #define USUAL_BODY (1 * MIB)
 /* Unless told otherwise, useChat posts the whole chat back, rows and all. */
@@ -10,6 +10,16 @@ const struct route api_routes[] = {
     { "GET", "/signin", route_signin_link, ANYONE },
     { "POST", "/api/signin", route_signin, ANYONE, SMALL_BODY },
     { "POST", "/api/signout", route_signout, ANYONE },
+    { "GET", "/api/me", route_me, VIEWERS },
+    { "POST", "/api/me/password", route_change_password, VIEWERS, USER_BODY },
+    { "GET", "/api/users", route_list_users, ADMINISTRATORS },
+    { "POST", "/api/users", route_add_user, ADMINISTRATORS, USER_BODY },
+    { "PATCH", "/api/users/*", route_change_user, ADMINISTRATORS, USER_BODY },
+    { "DELETE", "/api/users/*", route_remove_user, ADMINISTRATORS },
+    { "GET", "/api/tokens", route_list_tokens, VIEWERS },
+    { "POST", "/api/tokens", route_create_token, VIEWERS, SMALL_BODY },
+    { "DELETE", "/api/tokens/*", route_revoke_token, VIEWERS },
+    { "GET", "/api/usage", route_usage, VIEWERS },
     { "GET", "/api/status", route_status, VIEWERS, .uses_source = true },
     { "GET", "/api/suggestions", route_suggestions, VIEWERS, .uses_source = true },
     { "POST", "/api/chat", route_chat, VIEWERS, CHAT_BODY },

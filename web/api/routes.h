@@ -26,6 +26,8 @@ struct api_call {
     struct http_exchange *http;
     const struct route *route;
     const struct account *account; /* NULL on a route that anyone may call. */
+    struct proof proof;
+    uint64_t accounts_generation; /* When the proof was checked. */
     struct actor actor;
     struct source *source; /* As the account sees it, on routes that use one. */
     struct str parameter;  /* What the route's wildcard stood for, decoded. */
@@ -82,8 +84,6 @@ void api_with_source(struct api_call *call, enum source_need need, source_cb rep
 /* Appends the members path, line and column. */
 void api_put_place(struct buf *out, const struct problem *problem);
 
-/* Fills in the call's account and actor. */
-MUST_USE bool api_authenticate(struct api_call *call, struct err *err);
 /* Goes on closing, once no turn is left. */
 void api_turn_ended(struct api *api);
 
@@ -91,9 +91,6 @@ void api_turn_ended(struct api *api);
 void api_note_reply(void *api, struct http_exchange *http, int status);
 
 /* Each ends its call with one reply, now or later. */
-void route_signin_link(struct api_call *call);
-void route_signin(struct api_call *call);
-void route_signout(struct api_call *call);
 void route_health(struct api_call *call);
 void route_healthz(struct api_call *call);
 void route_status(struct api_call *call);

@@ -92,3 +92,39 @@ CREATE TABLE catalog_edits (
     PRIMARY KEY (source, path)
 );
 CREATE TABLE catalog_revisions (source TEXT PRIMARY KEY, revision BIGINT NOT NULL);
+
+-- One row, which counts the changes to the next two tables.
+CREATE TABLE accounts (generation BIGINT NOT NULL);
+INSERT INTO accounts VALUES (1);
+
+CREATE TABLE users (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    role TEXT NOT NULL,
+    password_hash TEXT NOT NULL,
+    sources TEXT NOT NULL,
+    database_role TEXT NOT NULL,
+    daily_tokens TEXT NOT NULL,
+    disabled INTEGER NOT NULL,
+    created_at TEXT NOT NULL
+);
+
+-- API tokens, whose expires is 0, and sessions. Whoever holds ASSAY_TOKEN has sessions but no user.
+CREATE TABLE credentials (
+    id TEXT PRIMARY KEY,
+    digest TEXT NOT NULL,
+    user_id TEXT NOT NULL,
+    token_id TEXT NOT NULL,
+    label TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    expires BIGINT NOT NULL
+);
+
+CREATE TABLE usage (
+    day TEXT NOT NULL,
+    user_id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    turns BIGINT NOT NULL,
+    tokens BIGINT NOT NULL,
+    PRIMARY KEY (day, user_id)
+);
