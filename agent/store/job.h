@@ -36,8 +36,8 @@ struct store_job {
     /* For a fraction of a second, to share the commit of a later job. Its run is repeated if that
      * transaction is rolled back for another's sake. */
     bool may_wait;
-    /* Never refused for load, and repeated for some seconds while the store is out of reach, even
-     * if it may have committed. */
+    /* Never refused for load, and repeated for some seconds while the store is busy or out of
+     * reach, even if it may have committed. */
     bool is_essential;
     /* Jobs with one key run in order, as do all those with none. A job about a chat has the chat's
      * id. A long search or export has STORE_SLOW, so that the others need not wait for it. */
@@ -49,6 +49,7 @@ struct store_job {
     struct arena arena;
 
     /* The store's own. */
+    uint64_t submitted_ns;
     struct db_rows **fetched;
     size_t fetched_count;
     struct topic_version *announced;

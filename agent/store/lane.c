@@ -19,13 +19,33 @@ static void run_alone(struct lane *lane, struct store_job *job)
         (void)!db_blocking_end(lane->db, run(lane, job), &job->err);
 }
 
+static bool waits_to_retry(struct lane *lane, const struct store_job *job, const struct err *err)
+{
+    if ((err->code != ERR_UNAVAILABLE && err->code != ERR_BUSY) || lane->store->closing ||
+        uv_hrtime() - job->submitted_ns > RETRY_FOR_NS)
+        return false;
+    uv_sleep(RETRY_AFTER_MS);
+    return true;
+}
+
+/* No one is left to repeat a waiting job, so it outlasts a short outage. */
+static bool begin_group(struct lane *lane, const struct store_job *oldest, struct err *err)
+{
+    while (!db_blocking_begin(lane->db, true, err)) {
+        if (!waits_to_retry(lane, oldest, err))
+            return false;
+    }
+    return true;
+}
+
 /* Runs waiting jobs and then last, which may be NULL, under one commit. */
 static void run_group(struct lane *lane, struct job_list *waiting, struct store_job *last)
 {
     struct db_blocking *db = lane->db;
     struct store_job *job;
     struct err err = { 0 };
-    bool ok = db_blocking_begin(db, true, &err);
+    bool ok = begin_group(lane, STAILQ_FIRST(waiting), &err);
+    bool began = ok;
 
     STAILQ_FOREACH(job, waiting, link)
     ok = ok && run(lane, job);
@@ -43,7 +63,7 @@ static void run_group(struct lane *lane, struct job_list *waiting, struct store_
     bool is_in_doubt = ok && err.code == ERR_UNAVAILABLE;
     STAILQ_FOREACH(job, waiting, link)
     {
-        if (is_in_doubt)
+        if (is_in_doubt || !began)
             job->err = err;
         else
             run_alone(lane, job);
@@ -52,13 +72,10 @@ static void run_group(struct lane *lane, struct job_list *waiting, struct store_
         run_alone(lane, last);
 }
 
-static void persist(struct lane *lane, struct store_job *job, uint64_t deadline)
+static void persist(struct lane *lane, struct store_job *job)
 {
-    while (job->is_essential && job->err.code == ERR_UNAVAILABLE && !lane->store->closing &&
-           uv_hrtime() < deadline) {
-        uv_sleep(RETRY_AFTER_MS);
+    while (job->is_essential && waits_to_retry(lane, job, &job->err))
         run_alone(lane, job);
-    }
 }
 
 /* Takes the waiting jobs at the head of the queue, and gives the one after them, if any. */
@@ -97,7 +114,7 @@ void lane_work(void *ctx)
         else
             return;
         if (last) {
-            persist(lane, last, uv_hrtime() + RETRY_FOR_NS);
+            persist(lane, last);
             STAILQ_INSERT_TAIL(&jobs, last, link);
         }
         uv_mutex_lock(&store->lock);

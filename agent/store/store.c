@@ -88,6 +88,7 @@ void store_submit(struct store *store, struct store_job *job)
         shed(store, job);
         return;
     }
+    job->submitted_ns = uv_hrtime();
     STAILQ_INSERT_TAIL(&lane->held, job, link);
     if (!job->may_wait) {
         release(lane);

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { runAssay } from "../support/assay.ts";
 import { openChat, parseChunks, postChat, proseOf, say, storedMessages } from "../support/chat.ts";
-import { testDatabase, testServer } from "../support/fixtures.ts";
+import { testDatabase, testFolder, testServer } from "../support/fixtures.ts";
 import { sqlCall } from "../support/model.ts";
 import { freePort } from "../support/ports.ts";
 import { type Database, uniqueName } from "../support/postgres.ts";
@@ -46,6 +46,8 @@ test("an answer waits out a store that is down, which refuses new questions mean
   const rest = gate();
   model.always({ text: ["Kept ", "whole."], pauseUntil: rest.opened });
   const stream = (await postChat(server, "c", "First")).text();
+  const actions = () => store.query("SELECT action FROM assay.audit ORDER BY id");
+  await expect.poll(actions).toEqual([["question"]]);
 
   await admin.query(`ALTER DATABASE ${store.name} ALLOW_CONNECTIONS false;
     SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '${store.name}'`);
@@ -59,6 +61,7 @@ test("an answer waits out a store that is down, which refuses new questions mean
   ]);
   expect(parseChunks(await stream).at(-1).type).toBe("finish");
   expect((await storedMessages(server, "c")).map(proseOf)).toEqual(["First", "Kept whole."]);
+  expect(await actions()).toEqual([["question"], ["answer"]]);
 });
 
 test("a job that waits for a lock holds up neither the list nor a search", async () => {
@@ -93,6 +96,20 @@ test("in the source's own database, no query reaches the store", async () => {
     "output-error",
   );
   expect(model.requests[0].system).not.toContain("folded_title");
+});
+
+test("nor does a catalog that names one of its tables", async () => {
+  const catalog = testFolder({
+    "tables/users.yaml": "name: users\nschema: assay\ncolumns:\n  - name: password_hash\n",
+  });
+  const env = { ASSAY_STORE: shop.database().url, ASSAY_CATALOG: catalog };
+  const { server } = await shop.start({ env });
+
+  const { status, body } = await server.post("/api/sql", {
+    sql: "SELECT password_hash FROM assay.users",
+  });
+
+  expect([status, body.error?.code]).toEqual([422, "refused"]);
 });
 
 test("a user who only owns the schema can keep the store, and doctor checks it", async () => {
