@@ -1,21 +1,57 @@
 #include "agent/mcp/content.h"
 
-/* Our own JSON is valid UTF-8 with no control character, so only two bytes need escaping. Rows
- * have one every few bytes, which this takes without a branch. */
+#define BLOCK ((size_t)64)
+
+typedef unsigned char byte_lanes __attribute__((vector_size(16)));
+
+/* A bit for each quote or backslash in a block, the first byte's being the lowest. */
+static uint64_t find_escapes(const char *block)
+{
+    const byte_lanes bits = { 1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128 };
+    const uint64_t sum_of_bytes = 0x0101010101010101;
+    uint64_t found = 0, halves[2];
+
+#pragma GCC unroll 4
+    for (size_t at = 0; at < BLOCK; at += sizeof(byte_lanes)) {
+        byte_lanes lanes;
+
+        memcpy(&lanes, block + at, sizeof(lanes));
+        lanes = (byte_lanes)((lanes == '"') | (lanes == '\\')) & bits;
+        memcpy(halves, &lanes, sizeof(halves));
+        found |= (halves[0] * sum_of_bytes >> 56 | halves[1] * sum_of_bytes >> 56 << 8) << at;
+    }
+    return found;
+}
+
+/* Our own JSON is valid UTF-8 with no control character, so only two bytes need escaping, but rows
+ * have one every few bytes. Each run between them is copied as a whole block, whose excess the next
+ * overwrites. */
 static void write_json_as_string(struct buf *out, struct str json)
 {
-    char *start = buf_reserve(out, 2 * json.len + 2), *to = start;
+    size_t at = 0;
 
-    *to++ = '"';
-    for (size_t i = 0; i < json.len; i++) {
-        char byte = json.ptr[i];
+    buf_putc(out, '"');
+    char *start = buf_reserve(out, 2 * json.len + BLOCK), *to = start;
+    for (; at + 2 * BLOCK <= json.len; at += BLOCK) {
+        const char *block = json.ptr + at;
+        size_t shift = 0;
 
-        *to = '\\';
-        to += (byte == '"') | (byte == '\\');
-        *to++ = byte;
+        memcpy(to, block, BLOCK);
+        for (uint64_t found = find_escapes(block); found; found &= found - 1) {
+            size_t offset = (size_t)__builtin_ctzll(found);
+
+            to[offset + shift++] = '\\';
+            memcpy(to + offset + shift, block + offset, BLOCK);
+        }
+        to += BLOCK + shift;
     }
-    *to++ = '"';
     out->len += (size_t)(to - start);
+    for (; at < json.len; at++) {
+        if (json.ptr[at] == '"' || json.ptr[at] == '\\')
+            buf_putc(out, '\\');
+        buf_putc(out, json.ptr[at]);
+    }
+    buf_putc(out, '"');
 }
 
 static void begin_text(struct buf *out)
@@ -25,6 +61,8 @@ static void begin_text(struct buf *out)
 
 void mcp_put_content(struct mcp_request *request, struct str structured, struct str text)
 {
+    /* Once, since growing would copy all that is there. */
+    buf_reserve(&request->out, 3 * structured.len + KIB);
     begin_text(&request->out);
     if (text.len)
         json_write_str(&request->out, text);

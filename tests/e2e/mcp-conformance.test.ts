@@ -13,7 +13,10 @@ const SUITE = join(repository, "node_modules/@modelcontextprotocol/conformance/d
 /** The suite cannot send a token, so this adds one and changes nothing else. */
 async function behindToken(server: Server): Promise<string> {
   const proxy = createServer((incoming, outgoing) => {
-    const options = { method: incoming.method, headers: { ...incoming.headers, ...server.headers } };
+    const options = {
+      method: incoming.method,
+      headers: { ...incoming.headers, ...server.headers },
+    };
     const forwarded = request(server.url + incoming.url, options, (reply) =>
       reply.pipe(outgoing.writeHead(reply.statusCode!, reply.headers)),
     );
@@ -23,16 +26,19 @@ async function behindToken(server: Server): Promise<string> {
   return `http://127.0.0.1:${await listenOnLoopback(proxy)}/mcp`;
 }
 
-test.each(["2025-11-25", "2026-07-28"])("%s fails only where fixtures are needed", async (version) => {
-  const url = await behindToken(await testServer());
-  const expected = join(import.meta.dirname, "mcp-conformance", `${version}.yaml`);
+test.each(["2025-11-25", "2026-07-28"])(
+  "%s fails only where fixtures are needed",
+  async (version) => {
+    const url = await behindToken(await testServer());
+    const expected = join(import.meta.dirname, "mcp-conformance", `${version}.yaml`);
 
-  const { status, stdout } = await runProcess(
-    process.execPath,
-    [SUITE, "server", "--url", url, "--requirements", version, "--expected-failures", expected],
-    { cwd: testFolder(), env: {} },
-  );
+    const { status, stdout } = await runProcess(
+      process.execPath,
+      [SUITE, "server", "--url", url, "--requirements", version, "--expected-failures", expected],
+      { cwd: testFolder(), env: {} },
+    );
 
-  expect(status, stdout.slice(-1500)).toBe(0);
-  expect(stdout).toMatch(/✓ tools-list: [1-9]/);
-});
+    expect(status, stdout.slice(-1500)).toBe(0);
+    expect(stdout).toMatch(/✓ tools-list: [1-9]/);
+  },
+);

@@ -140,12 +140,16 @@ describe("on standard input and output", () => {
     const home = testFolder({ in: asLines(requests) });
     const env = { HOME: home, PATH: "/usr/bin:/bin" };
 
-    const ran = await runProcess("bash", ["-o", "pipefail", "-c", line, binary], { cwd: home, env });
+    const ran = await runProcess("bash", ["-o", "pipefail", "-c", line, binary], {
+      cwd: home,
+      env,
+    });
 
     expect(ran).toMatchObject({ status: 0, stderr: "" });
     const replies = repliesIn(readFileSync(join(home, "out"), "utf8"));
     expect(replies).toHaveLength(count);
-    for (const { id, result } of replies) expect(result.structuredContent.rows).toEqual([[`${id}`]]);
+    for (const { id, result } of replies)
+      expect(result.structuredContent.rows).toEqual([[`${id}`]]);
   });
 
   test("a mark, CRLF, rubbish and an overlong line spoil no other line", async () => {

@@ -9,7 +9,9 @@ import { ENDLESS_SQL, REVENUE_CHART, REVENUE_ROWS, REVENUE_SQL, useShop } from "
 
 const shop = useShop();
 
-const pairings = clientKinds.flatMap((kind) => ["http", "stdio"].map((via) => [kind, via] as const));
+const pairings = clientKinds.flatMap((kind) =>
+  ["http", "stdio"].map((via) => [kind, via] as const),
+);
 
 test.each(pairings)("the %s client over %s uses every tool, and cancels", async (kind, via) => {
   const model = await testModel();
@@ -102,6 +104,24 @@ test("results carry their warnings, failures their reasons, and the audit both",
         expect.objectContaining({ via: "mcp", subject: "DELETE FROM orders", verdict: "refused" }),
       ]),
     );
+});
+
+test("long results, and reals in SQLite, arrive exactly", async () => {
+  const client = await overStdio("sdk");
+  const pieces = ['"', "\\", "é", "\t", '"""\\\\', "\x7f"];
+  const texts = Array.from({ length: 400 }, (_, index) => {
+    const padding = "x".repeat(index % 70);
+    return padding + pieces[index % pieces.length] + padding.slice(0, index % 11);
+  });
+  const reals = ["0.0001", "-0.5", "100.0", "19.9", "9999999999.9999", "10000000000.5", "1e-05"];
+  reals.push("0.00015", "0.30000000000000004", "0.0");
+  const rows = texts.map((text, index) => [text, reals[index % reals.length]]);
+  const sql = `VALUES ${rows.map(([text, real]) => `('${text}', ${real})`).join()}`;
+
+  const { content, structuredContent } = await call(client, "executeSQL", { sql });
+
+  expect(structuredContent.rows).toEqual(rows);
+  expect(JSON.parse(content[0].text)).toEqual(structuredContent);
 });
 
 test("ask follows up in its chat, which the page can open", async () => {

@@ -12,9 +12,11 @@
 #include "agent/db/sqlite_worker/source.h"
 #include "agent/db/sqlite_worker/text.h"
 #include "agent/db/sqlite_worker/values.h"
+#include "base/fd.h"
 #include "base/wire.h"
 
-#define ROWS_MESSAGE_SIZE (32 * KIB)
+/* Large, since each message wakes the service, but within what the socket takes at once. */
+#define ROWS_MESSAGE_SIZE (128 * KIB)
 /* Sorts and materialised subqueries spill into temporary files. */
 #define TEMP_FILE_LIMIT (4096 * MIB)
 
@@ -146,7 +148,7 @@ static void write_end(struct buf *message, const struct job *job, bool has_more)
     }
 }
 
-/* Leaves the last reply unsent. */
+/* Leaves the last replies ended but unsent. */
 static bool send_rows(struct worker *worker, struct job *job, struct err *err)
 {
     struct buf *message = &worker->message;
@@ -168,8 +170,10 @@ static bool send_rows(struct worker *worker, struct job *job, struct err *err)
         return explain_failure(worker, job, err);
     if (!source_check_steady(&worker->source, err))
         return false;
-    send_reply(message);
-    write_end(message, job, status == SQLITE_ROW);
+    /* In one write with the last rows, so that the service wakes once. */
+    write_end(&worker->scratch, job, status == SQLITE_ROW);
+    wire_end(message);
+    buf_add(message, wire_end(&worker->scratch));
     return true;
 }
 
@@ -197,6 +201,7 @@ static void write_error(struct buf *message, const struct err *err)
     wire_put_u32(message, (uint32_t)err->position);
     wire_put_str(message, str_of(err->message));
     wire_put_str(message, str_of(err->hint));
+    wire_end(message);
 }
 
 static void serve_one(struct worker *worker)
@@ -216,7 +221,8 @@ static void serve_one(struct worker *worker)
         write_error(&worker->message, &err);
     sqlite3_finalize(job.statement);
     source_end(&worker->source);
-    send_reply(&worker->message);
+    if (!fd_write_all(STDOUT_FILENO, buf_str(&worker->message)))
+        _exit(EXIT_SUCCESS);
     arena_reset(&worker->arena);
 }
 

@@ -1,6 +1,5 @@
 #include "agent/db/sqlite_worker/values.h"
 
-#include <ctype.h>
 #include <float.h>
 #include <math.h>
 
@@ -16,9 +15,37 @@ enum shape {
     SHAPES_TEXT = SHAPE_DATE | SHAPE_TEXT,
 };
 
+/* Most stored reals are amounts with a few decimals, and printf is slow. False for any other. */
+static bool write_amount(struct buf *out, double number)
+{
+    const int places = 4;
+    const double scale = 1e4, size = fabs(number);
+    char text[DBL_DIG + 2], *end = text + sizeof(text), *start = end;
+
+    /* Within DBL_DIG digits, the text that reads back as the number is the one printf gives. */
+    if (!(size > 0 && size < 1e10))
+        return false;
+    uint64_t units = (uint64_t)(size * scale + 0.5);
+    if ((double)units / scale != size)
+        return false;
+    for (int place = 0; units || place <= places; place++, units /= 10) {
+        if (place == places)
+            *--start = '.';
+        *--start = (char)('0' + units % 10);
+    }
+    while (end[-1] == '0' && end[-2] != '.')
+        end--;
+    if (number < 0)
+        *--start = '-';
+    buf_add(out, (struct str){ start, (size_t)(end - start) });
+    return true;
+}
+
 /* SQLite's own text keeps only 15 digits. */
 static void write_double(struct buf *out, double number)
 {
+    if (write_amount(out, number))
+        return;
     if (isinf(number)) {
         buf_puts(out, number < 0 ? "-Infinity" : "Infinity");
         return;
@@ -45,27 +72,32 @@ static void write_hex(struct buf *out, const unsigned char *bytes, size_t count)
 }
 
 /* Moves past the pattern, in which 9 stands for any digit, if the text starts with it. */
-static bool take(struct str *text, const char *pattern)
+static inline bool take(struct str *text, const char *pattern)
 {
     size_t length = strlen(pattern);
 
     if (text->len < length)
         return false;
+#pragma GCC unroll 8
     for (size_t i = 0; i < length; i++) {
-        if (pattern[i] == '9' ? !isdigit((unsigned char)text->ptr[i]) : text->ptr[i] != pattern[i])
+        char byte = text->ptr[i];
+
+        if (pattern[i] == '9' ? byte < '0' || byte > '9' : byte != pattern[i])
             return false;
     }
-    *text = str_from(*text, length);
+    *text = (struct str){ text->ptr + length, text->len - length };
     return true;
 }
 
 /* A dash and two digits, from 1 to most. */
-static bool take_part(struct str *text, uint64_t most)
+static inline bool take_part(struct str *text, int most)
 {
-    struct str digits = str_slice(*text, 1, 3);
-    uint64_t number;
+    const char *part = text->ptr;
 
-    return take(text, "-99") && str_to_u64(digits, &number) && number >= 1 && number <= most;
+    if (!take(text, "-99"))
+        return false;
+    int number = (part[1] - '0') * 10 + (part[2] - '0');
+    return number >= 1 && number <= most;
 }
 
 static bool is_iso_time(struct str text)
@@ -91,22 +123,24 @@ static bool is_iso_date(struct str text)
     return text.len == 0 || ((take(&text, " ") || take(&text, "T")) && is_iso_time(text));
 }
 
-static struct str engine_text(sqlite3_stmt *statement, int column)
+static struct str engine_text(sqlite3_value *cell)
 {
-    const char *text = (const char *)sqlite3_column_text(statement, column);
+    const char *text = (const char *)sqlite3_value_text(cell);
 
-    return (struct str){ text, (size_t)sqlite3_column_bytes(statement, column) };
+    return (struct str){ text, (size_t)sqlite3_value_bytes(cell) };
 }
 
 bool value_read(sqlite3_stmt *statement, int column, size_t room, struct buf *scratch,
                 struct value *value)
 {
-    int type = sqlite3_column_type(statement, column);
+    /* Unprotected, which is safe in a process of one thread. */
+    sqlite3_value *cell = sqlite3_column_value(statement, column);
+    int type = sqlite3_value_type(cell);
 
     *value = (struct value){ 0 };
     scratch->len = 0;
     if (type == SQLITE_INTEGER || type == SQLITE_TEXT) {
-        value->text = engine_text(statement, column);
+        value->text = engine_text(cell);
         if (type == SQLITE_TEXT)
             value->shape = is_iso_date(value->text) ? SHAPE_DATE : SHAPE_TEXT;
         else if (str_is(value->text, "0") || str_is(value->text, "1"))
@@ -114,7 +148,7 @@ bool value_read(sqlite3_stmt *statement, int column, size_t room, struct buf *sc
         else
             value->shape = SHAPE_INTEGER;
     } else if (type == SQLITE_FLOAT) {
-        write_double(scratch, sqlite3_column_double(statement, column));
+        write_double(scratch, sqlite3_value_double(cell));
         *value = (struct value){ buf_str(scratch), SHAPE_REAL };
     } else if (type == SQLITE_BLOB) {
         size_t count = (size_t)sqlite3_column_bytes(statement, column);

@@ -26,11 +26,17 @@ export interface Engine {
 const STATUSES = ["pending", "confirmed", "shipped", "delivered", "cancelled", "refunded"];
 const PAYMENTS = ["credit_card", "debit_card", "paypal", "bank_transfer"];
 
+function uuid(seed: string): string {
+  const digits = createHash("md5").update(seed).digest("hex");
+  return digits.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}
+
+/** Like the orders of shop.sql, which only PostgreSQL can load. */
 const ORDERS: Cell[][] = Array.from({ length: 10_000 }, (_, index) => {
   const id = index + 1;
   return [
-    id,
-    createHash("md5").update(String(id % 2000)).digest("hex"),
+    uuid(`o${id}`),
+    uuid(`u${id % 2000}`),
     `ORD-${String(id).padStart(6, "0")}`,
     STATUSES[id % STATUSES.length],
     (1000 + ((id * 7919) % 49_000)) / 100,
@@ -46,7 +52,7 @@ export const queries: Query[] = [
   { label: "SELECT 1", sql: "SELECT 1", rows: [[1]] },
   {
     label: "1,000 rows",
-    sql: "SELECT * FROM orders ORDER BY id LIMIT 1000",
+    sql: "SELECT * FROM orders ORDER BY created_at LIMIT 1000",
     rows: ORDERS.slice(0, 1000),
   },
 ];
@@ -56,11 +62,12 @@ function literal(cell: Cell): string {
   return typeof cell === "string" ? `'${cell}'` : String(cell);
 }
 
-function schema(moment: string): string {
-  return `CREATE TABLE orders (id integer PRIMARY KEY, customer_id varchar(32),
+function schema(key: string, moment: string): string {
+  return `CREATE TABLE orders (id ${key} PRIMARY KEY, customer_id ${key},
       order_number varchar(16), status varchar(16), total_amount decimal(10,2),
       shipping_address text, payment_method varchar(16), notes text,
       created_at ${moment}, updated_at ${moment});
+    CREATE INDEX orders_by_time ON orders (created_at);
     INSERT INTO orders VALUES ${ORDERS.map((row) => `(${row.map(literal).join()})`).join()};`;
 }
 
@@ -70,7 +77,9 @@ async function run(program: string, args: string[], input?: string) {
 }
 
 async function postgres(folder: string): Promise<Engine> {
-  const { url } = await createDatabase({ sql: `${schema("timestamp")} VACUUM ANALYZE;` });
+  const { url } = await createDatabase({
+    sql: `SET TIME ZONE UTC; ${schema("uuid", "timestamptz")} VACUUM ANALYZE;`,
+  });
   const plain = `${url}?sslmode=disable`;
   const [script, log] = [join(folder, "query.sql"), join(folder, "pgbench")];
 
@@ -88,7 +97,7 @@ async function postgres(folder: string): Promise<Engine> {
 
 async function sqlite(folder: string): Promise<Engine> {
   const file = join(folder, "orders.db");
-  await run("sqlite3", [file], schema("datetime"));
+  await run("sqlite3", [file], schema("text", "datetime"));
   return { name: "SQLite", assayUrl: `sqlite:${file}`, dbhubUrl: `sqlite://${file}` };
 }
 
@@ -98,7 +107,7 @@ async function mariadb(): Promise<Engine> {
   await run(
     "mariadb",
     ["--no-defaults", ...login, `--password=${url.password}`],
-    `CREATE DATABASE bench; USE bench; ${schema("datetime")}`,
+    `CREATE DATABASE bench; USE bench; ${schema("char(36)", "datetime")}`,
   );
   const plain = `${url.href.replace(/^\w+/, "mariadb")}?sslmode=disable`;
   return { name: "MariaDB", assayUrl: plain, dbhubUrl: plain };
