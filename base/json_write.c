@@ -9,6 +9,36 @@ static bool is_plain(unsigned char byte)
     return byte >= 0x20 && byte < 0x80 && byte != '"' && byte != '\\';
 }
 
+/* Copies eight bytes, and tells whether all are plain. A byte's top bit ends up set only if it, or
+ * one below it, is not. */
+static bool copy_word(char *to, const char *from)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t word;
+
+    memcpy(&word, from, sizeof(word));
+    memcpy(to, &word, sizeof(word));
+    uint64_t flags =
+        word | (word - ones * 0x20) | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones);
+    return (flags & ones * 0x80) == 0;
+}
+
+/* Copies the plain bytes that the text starts with, and counts them. It needs room for the whole.
+ */
+static inline size_t copy_plain(char *to, struct str text)
+{
+    const size_t word = sizeof(uint64_t);
+    size_t at = 0;
+
+    while (at + word <= text.len && copy_word(to + at, text.ptr + at))
+        at += word;
+    if (at && at + word > text.len && copy_word(to + text.len - word, text.ptr + text.len - word))
+        return text.len;
+    for (; at < text.len && is_plain((unsigned char)text.ptr[at]); at++)
+        to[at] = text.ptr[at];
+    return at;
+}
+
 /* Writes the character that starts rest, which is not plain, and returns its length. */
 static size_t write_special(struct buf *out, struct str rest)
 {
@@ -37,11 +67,10 @@ static size_t write_special(struct buf *out, struct str rest)
 void json_write_escaped(struct buf *out, struct str text)
 {
     for (size_t at = 0; at < text.len;) {
-        size_t start = at;
+        size_t plain = copy_plain(buf_reserve(out, text.len - at), str_from(text, at));
 
-        while (at < text.len && is_plain((unsigned char)text.ptr[at]))
-            at++;
-        buf_add(out, str_slice(text, start, at));
+        out->len += plain;
+        at += plain;
         if (at < text.len)
             at += write_special(out, str_from(text, at));
     }
@@ -49,8 +78,13 @@ void json_write_escaped(struct buf *out, struct str text)
 
 void json_write_str(struct buf *out, struct str text)
 {
-    buf_putc(out, '"');
-    json_write_escaped(out, text);
+    char *to = buf_reserve(out, text.len + 1);
+
+    *to++ = '"';
+    size_t plain = copy_plain(to, text);
+    out->len += 1 + plain;
+    if (plain < text.len)
+        json_write_escaped(out, str_from(text, plain));
     buf_putc(out, '"');
 }
 

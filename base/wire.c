@@ -40,18 +40,18 @@ struct str wire_end(struct buf *message)
     return buf_str(message);
 }
 
-static struct str take(struct wire_reader *reader, size_t count)
+static inline struct str take(struct wire_reader *reader, size_t count)
 {
     if (reader->failed || reader->rest.len < count) {
         reader->failed = true;
         return (struct str){ 0 };
     }
-    struct str taken = str_slice(reader->rest, 0, count);
-    reader->rest = str_from(reader->rest, count);
+    struct str taken = { reader->rest.ptr, count };
+    reader->rest = (struct str){ taken.ptr + count, reader->rest.len - count };
     return taken;
 }
 
-static void take_into(struct wire_reader *reader, void *value, size_t size)
+static inline void take_into(struct wire_reader *reader, void *value, size_t size)
 {
     struct str bytes = take(reader, size);
 

@@ -1,6 +1,7 @@
 /* Reads the command line, and runs the command that it names. */
 #include <ctype.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -230,6 +231,9 @@ int main(int argc, char **argv)
         return puts("assay " ASSAY_VERSION) < 0;
 
     signal(SIGPIPE, SIG_IGN);
+    /* Memory that goes back to the kernel after each result must be faulted in for the next. */
+    mallopt(M_MMAP_THRESHOLD, 2 * MIB);
+    mallopt(M_TRIM_THRESHOLD, 4 * MIB);
     int status = uv_loop_init(&loop);
     if (status < 0) {
         log_line("cannot start the event loop: %s", uv_strerror(status));

@@ -109,6 +109,7 @@ static void read_columns(struct pg_job *job, const PGresult *result)
     rows->column_count = (size_t)PQnfields(result);
     rows->columns = ARENA_NEW(&rows->arena, struct db_column, rows->column_count);
     job->column_types = ARENA_NEW(&rows->arena, Oid, rows->column_count);
+    job->lengths = ARENA_NEW(&rows->arena, size_t, rows->column_count);
     for (int i = 0; i < PQnfields(result); i++) {
         job->column_types[i] = PQftype(result, i);
         rows->columns[i].name = arena_copy(&rows->arena, str_of(PQfname(result, i)));
@@ -116,9 +117,9 @@ static void read_columns(struct pg_job *job, const PGresult *result)
     }
 }
 
-static struct str read_cell(const PGresult *result, int column, enum db_kind kind)
+static struct str read_cell(const PGresult *result, int column, size_t length, enum db_kind kind)
 {
-    struct str text = { PQgetvalue(result, 0, column), (size_t)PQgetlength(result, 0, column) };
+    struct str text = { PQgetvalue(result, 0, column), length };
 
     if (text.len == 0 && PQgetisnull(result, 0, column))
         return (struct str){ 0 };
@@ -133,12 +134,15 @@ static bool read_row(struct pg_job *job, const PGresult *result)
     int count = (int)rows->column_count;
     size_t bytes = 0;
 
-    for (int i = 0; i < count; i++)
-        bytes += (size_t)PQgetlength(result, 0, i);
+    for (int i = 0; i < count; i++) {
+        job->lengths[i] = (size_t)PQgetlength(result, 0, i);
+        bytes += job->lengths[i];
+    }
     if (!collector_admit(&job->collector, bytes))
         return rows->cut == DB_CUT_AT_ROWS;
     for (int i = 0; i < count; i++)
-        collector_add(&job->collector, read_cell(result, i, rows->columns[i].kind));
+        collector_add(&job->collector,
+                      read_cell(result, i, job->lengths[i], rows->columns[i].kind));
     return true;
 }
 

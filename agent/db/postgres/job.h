@@ -22,7 +22,8 @@ struct pg_job {
     uint64_t sent_at_ns;
     struct collector collector;
     Oid *column_types;
-    struct err err; /* The first failure. */
+    size_t *lengths; /* Of the current row's cells. */
+    struct err err;  /* The first failure. */
 };
 
 void pg_job_send(struct pg_job *job, struct pg_link *link, int server_version);
