@@ -109,7 +109,7 @@ test("nor does a catalog that names one of its tables", async () => {
     sql: "SELECT password_hash FROM assay.users",
   });
 
-  expect([status, body.error?.code]).toEqual([422, "refused"]);
+  expect([status, body.error?.message]).toEqual([422, expect.stringContaining("own store")]);
 });
 
 test("a user who only owns the schema can keep the store, and doctor checks it", async () => {
