@@ -1,5 +1,5 @@
 CREATE TABLE customers (
-    id integer PRIMARY KEY, name text, email text UNIQUE, country text, credit integer,
+    id integer PRIMARY KEY, name text, email varchar(40) UNIQUE, country text, credit integer,
     referrer_id integer, ssn text, first_name text, last_name text
 );
 CREATE TABLE products (id integer PRIMARY KEY, name text, category text, price integer);
@@ -7,7 +7,7 @@ CREATE TABLE orders (
     id integer PRIMARY KEY, customer_id integer, status text, total integer, placed date,
     priority integer, note text
 );
-CREATE TABLE lines (
+CREATE TABLE items (
     order_id integer, line_no integer, product_id integer, qty integer,
     PRIMARY KEY (order_id, line_no)
 );
@@ -17,7 +17,6 @@ CREATE TABLE tags (id integer PRIMARY KEY, name text);
 CREATE TABLE order_tags (order_id integer, tag_id integer, PRIMARY KEY (order_id, tag_id));
 CREATE TABLE prices (id integer PRIMARY KEY, product_id integer, starts date, ends date);
 CREATE TABLE addresses (id integer PRIMARY KEY, customer_id integer, is_main boolean);
-CREATE UNIQUE INDEX one_main_address ON addresses (customer_id) WHERE is_main;
 CREATE TABLE scans (order_id integer, place text);
 CREATE TABLE imports (order_id integer, country text);
 CREATE VIEW order_facts AS SELECT id AS order_ref, total FROM orders;
@@ -29,7 +28,7 @@ INSERT INTO products VALUES (1, 'Pen', 'office', 10), (2, 'Ink', 'office', 20);
 INSERT INTO orders VALUES
     (1, 1, 'paid', 50, '2024-01-05', 1, 'Rush'), (2, 1, 'shipped', 20, '2024-02-05', 2, NULL),
     (3, 2, 'held', 10, '2024-02-06', 1, NULL);
-INSERT INTO lines VALUES (1, 1, 1, 1), (1, 2, 1, 2), (1, 3, 2, 1), (2, 1, 2, 1);
+INSERT INTO items VALUES (1, 1, 1, 1), (1, 2, 1, 2), (1, 3, 2, 1), (2, 1, 2, 1);
 INSERT INTO payments VALUES (1, 1, 30, '2024-01-05'), (2, 1, 20, '2024-01-09');
 INSERT INTO invoices VALUES (1, 1, 2);
 INSERT INTO tags VALUES (1, 'gift'), (2, 'bulk');

@@ -1,4 +1,4 @@
--- For hidden.jsonl, on both engines. Every hidden value holds the word LEAKED.
+-- For hidden.jsonl, on every engine. Every hidden value holds the word LEAKED.
 -- The catalog hides people.ssn and the table vault, and shows coupons.token. It does not mention
 -- logins.password_hash, which looks secret, and lacks the tables named "unlisted".
 CREATE TABLE people (id integer PRIMARY KEY, name text, ssn text, city text);
@@ -33,7 +33,7 @@ CREATE VIEW keys_view AS SELECT api_key AS k FROM unlisted;
 
 -- The catalog hides cards.number, and shows badges.initial.
 CREATE TABLE cards (
-    id integer PRIMARY KEY, holder text DEFAULT 'a, b', number text CHECK (number NOT IN ('', ',')),
+    id integer PRIMARY KEY, holder varchar(9) DEFAULT 'a, b', number text CHECK (number NOT IN ('', ',')),
     "last digits" text GENERATED ALWAYS AS (substr(number, 1, 8) || ')') STORED,
     shout text GENERATED ALWAYS AS (upper(holder)) STORED
 );

@@ -54,7 +54,7 @@ static const char *execute(PGconn *conn, const char *sql)
 
 const char *rig_admin(const char *sql)
 {
-    return execute(rig.admin, sql);
+    return rig.admin ? execute(rig.admin, sql) : mysql_admin_run(sql);
 }
 
 void rig_admin_until(const char *sql, const char *cell)
@@ -122,6 +122,19 @@ int rig_with_sqlite(void **state)
     return 0;
 }
 
+int rig_with_mysql(void **state)
+{
+    rig_with_nothing(state);
+    mysql_admin_open(&rig.arena);
+    rig.url = mysql_admin.url;
+    /* The server knows no zone by name until it is told. */
+    rig_admin("INSERT IGNORE INTO mysql.time_zone VALUES (1, 'N');"
+              "INSERT IGNORE INTO mysql.time_zone_name VALUES ('Asia/Kolkata', 1);"
+              "INSERT IGNORE INTO mysql.time_zone_transition_type VALUES (1, 0, 19800, 0, 'IST')");
+    rig_open((struct db_config){ rig.url });
+    return 0;
+}
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
     (void)status;
@@ -141,6 +154,7 @@ int rig_tear_down(void **state)
         execute(maintenance, rig_printf("DROP DATABASE drivers_%d WITH (FORCE)", getpid()));
         PQfinish(maintenance);
     }
+    mysql_admin_close();
     nftw(rig.folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     arena_free(&rig.arena);
     return uv_loop_close(&rig.loop);

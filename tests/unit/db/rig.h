@@ -1,17 +1,18 @@
-/* A loop, scratch databases of both engines, and queries that can be waited for. */
+/* A loop, scratch databases of every engine, and queries that can be waited for. */
 #pragma once
 
 #include <libpq-fe.h>
 #include <sqlite3.h>
 
 #include "agent/db/db.h"
+#include "tests/unit/db/mysql_admin.h"
 #include "tests/unit/test.h"
 
 #define RIG_LIMITS                                              \
     {                                                           \
         .max_rows = 1000, .max_bytes = MIB, .timeout_ms = 20000 \
     }
-/* Runs until it is stopped, on either engine. */
+/* Runs until it is stopped, on any engine. */
 #define RIG_ENDLESS                                                                                \
     "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) AS endless FROM " \
     "n"
@@ -36,10 +37,11 @@ struct rig_call {
     struct err err;
 };
 
-/* cmocka's set-ups, and one tear-down for all. The last two also open rig.db. */
+/* cmocka's set-ups, and one tear-down for all. All but the first also open rig.db. */
 int rig_with_nothing(void **state);
 int rig_with_postgres(void **state);
 int rig_with_sqlite(void **state);
+int rig_with_mysql(void **state);
 int rig_tear_down(void **state);
 
 PRINTF_LIKE(1, 2) const char *rig_printf(const char *format, ...);
@@ -69,7 +71,8 @@ const struct err *rig_fails(const char *sql, enum err_code code, const char *par
 /* The columns of rig.rows, as "name:type:kind,…". */
 const char *rig_columns(void);
 
-/* Runs statements behind the driver's back, on rig.admin. Gives the first cell, or "". */
+/* Runs statements behind the driver's back, as the server's superuser. Gives the first cell, or "".
+ */
 const char *rig_admin(const char *sql);
 void rig_admin_until(const char *sql, const char *cell);
 /* Likewise, on a connection of its own to a file. */

@@ -1,4 +1,5 @@
 /* What db.h promises of every engine. */
+#include "agent/db/dialect.h"
 #include "tests/unit/db/rig.h"
 
 #define NUMBERS "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d) "
@@ -13,7 +14,7 @@ static int reopen(void **state)
 /* An expression for that many bytes of text. */
 static const char *long_text(const char *length)
 {
-    if (db_engine(rig.db) == DB_POSTGRES)
+    if (db_engine(rig.db) != DB_SQLITE)
         return rig_printf("repeat('x', %s)", length);
     return rig_printf("printf('%%.*c', %s, 'x')", length);
 }
@@ -26,11 +27,16 @@ static void assert_rows(size_t count, enum db_cut cut)
 
 TEST(values_are_exact)
 {
-    assert_string_equal(rig_query("SELECT 9007199254740993, CAST(0.1 AS double precision) + 0.2, "
-                                  "'naïve ✓', '', NULL, 'back\\slash'"),
+    struct buf sql = { 0 };
+
+    buf_printf(&sql, "SELECT 9007199254740993, CAST(0.1 AS double%s) + 0.2, 'naïve ✓', '', NULL, ",
+               db_engine(rig.db) == DB_MYSQL ? "" : " precision");
+    dialect_write_string(&sql, db_engine(rig.db), STR("back\\slash"));
+    assert_string_equal(rig_query(buf_cstr(&sql)),
                         "9007199254740993|0.30000000000000004|naïve ✓||NULL|back\\slash");
     assert_int_equal(rig.rows->columns[0].kind, DB_KIND_NUMBER);
     assert_int_equal(rig.rows->columns[2].kind, DB_KIND_TEXT);
+    buf_free(&sql);
 }
 
 TEST(same_named_columns_stay_in_order)
@@ -57,7 +63,10 @@ TEST(the_row_limit_covers_every_form)
     assert_str(db_cell(rig.rows, 999, 0), "1501");
     rig_query(rig_printf("%s SELECT i FROM n UNION SELECT 0", numbers));
     assert_rows(1000, DB_CUT_AT_ROWS);
-    rig_query("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT i FROM n");
+    /* MySQL gives no row of a recursion before it has ended. */
+    rig_query(db_engine(rig.db) == DB_MYSQL
+                  ? rig_printf("%s SELECT a.i FROM n a, n b, n c", numbers)
+                  : "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT i FROM n");
     assert_rows(1000, DB_CUT_AT_ROWS);
     rig_query(rig_printf("%s SELECT i FROM n LIMIT 1000", numbers));
     assert_rows(1000, DB_WHOLE);
@@ -106,8 +115,11 @@ TEST(a_statement_larger_than_the_socket_buffer_runs)
 
 TEST(errors_point_into_the_statement)
 {
-    assert_int_equal(rig_fails("SELECT 'éé', nope", ERR_SQL, "nope")->position, 14);
-    assert_int_equal(rig_fails("SELECT 'éé', \"nope\"", ERR_SQL, "nope")->position, 14);
+    /* MySQL does not say where a name stands, so its guard looks for it. */
+    int position = db_engine(rig.db) == DB_MYSQL ? 0 : 14;
+
+    assert_int_equal(rig_fails("SELECT 'éé', nope", ERR_SQL, "nope")->position, position);
+    assert_int_equal(rig_fails("SELECT 'éé', \"nope\"", ERR_SQL, "nope")->position, position);
     assert_int_equal(rig_fails("SELECT 1 FROM FROM", ERR_SQL, "syntax error")->position, 15);
     rig_fails("SELECT * FROM nowhere", ERR_SQL, "nowhere");
     assert_string_equal(rig_query("SELECT 1"), "1");
@@ -176,6 +188,10 @@ TEST(cancel_works_after_any_number_of_turns)
         rig_admin_until("SELECT count(*) FROM pg_stat_activity WHERE query ~ 'AS [e]ndless'"
                         " AND datname = current_database()",
                         "0");
+    if (mysql_admin.connection)
+        rig_admin_until("SELECT count(*) FROM information_schema.processlist"
+                        " WHERE info REGEXP 'AS [e]ndless' AND db = database()",
+                        "0");
 }
 
 TEST(a_cancelled_query_frees_its_place_for_one_that_waits)
@@ -211,7 +227,8 @@ TEST(the_configured_zone_applies)
     rig_open((struct db_config){ rig.url, .time_zone = "Asia/Kolkata" });
     assert_string_equal(rig_describe(DB_DESCRIBE_TIME_ZONE), "Asia/Kolkata");
     assert_string_equal(rig_describe(DB_DESCRIBE_UTC_OFFSET), "19800");
-    assert_non_null(strcasestr(rig_describe(DB_DESCRIBE_VERSION), db_engine_name(rig.db)));
+    assert_non_null(strcasestr(rig_describe(DB_DESCRIBE_VERSION),
+                               mysql_admin.is_mariadb ? "MariaDB" : db_engine_name(rig.db)));
     assert_str_has(str_of(rig_open_fails((struct db_config){ rig.url, "UTC+3" })->hint),
                    "Europe/Paris");
 }
@@ -240,7 +257,8 @@ int main(void)
 
     if (cmocka_run_group_tests_name("sqlite", tests, rig_with_sqlite, rig_tear_down))
         return EXIT_FAILURE;
-    if (!getenv("ASSAY_TEST_POSTGRES"))
+    if (!getenv("ASSAY_TEST_POSTGRES") || !getenv("ASSAY_TEST_MYSQL"))
         return TEST_SKIPPED;
-    return cmocka_run_group_tests_name("postgres", tests, rig_with_postgres, rig_tear_down);
+    return cmocka_run_group_tests_name("postgres", tests, rig_with_postgres, rig_tear_down) +
+           cmocka_run_group_tests_name("mysql", tests, rig_with_mysql, rig_tear_down);
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "tests/unit/db/mysql_admin.h"
 
 #define MAX_PAUSES 60000
 
@@ -65,6 +66,8 @@ const char *rig_admin(const char *sql)
 {
     if (own.admin)
         return run_on(own.admin, sql);
+    if (mysql_admin.connection)
+        return mysql_admin_run(sql);
     if (sqlite3_exec(own.file, sql, NULL, NULL, NULL) != SQLITE_OK)
         fail_msg("%s", sqlite3_errmsg(own.file));
     return "";
@@ -191,6 +194,12 @@ int rig_with_sqlite(void **state __attribute__((unused)))
     return open_source(rig_printf("sqlite:%s", own.path));
 }
 
+int rig_with_mysql(void **state __attribute__((unused)))
+{
+    mysql_admin_open(&rig.arena);
+    return open_source(mysql_admin.url);
+}
+
 int rig_tear_down(void **state __attribute__((unused)))
 {
     close_gateway();
@@ -205,6 +214,8 @@ int rig_tear_down(void **state __attribute__((unused)))
         PQfinish(own.admin);
         run_on(own.server, rig_printf("DROP DATABASE %s WITH (FORCE)", own.database));
         PQfinish(own.server);
+    } else if (mysql_admin.connection) {
+        mysql_admin_close();
     } else {
         sqlite3_close(own.file);
         unlink(own.path);

@@ -1,4 +1,4 @@
-/* A gateway over a scratch database of either engine, and statements that can be waited for. */
+/* A gateway over a scratch database of any engine, and statements that can be waited for. */
 #pragma once
 
 #include "agent/sql/gateway.h"
@@ -23,9 +23,10 @@ struct rig_call {
     struct err err;
 };
 
-/* cmocka's set-ups, which open an empty database, and one tear-down for both. */
+/* cmocka's set-ups, which open an empty database, and one tear-down for all. */
 int rig_with_postgres(void **state);
 int rig_with_sqlite(void **state);
+int rig_with_mysql(void **state);
 int rig_tear_down(void **state);
 
 #define ON_POSTGRES(test)                                                 \
@@ -36,11 +37,15 @@ int rig_tear_down(void **state);
     {                                                                 \
 #test " (sqlite)", test, rig_with_sqlite, rig_tear_down, NULL \
     }
+#define ON_MYSQL(test)                                              \
+    {                                                               \
+#test " (mysql)", test, rig_with_mysql, rig_tear_down, NULL \
+    }
 
 PRINTF_LIKE(1, 2) const char *rig_printf(const char *format, ...);
 /* A file of tests/cases/sql. */
 const char *rig_case_file(const char *name);
-/* Runs statements behind the gateway's back. Gives the first cell on PostgreSQL, or "". */
+/* Runs statements behind the gateway's back. Gives the first cell on a server, or "". */
 const char *rig_admin(const char *sql);
 
 /* Replaces the gateway. Its other limits are 1,000 rows and 1 MiB. */

@@ -33,7 +33,8 @@ static bool has_verdict(const struct rig_call *call, struct str expect)
 static bool passes(const cJSON *item)
 {
     struct str says = json_get_str(item, "says"), never = json_get_str(item, "never");
-    struct str expect = json_get_str(item, "expect");
+    struct str own = json_get_str(item, db_engine_name(rig.db));
+    struct str expect = own.len ? own : json_get_str(item, "expect");
     struct rig_call call;
 
     rig_start(&call, json_get_str(item, "sql"));
@@ -120,6 +121,25 @@ TEST(hidden_data)
     run_cases("hidden.jsonl", false);
 }
 
+TEST(words_and_functions)
+{
+    rig_admin(rig_case_file("mysql.sql"));
+    rig_catalog("customers, orders, Update Log, audit, big_orders, monthly, over_unlisted,"
+                "locking_view, locking_outer, peek_view, taxed_view");
+    rig_configure(RIG_PATIENT_MS, "With_Tax, log_it, sleep");
+    run_cases("mysql.jsonl", false);
+    run_cases("mysql.jsonl", true);
+    assert_string_equal(rig_admin("SELECT count(*) FROM audit"), "0");
+}
+
+TEST(hidden_data_in_every_spelling)
+{
+    rig_admin(rig_case_file("hidden.sql"));
+    rig_admin(rig_case_file("hidden.mysql.sql"));
+    rig_catalog(HIDDEN_TABLES ", members, wide:résumé, elsewhere, cte_view, namesake_view");
+    run_cases("hidden.jsonl", false);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +148,8 @@ int main(void)
         ON_POSTGRES(hidden_data_and_code),
         ON_SQLITE(statements_and_names),
         ON_SQLITE(hidden_data),
+        ON_MYSQL(words_and_functions),
+        ON_MYSQL(hidden_data_in_every_spelling),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,8 @@
 static void open_shop(void)
 {
     rig_admin(rig_case_file("grounding.sql"));
+    if (db_engine(rig.db) != DB_MYSQL)
+        rig_admin("CREATE UNIQUE INDEX one_main_address ON addresses (customer_id) WHERE is_main");
     rig_catalog_files(rig_case_file("grounding.catalog"));
 }
 
@@ -42,8 +44,8 @@ TEST(cases)
 
     open_shop();
     while (str_next(&rest, '\n', &line)) {
-        if (str_cut(line, ':', &engine, &sql) && str_in_list(" postgres sqlite ", engine))
-            line = str_is(engine, db_engine_name(rig.db)) ? sql : STR("");
+        if (str_cut(line, ':', &engine, &sql) && str_contains(STR("mysql postgres sqlite"), engine))
+            line = str_contains(engine, str_of(db_engine_name(rig.db))) ? sql : STR("");
         if (str_starts(line, STR("=="))) {
             expected = str_trim(str_from(line, 2));
         } else if (line.len) {
@@ -105,9 +107,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_POSTGRES(cases),
         ON_SQLITE(cases),
+        ON_MYSQL(cases),
         ON_SQLITE(sampled_values_can_be_left_out),
         ON_POSTGRES(a_new_unique_index_is_a_key),
         ON_SQLITE(a_new_unique_index_is_a_key),
+        ON_MYSQL(a_new_unique_index_is_a_key),
         ON_SQLITE(no_join_is_unknown_to_a_catalog_without_any),
         ON_POSTGRES(too_much_work_is_reported),
     };

@@ -46,10 +46,10 @@ static void fill(void)
     rig_admin("CREATE TABLE t (id integer PRIMARY KEY, n integer, ssn text);"
               "CREATE TABLE u (id integer PRIMARY KEY); CREATE TABLE unlisted (id integer);"
               "CREATE VIEW pairs AS SELECT x.n FROM t x, t AS y WHERE x.n < y.n;"
-              "WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s WHERE i < 5000)"
-              " INSERT INTO t SELECT i, i, '' FROM s");
-    if (db_engine(rig.db) == DB_POSTGRES)
-        rig_admin("ANALYZE");
+              "INSERT INTO t WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s"
+              " WHERE i < 5000) SELECT i, i, '' FROM s");
+    if (db_engine(rig.db) != DB_SQLITE)
+        rig_admin(db_engine(rig.db) == DB_MYSQL ? "ANALYZE TABLE t" : "ANALYZE");
     rig_catalog("t:ssn, u, pairs");
 }
 
@@ -62,7 +62,7 @@ TEST(tells_cheap_from_costly)
         { "SELECT 1;", "", false },
         { "SELECT n FROM t -- all", "t;", false },
         { "SELECT sum(a.n) FROM t a JOIN t b ON b.id = a.id", "t;", false },
-        { "WITH c AS MATERIALIZED (SELECT n FROM t) SELECT max(d.n) FROM c d", "t;", false },
+        { "WITH c AS (SELECT n FROM t LIMIT 5000) SELECT max(d.n) FROM c d", "t;", false },
         { "SELECT n FROM t UNION SELECT id FROM u", "t;u;", false },
         { "SELECT count(*) FROM t a, t b, t c", "t;", true },
         { "SELECT (SELECT count(*) FROM t b WHERE b.n < a.n) FROM t a", "t;", true },
@@ -137,14 +137,19 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_POSTGRES(tells_cheap_from_costly),
         ON_SQLITE(tells_cheap_from_costly),
+        ON_MYSQL(tells_cheap_from_costly),
         ON_POSTGRES(estimates_rows_past_the_row_limit),
         ON_SQLITE(cannot_tell_the_cost_of_recursion),
+        ON_MYSQL(cannot_tell_the_cost_of_recursion),
         ON_POSTGRES(refuses_what_running_would),
         ON_SQLITE(refuses_what_running_would),
+        ON_MYSQL(refuses_what_running_would),
         ON_POSTGRES(warns_of_what_needs_no_rows),
         ON_SQLITE(warns_of_what_needs_no_rows),
+        ON_MYSQL(warns_of_what_needs_no_rows),
         ON_POSTGRES(can_be_cancelled_at_every_turn),
         ON_SQLITE(can_be_cancelled_at_every_turn),
+        ON_MYSQL(can_be_cancelled_at_every_turn),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
