@@ -131,7 +131,8 @@ static bool check_folder(void *ctx, struct survey *survey, struct err *err)
 
     op->plan = (struct plan){ .gateway = op->request.gateway,
                               .catalog = op->catalog,
-                              .report = op->request.report };
+                              .report = op->request.report,
+                              .engine = survey->schema->engine };
     report_add_survey(op->request.report, survey);
     bool ok = drift_compare(survey, op->catalog, &folder, false, op->request.report, err) &&
               plan_gather(&op->plan, &folder, err) && gather_views(op, survey, err);

@@ -1,6 +1,7 @@
 #include "agent/curate/plan.h"
 
 #include "agent/curate/statement.h"
+#include "agent/sql/mysql/statement.h"
 #include "base/json.h"
 
 struct plan_query {
@@ -9,15 +10,38 @@ struct plan_query {
     struct str chart; /* JSON, or empty. */
 };
 
+/* MySQL refuses a subquery with two columns of one name, so there the query's own limit is
+ * replaced. What cannot be read is left for the gateway to explain. */
+static struct str limit_mysql_query(struct arena *arena, struct str sql)
+{
+    struct my_statement statement;
+    struct err unused;
+    int depth = 0;
+
+    sql = arena_copy(arena, sql);
+    if (!my_statement_read(arena, sql, &statement, &unused))
+        return sql;
+
+    const struct my_tokens *tokens = &statement.tokens;
+    for (size_t at = tokens->count; at--;) {
+        depth += my_token_is(tokens, at, ")") - my_token_is(tokens, at, "(");
+        if (depth == 0 && my_token_in(tokens, at, " limit offset fetch ") &&
+            (my_token_at(tokens, at + 1)->kind == MY_NUMBER || my_token_is(tokens, at, "FETCH")))
+            statement.query.len = (size_t)(tokens->items[at].written.ptr - sql.ptr);
+    }
+    return arena_printf(arena, "%.*s LIMIT 0", STR_ARG(statement.query));
+}
+
 static void add_query(struct plan *plan, struct catalog_place place, struct str statement,
                       struct str chart)
 {
     struct arena *arena = &plan->report->arena;
+    struct str sql =
+        plan->engine == DB_MYSQL
+            ? limit_mysql_query(arena, statement)
+            : arena_printf(arena, "SELECT * FROM (\n%.*s\n) planned LIMIT 0", STR_ARG(statement));
 
-    *ARENA_PUSH(arena, plan->queries, plan->count) = (struct plan_query){
-        place, arena_printf(arena, "SELECT * FROM (\n%.*s\n) planned LIMIT 0", STR_ARG(statement)),
-        chart
-    };
+    *ARENA_PUSH(arena, plan->queries, plan->count) = (struct plan_query){ place, sql, chart };
 }
 
 static void add_verified(struct plan *plan, const struct catalog_query *query)
@@ -25,7 +49,10 @@ static void add_verified(struct plan *plan, const struct catalog_query *query)
     struct catalog_place place = { query->path, query->line };
     struct str rest = query->sql, statement, second;
 
-    if (statement_next(&rest, &statement) && !statement_next(&rest, &second))
+    /* MySQL quotes and comments in its own way, so its guard counts the statements. */
+    if (plan->engine == DB_MYSQL)
+        add_query(plan, place, query->sql, query->chart);
+    else if (statement_next(&rest, &statement) && !statement_next(&rest, &second))
         add_query(plan, place, statement, query->chart);
     else
         report_add(plan->report, &plan->report->findings, place,

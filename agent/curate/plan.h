@@ -6,11 +6,12 @@
 #include "agent/curate/workspace.h"
 #include "agent/sql/gateway.h"
 
-/* Set the first three, and leave the rest zeroed. What it allocates lives in the report. */
+/* Set the first four, and leave the rest zeroed. What it allocates lives in the report. */
 struct plan {
     struct sql_gateway *gateway;
     struct catalog *catalog;
     struct report *report;
+    enum db_engine engine;
 
     struct plan_query *queries;
     size_t count, next;

@@ -36,6 +36,14 @@ void advice_offer(struct advice *advice, struct str qualifier, struct str name)
     advice->nearest[at] = offer;
 }
 
+const struct names_unknown *advice_find_unknown(const struct names *names, struct str name)
+{
+    for (size_t i = 0; names && i < names->unknown_count; i++)
+        if (str_eq_nocase(names->unknowns[i].name, name))
+            return &names->unknowns[i];
+    return NULL;
+}
+
 void advice_offer_columns(struct advice *advice, const struct names *names,
                           const struct names_unknown *unknown,
                           struct str (*spell)(const void *ctx, const struct names_column *column),

@@ -25,6 +25,8 @@ struct advice {
 };
 
 void advice_offer(struct advice *advice, struct str qualifier, struct str name);
+/* The unknown name that is spelt so, in any case; NULL if there is none, or no names. */
+const struct names_unknown *advice_find_unknown(const struct names *names, struct str name);
 /* Offers the columns that an unknown name could have meant, as spell gives them: empty if hidden.
  */
 void advice_offer_columns(struct advice *advice, const struct names *names,

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "agent/db/credentials.h"
+#include "agent/net/address_policy.h"
 
 #define DEFAULT_PORT 3306
 #define DEFAULT_CONNECT_TIMEOUT_S 10
@@ -179,8 +180,20 @@ static enum my_tls settle_tls(const struct my_address *address)
     return address->tls == MY_TLS_VERIFY_CA ? MY_TLS_VERIFY_IDENTITY : address->tls;
 }
 
-bool my_address_parse(struct arena *arena, struct str text, struct my_address *address,
-                      struct err *err)
+static bool confine(const struct my_address *address, struct err *err)
+{
+    for (size_t i = MY_SOCKET; i < MY_TEXT_COUNT; i++) {
+        if (address->texts[i]) {
+            err_set(err, ERR_FORBIDDEN,
+                    "a URL that is entered here cannot name a socket or a file");
+            return err_hint(err, "Remove the parameter, or configure the source in assay.yaml.");
+        }
+    }
+    return address_policy_check_host(address->policy, address->texts[MY_HOST], err);
+}
+
+bool my_address_parse(struct arena *arena, struct str text, const struct address_policy *policy,
+                      struct my_address *address, struct err *err)
 {
     struct str place, host, database, parameters;
 
@@ -196,11 +209,14 @@ bool my_address_parse(struct arena *arena, struct str text, struct my_address *a
                    [MY_PASSWORD] = decode(arena, credentials.password),
                    [MY_DATABASE] = database.len ? decode(arena, database) : NULL },
         .connect_timeout_s = DEFAULT_CONNECT_TIMEOUT_S,
+        .policy = policy,
     };
     if (!read_parameters(arena, parameters, address, err) || !read_host(arena, host, address, err))
         return false;
     address->tls = settle_tls(address);
-    return address->texts[MY_USER][0] || malformed(err, "names no user");
+    if (!address->texts[MY_USER][0])
+        return malformed(err, "names no user");
+    return !policy || confine(address, err);
 }
 
 struct my_address my_address_copy(struct arena *arena, const struct my_address *address)

@@ -4,6 +4,8 @@
 #include "base/arena.h"
 #include "base/err.h"
 
+struct address_policy;
+
 /* From the weakest up. */
 enum my_tls {
     MY_TLS_UNSAID, /* Preferred, but on this machine only if the server insists. */
@@ -19,7 +21,7 @@ enum my_text {
     MY_USER,
     MY_PASSWORD,
     MY_DATABASE,
-    MY_SOCKET,
+    MY_SOCKET, /* From here on, paths. */
     MY_CA,
     MY_CA_FOLDER,
     MY_CERTIFICATE,
@@ -32,9 +34,11 @@ struct my_address {
     unsigned port;
     unsigned connect_timeout_s;
     enum my_tls tls;
+    const struct address_policy *policy; /* NULL if the address is trusted. */
 };
 
 /* The text is the URL after its scheme's colon. Errors never quote the password. */
-MUST_USE bool my_address_parse(struct arena *arena, struct str text, struct my_address *address,
+MUST_USE bool my_address_parse(struct arena *arena, struct str text,
+                               const struct address_policy *policy, struct my_address *address,
                                struct err *err);
 struct my_address my_address_copy(struct arena *arena, const struct my_address *address);

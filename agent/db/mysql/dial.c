@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "agent/db/mysql/errors.h"
+#include "agent/net/address_policy.h"
 
 #define KILL_PATIENCE_MS 3000
 /* How long one of a name's addresses may keep the next waiting. */
@@ -193,6 +194,19 @@ static bool reach(struct my_dial *dial, int patience_ms)
            number != CR_SERVER_LOST;
 }
 
+/* Once the dial is abandoned, the policy may be gone. */
+static bool may_reach(struct my_dial *dial, const struct sockaddr *ip)
+{
+    const struct my_address *address = &dial->address;
+
+    uv_mutex_lock(&dial->lock);
+    bool may = !dial->stopped &&
+               (!address->policy ||
+                address_policy_check(address->policy, address->texts[MY_HOST], ip, &dial->err));
+    uv_mutex_unlock(&dial->lock);
+    return may;
+}
+
 static void reach_host(struct my_dial *dial)
 {
     const char *host = dial->only_ip ? dial->only_ip : dial->address.texts[MY_HOST];
@@ -208,7 +222,8 @@ static void reach_host(struct my_dial *dial)
     for (const struct addrinfo *ip = ips; ip; ip = ip->ai_next) {
         getnameinfo(ip->ai_addr, ip->ai_addrlen, dial->connection.ip, sizeof(dial->connection.ip),
                     NULL, 0, NI_NUMERICHOST);
-        if (reach(dial, ip->ai_next ? ADDRESS_PATIENCE_MS : FOREVER))
+        if (may_reach(dial, ip->ai_addr) &&
+            reach(dial, ip->ai_next ? ADDRESS_PATIENCE_MS : FOREVER))
             break;
     }
     freeaddrinfo(ips);
@@ -325,6 +340,8 @@ void my_dial_kill(uv_loop_t *loop, const struct my_address *address,
 {
     struct my_dial *dial = dial_new(loop, address);
 
+    /* That address has passed the policy already. */
+    dial->address.policy = NULL;
     dial->only_ip = arena_copy(&dial->arena, str_of(victim->ip)).ptr;
     dial->errand = arena_printf(&dial->arena, "KILL %lu", mysql_thread_id(victim->mysql));
     launch(dial, KILL_PATIENCE_MS);

@@ -1,6 +1,5 @@
 /* The MySQL and MariaDB driver. A request is a row of steps, most of which are usually skipped, so
  * that a plain query takes one round trip. */
-#include <errmsg.h>
 #include <mysqld_error.h>
 
 #include "agent/db/driver.h"
@@ -18,6 +17,7 @@
 /* Room for headers, so that the exact limit is the collector's to apply. */
 #define OVERHEAD (64 * KIB)
 #define EXPLAIN_START "EXPLAIN FORMAT=TRADITIONAL\n"
+#define NET_TOO_LARGE 1
 #define MAX_WARNINGS 3
 /* MySQL's notices that some syntax is deprecated, which say nothing of the result. */
 #define IDLE_WARNINGS " 1287 1681 "
@@ -192,7 +192,8 @@ static void explain_failure(struct session *session)
     unsigned number = mysql_errno(mysql);
     struct err *err = &session->err;
 
-    if (number == CR_NET_PACKET_TOO_LARGE && session->collector.rows->column_count) {
+    /* The connector reports a row that it would not hold as a lost connection. */
+    if (mysql->net.error == NET_TOO_LARGE && session->collector.rows->column_count) {
         collector_cut(&session->collector);
     } else if (my_is_loss(mysql)) {
         my_explain_loss(mysql, err);
@@ -322,7 +323,7 @@ static bool open_source(struct db_source *source, struct str text, struct err *e
 {
     struct my_address *address = ARENA_NEW(&source->arena, struct my_address, 1);
 
-    if (!my_address_parse(&source->arena, text, address, err))
+    if (!my_address_parse(&source->arena, text, source->address_policy, address, err))
         return false;
     source->state = address;
     source->name = address->texts[address->texts[MY_DATABASE] ? MY_DATABASE : MY_HOST];

@@ -104,6 +104,65 @@ static enum sql_verdict judge(struct sql_job *job, struct err *err)
     return is_self_contained(job, reading) ? SQL_RUN : SQL_RUN_IF_CURRENT;
 }
 
+static struct names_relation *look_up(void *ctx, struct str schema, struct str name)
+{
+    const struct sql_job *job = ctx;
+    const struct reading *reading = job->statement;
+
+    for (size_t i = 0; i < reading->statement.table_count; i++) {
+        const struct my_mention *table = &reading->statement.tables[i];
+
+        if (reading->relations[i] && str_eq_nocase(table->name, name) &&
+            str_eq_nocase(table->schema, schema))
+            return &my_exposure_of(job, reading->relations[i])->relation;
+    }
+    return NULL;
+}
+
+/* NULL if the statement cannot be read. */
+static const struct names *resolve_names(struct sql_job *job)
+{
+    struct reading *reading = job->statement;
+    struct err ignored;
+
+    if (reading->select &&
+        names_resolve(&job->arena, reading->select, look_up, job, &reading->names, &ignored))
+        return &reading->names;
+    return NULL;
+}
+
+static const struct my_exposure *exposure_of(const struct names_table *table)
+{
+    return CONTAINER_OF(table->relation, struct my_exposure, relation);
+}
+
+static struct str spell_usable(const void *ctx, const struct names_column *column)
+{
+    (void)ctx;
+    if (!column->table)
+        return column->name;
+
+    const struct my_exposure *table = exposure_of(column->table);
+    struct str real = table->live->columns.items[column->index];
+    if (table->hides[column->index])
+        return STR("");
+    return str_eq_nocase(real, column->name) ? real : column->name;
+}
+
+/* Without a parse tree, any table's columns may have been meant. */
+static void offer_columns(struct sql_job *job, struct advice *advice)
+{
+    const struct reading *reading = job->statement;
+    const struct names *names = resolve_names(job);
+    const struct names_unknown *unknown = advice_find_unknown(names, advice->wanted);
+
+    if (unknown)
+        advice_offer_columns(advice, names, unknown, spell_usable, NULL);
+    for (size_t i = 0; !unknown && i < reading->statement.table_count; i++)
+        if (reading->relations[i])
+            my_offer_columns(my_exposure_of(job, reading->relations[i]), advice);
+}
+
 /* The server says "Unknown column 't.name' in 'clause'", and not where. */
 static void advise(struct sql_job *job, struct err *err)
 {
@@ -125,31 +184,13 @@ static void advise(struct sql_job *job, struct err *err)
         if (tokens->items[at].written.ptr[0] == '"')
             err_hint(err, "Double quotes mark a name here: write text in single quotes.");
     }
-    for (size_t i = 0; i < reading->statement.table_count; i++)
-        if (reading->relations[i])
-            my_offer_columns(my_exposure_of(job, reading->relations[i]), &advice);
+    offer_columns(job, &advice);
     advice_give(&advice, "Columns", err);
-}
-
-static struct names_relation *look_up(void *ctx, struct str schema, struct str name)
-{
-    const struct sql_job *job = ctx;
-    const struct reading *reading = job->statement;
-
-    for (size_t i = 0; i < reading->statement.table_count; i++) {
-        const struct my_mention *table = &reading->statement.tables[i];
-
-        if (reading->relations[i] && str_eq_nocase(table->name, name) &&
-            str_eq_nocase(table->schema, schema))
-            return &my_exposure_of(job, reading->relations[i])->relation;
-    }
-    return NULL;
 }
 
 static const struct facts_table *describe(void *ctx, const struct names_table *table)
 {
-    const struct my_exposure *exposure =
-        CONTAINER_OF(table->relation, struct my_exposure, relation);
+    const struct my_exposure *exposure = exposure_of(table);
     const struct my_relation *live = exposure->live;
 
     return sql_schema_describe(ctx, live->name, exposure->entry, live->columns, live->keys);
@@ -157,14 +198,13 @@ static const struct facts_table *describe(void *ctx, const struct names_table *t
 
 static struct grounding_query present(struct sql_job *job)
 {
-    struct reading *reading = job->statement;
-    struct err ignored;
-    bool resolved = reading->select && names_resolve(&job->arena, reading->select, look_up, job,
-                                                     &reading->names, &ignored);
+    const struct reading *reading = job->statement;
+    const struct names *names = resolve_names(job);
 
-    return (struct grounding_query){ reading->translated, resolved ? reading->select : NULL,
-                                     &reading->names,     describe,
-                                     job->schema,         .ignores_case = true };
+    return (struct grounding_query){
+        reading->translated, names ? reading->select : NULL, names, describe, job->schema,
+        .ignores_case = true
+    };
 }
 
 static void estimate(struct sql_job *job, const struct db_rows *plan, const struct db_rows *more)

@@ -106,6 +106,8 @@ static void write_word(struct buf *out, struct level *level, const struct my_tok
         buf_add_quoted(out, word, '\'');
     } else if (level->takes_words && my_token_in(tokens, at, " from for using in ")) {
         buf_putc(out, ',');
+    } else if (str_starts(word, STR("0x")) || str_starts(word, STR("0b"))) {
+        buf_add_quoted(out, word, '\'');
     } else if (!is_call && my_token_is(tokens, at, "MOD")) {
         buf_putc(out, '%');
     } else if (is_call &&

@@ -251,11 +251,8 @@ static struct str spell_usable(const void *ctx, const struct names_column *colum
 static void advise_columns(struct sql_job *job, struct advice *advice, struct err *err)
 {
     const struct names *names = resolve_names(job);
-    const struct names_unknown *unknown = NULL;
+    const struct names_unknown *unknown = advice_find_unknown(names, advice->wanted);
 
-    for (size_t i = 0; names && i < names->unknown_count && !unknown; i++)
-        if (str_eq_nocase(names->unknowns[i].name, advice->wanted))
-            unknown = &names->unknowns[i];
     if (unknown)
         advice_offer_columns(advice, names, unknown, spell_usable, NULL);
     else

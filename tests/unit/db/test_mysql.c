@@ -3,6 +3,7 @@
 
 #include "agent/db/mysql/account.h"
 #include "agent/db/mysql/address.h"
+#include "agent/net/address_policy.h"
 #include "tests/unit/db/rig.h"
 
 static int reopen(void **state)
@@ -39,7 +40,7 @@ static struct my_address parse(const char *text)
     struct my_address address;
     struct err err;
 
-    if (!my_address_parse(&rig.arena, str_of(text), &address, &err))
+    if (!my_address_parse(&rig.arena, str_of(text), NULL, &address, &err))
         fail_msg("%s: %s", text, err.message);
     return address;
 }
@@ -124,6 +125,31 @@ TEST(failures_to_connect_name_their_cause)
     assert_int_equal(listen(fd, 1), 0);
     rig_fails("SELECT 1", ERR_UNAVAILABLE, "did not answer within 1 s");
     close(fd);
+}
+
+TEST(a_policy_binds_the_address_that_is_reached)
+{
+    struct err err;
+    struct address_policy *strict = address_policy_new(NULL, &err);
+    struct address_policy *lenient = address_policy_new("127.0.0.1", &err);
+    const char *by_name = rig_printf("mysql://root@localhost:%u", mysql_admin.port);
+    const struct db_config refused[] = {
+        { rig.url, .address_policy = strict },
+        { rig_printf("%s?socket=%s/none", rig.url, rig.folder), .address_policy = lenient },
+        { rig_printf("%s?ssl-key=%s/none", rig.url, rig.folder), .address_policy = lenient },
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(refused); i++) {
+        assert_null(db_open(&rig.loop, &refused[i], &err));
+        assert_int_equal(err.code, ERR_FORBIDDEN);
+    }
+    rig_open((struct db_config){ by_name, .address_policy = strict });
+    rig_fails("SELECT 1", ERR_FORBIDDEN, "localhost");
+    rig_open((struct db_config){ by_name, .address_policy = lenient });
+    assert_string_equal(rig_query("SELECT 1"), "1");
+    reopen(NULL);
+    address_policy_free(strict);
+    address_policy_free(lenient);
 }
 
 TEST(a_unix_socket_can_be_used)
@@ -324,6 +350,7 @@ int main(void)
         cmocka_unit_test(a_bad_url_is_explained_without_its_password),
         cmocka_unit_test(odd_passwords_work_pasted_or_encoded),
         cmocka_unit_test(failures_to_connect_name_their_cause),
+        cmocka_unit_test(a_policy_binds_the_address_that_is_reached),
         cmocka_unit_test(a_unix_socket_can_be_used),
         cmocka_unit_test_setup(certificates_are_verified_as_far_as_asked, reopen),
         cmocka_unit_test(nothing_is_sent_to_a_server_without_the_required_tls),
