@@ -126,3 +126,11 @@ test("a pie of negative values becomes bars, and says so", async ({ page, model 
   await expect(bars(turn)).toHaveCount(2);
   await expect(turn).toContainText("Drawn as bars");
 });
+
+test("a long line is thinned, keeps its spike, and says so", async ({ page, model }) => {
+  const sql =
+    "SELECT date '2023-01-01' + n AS x, CASE n WHEN 601 THEN 990 ELSE n % 7 END AS y FROM generate_series(1, 1000) n";
+  const turn = await show(page, model, sql, { chartType: "line", ...XY });
+  await expect(turn.getByRole("figure")).toContainText(/Showing \d{3} of 1,000 points/);
+  await expect(ticks(turn, "y").last()).toHaveText("1K");
+});

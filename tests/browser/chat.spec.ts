@@ -7,6 +7,7 @@ import {
   expectAnswered,
   gate,
   questionBox,
+  screenshots,
   test,
 } from "./fixtures.ts";
 
@@ -38,6 +39,7 @@ test("steps show live and fold afterwards, with their output and failures inside
     "Adding up the orders",
   ]);
   await expect(turn.getByRole("strong")).toHaveText("120");
+  await screenshots(page, "working");
 
   rest.open();
   await expectAnswered(turn);
@@ -137,4 +139,48 @@ test("Shift+Enter adds a line, and a blank question is not sent", async ({ page,
   expect(model.requests.map(({ question }) => question)).toEqual([
     expect.stringContaining("One\nTwo"),
   ]);
+});
+
+test("an edited question replaces what followed it, and an answer can be retried", async ({
+  page,
+  model,
+}) => {
+  model.enqueue({ text: "Red." }, { text: "Green." }, { text: "Purple." }, { text: "Yellow." });
+  const apples = await ask(page, "Apples?");
+  await expectAnswered(apples);
+  await expectAnswered(await ask(page, "Pears?"));
+
+  await button(apples, "Edit question").click();
+  await expect(page.getByText("removes the questions after it")).toBeVisible();
+  await page.getByLabel("Your edit").fill("Plums?");
+  await screenshots(page, "edit-question");
+  await page.keyboard.press("Enter");
+  const turns = page.getByRole("article");
+  await expect(turns).toHaveText([/^Plums\?Purple\./]);
+  await expect(questionBox(page)).toBeFocused();
+  expect(model.requests[2].raw).not.toMatch(/Apples|Pears/);
+
+  await button(turns, "Retry").click();
+  await expect(turns).toHaveText([/^Plums\?Yellow\..*Retry/]);
+  await page.reload();
+  await expect(turns).toHaveText([/^Plums\?Yellow\./]);
+});
+
+test("feedback is kept with its comment, and can be taken back", async ({ page, model }) => {
+  model.enqueue({ text: "Red." });
+  const turn = await ask(page, "Apples?");
+  const bad = button(turn, "Bad answer");
+  const stored = async () =>
+    (await (await page.request.get(page.url().replace("/chat/", "/api/chats/"))).json()).messages[1]
+      .metadata.feedback;
+  await bad.click();
+  await page.getByLabel("Comment").fill("They are green");
+  await button(page, "Send feedback").click();
+  await expect(bad).toHaveAttribute("aria-pressed", "true");
+  expect(await stored()).toEqual({ rating: "down", comment: "They are green" });
+
+  await page.reload();
+  await bad.click();
+  await expect(bad).toHaveAttribute("aria-pressed", "false");
+  expect(await stored()).toBeUndefined();
 });

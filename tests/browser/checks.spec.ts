@@ -90,7 +90,7 @@ test("a draft gives way to its correction, and what is still wrong stands out", 
   }
   await wrong.click();
   await expect(originOf(page, "3,737").getByRole("mark")).toHaveText("3377");
-  await button(page, "Switch theme").press("Enter");
+  await page.emulateMedia({ colorScheme: "dark" });
   await expectAccessible(page);
 });
 

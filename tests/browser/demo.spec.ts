@@ -6,11 +6,25 @@ import {
   expect,
   expectAccessible,
   expectAnswered,
+  pick,
   questionBox,
+  screenshots,
+  show,
   test,
 } from "./fixtures.ts";
 
 const FIRST_LOAD_BUDGET = 200_000;
+
+async function expectWithinBudget(page: Page): Promise<void> {
+  const sizes = await page.evaluate(() =>
+    (performance.getEntriesByType("resource") as PerformanceResourceTiming[])
+      .filter(({ name }) => name.endsWith(".js"))
+      .map(({ encodedBodySize }) => encodedBodySize),
+  );
+  expect(sizes).not.toContain(0);
+  const bytes = sizes.reduce((sum, size) => sum + size);
+  expect(bytes).toBeLessThanOrEqual(FIRST_LOAD_BUDGET);
+}
 
 async function pickMonthlyRevenue(page: Page, server: Server) {
   await page.goto(server.signInUrl);
@@ -33,14 +47,17 @@ test("the first screen is accessible and within the budget for script", async ({
   await expect(page.getByText("No model is connected")).toBeVisible();
   await expect(questionBox(page)).toBeFocused();
 
-  const bytes = await page.evaluate(() =>
-    (performance.getEntriesByType("resource") as PerformanceResourceTiming[])
-      .filter(({ name }) => name.endsWith(".js"))
-      .reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0),
-  );
-  expect(bytes).toBeGreaterThan(0);
-  expect(bytes).toBeLessThanOrEqual(FIRST_LOAD_BUDGET);
+  await expectWithinBudget(page);
   await expectAccessible(page);
+  await screenshots(page, "welcome");
+});
+
+test("a chat that is opened directly is within the budget too", async ({ page, model }) => {
+  await show(page, model, "SELECT total FROM orders");
+  await page.reload();
+  await expect(page.getByText("Here it is.")).toBeVisible();
+  await expect(page.getByRole("cell")).toHaveText(["19.90", "100.10"]);
+  await expectWithinBudget(page);
 });
 
 test("a suggested question leads to a verified chart, its rows and its SQL", async ({
@@ -49,13 +66,11 @@ test("a suggested question leads to a verified chart, its rows and its SQL", asy
   serve,
 }) => {
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
-  await page.addInitScript(() =>
-    addEventListener("securitypolicyviolation", (event) => console.error(event.violatedDirective)),
-  );
   const server = await serve();
   const turn = await pickMonthlyRevenue(page, server);
   await expect(turn.getByText("Verified query", { exact: true })).toBeVisible();
   await expect(turn.getByText("Times in UTC")).toBeVisible();
+  await screenshots(page, "demo-answer");
   await expect(page).toHaveURL(/\/chat\/\w+$/);
   await expect(questionBox(page)).toBeFocused();
 
@@ -67,7 +82,7 @@ test("a suggested question leads to a verified chart, its rows and its SQL", asy
   await expect(turn.getByRole("row").nth(1).getByRole("cell")).toHaveText(body.rows[0]);
   await expectAccessible(page);
 
-  await button(page, "Switch theme").click();
+  await pick(page, /^Account/, "Switch theme");
   await page.reload();
   await expect(turn.getByRole("application")).toBeVisible();
   await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
@@ -105,6 +120,7 @@ test.describe("on a phone", () => {
     await page.getByRole("link", { name: "New chat" }).tap();
     await expect(turn).toBeHidden();
     await button(page, "Menu").tap();
+    await screenshots(page, "drawer");
     await page.getByRole("navigation", { name: "Chats" }).getByRole("link").tap();
     await expect(page.getByRole("dialog")).toBeHidden();
     await expectAnswered(turn);

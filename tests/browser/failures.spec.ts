@@ -1,5 +1,14 @@
 import { freePort } from "../support/ports.ts";
-import { ask, button, expect, expectAccessible, expectAnswered, gate, test } from "./fixtures.ts";
+import {
+  ask,
+  button,
+  expect,
+  expectAccessible,
+  expectAnswered,
+  gate,
+  screenshots,
+  test,
+} from "./fixtures.ts";
 
 test("a provider's failure is explained, survives a reload, and can be retried", async ({
   page,
@@ -13,6 +22,7 @@ test("a provider's failure is explained, survives a reload, and can be retried",
   await expect(turn.getByRole("alert")).toContainText("no-such-model");
   await page.reload();
   await expect(turn.getByRole("alert")).toContainText("ASSAY_MODEL");
+  await screenshots(page, "failed");
   await expectAccessible(page);
 
   await button(turn, "Try again").click();

@@ -105,7 +105,11 @@ export function button(scope: Page | Locator, name: string | RegExp): Locator {
 }
 
 /** Opens a menu, and picks one of its items. */
-export async function pick(scope: Page | Locator, menu: string | RegExp, item: string | RegExp): Promise<void> {
+export async function pick(
+  scope: Page | Locator,
+  menu: string | RegExp,
+  item: string | RegExp,
+): Promise<void> {
   await button(scope, menu).press("Enter");
   await scope.getByRole("menuitem", { name: item }).click();
 }

@@ -1,4 +1,14 @@
-import { ask, button, expect, expectAccessible, expectAnswered, gate, test } from "./fixtures.ts";
+import {
+  ask,
+  button,
+  expect,
+  expectAccessible,
+  expectAnswered,
+  gate,
+  pick,
+  screenshots,
+  test,
+} from "./fixtures.ts";
 
 test("chats are listed, have an address each, and can be deleted", async ({
   page,
@@ -21,11 +31,11 @@ test("chats are listed, have an address each, and can be deleted", async ({
   await page.goForward();
   await expect(page.getByRole("article")).toContainText("About apples.");
 
-  await button(page, "Delete “Apples?”").press("Enter");
+  await pick(page, "Actions for “Apples?”", "Delete");
   await expectAccessible(page);
   await page.keyboard.press("Escape");
-  await expect(button(page, "Delete “Apples?”")).toBeFocused();
-  await page.keyboard.press("Enter");
+  await expect(button(page, "Actions for “Apples?”")).toBeFocused();
+  await pick(page, "Chat actions", "Delete");
   await button(page, "Delete").click();
   await expect(chats).toHaveText(["Pears?"]);
   await expect(page.getByRole("heading", { name: "What would you like to know?" })).toBeVisible();
@@ -33,6 +43,7 @@ test("chats are listed, have an address each, and can be deleted", async ({
   expectedErrors.push(/status of 404/);
   await page.goto(applesUrl);
   await expect(page.getByText("This chat does not exist")).toBeVisible();
+  await screenshots(page, "missing-chat");
 });
 
 test("a turn runs on while another chat is open", async ({ page, model }) => {
@@ -59,4 +70,22 @@ test("older chats are a click away", async ({ page, serve }) => {
   await button(page, "Show older chats").click();
   await expect(chats).toHaveCount(51);
   await expect(chats.last()).toHaveText("Chat 1");
+});
+
+test("chats are renamed, and found by what was asked in them", async ({ page, model }) => {
+  const chats = page.getByRole("navigation", { name: "Chats" });
+  model.always({ text: "Plenty." });
+  await expectAnswered(await ask(page, "Apples?"));
+  await page.getByRole("link", { name: "New chat" }).click();
+  await expectAnswered(await ask(page, "Pears?"));
+
+  await pick(page, "Actions for “Pears?”", "Rename");
+  await page.keyboard.type("Autumn & fruit\n");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Autumn & fruit");
+  await expect(chats.getByRole("link")).toHaveText(["Autumn & fruit", "Apples?"]);
+
+  await chats.getByRole("searchbox").fill("pears");
+  await expect(chats.getByRole("link")).toHaveText(["Autumn & fruit"]);
+  await chats.getByRole("searchbox").fill("plums");
+  await expect(chats).toContainText("No chat matches.");
 });

@@ -1,5 +1,16 @@
+import { readFileSync } from "node:fs";
 import { chartCall, sqlCall } from "../support/model.ts";
-import { ask, button, expect, expectAnswered, show, test } from "./fixtures.ts";
+import {
+  ask,
+  button,
+  expect,
+  expectAccessible,
+  expectAnswered,
+  pick,
+  screenshots,
+  show,
+  test,
+} from "./fixtures.ts";
 
 test("cells are exact, and NULL, empty and same-named columns stay apart", async ({
   page,
@@ -79,5 +90,101 @@ test("markup stays text wherever it comes from", async ({ page, model }) => {
   await expect(turn).toContainText("[image: pixel] run docs from ~5 to 6~");
   await expect(turn.getByRole("link")).toHaveText(["docs"]);
   await expect(turn.locator("img, script, b:text('bold')")).toHaveCount(0);
-  await expect(page.getByRole("navigation").getByRole("link")).toHaveText([markup]);
+  await expect(page.getByRole("navigation", { name: "Chats" }).getByRole("link")).toHaveText([
+    markup,
+  ]);
+});
+
+test("rows sort by value, and are copied as sorted with formulas kept as text", async ({
+  page,
+  context,
+  model,
+}) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  const turn = await show(
+    page,
+    model,
+    "SELECT * FROM (VALUES ('=1+1', 10), ('b', NULL), ('c', -9)) t(name, n)",
+  );
+  await button(turn, "n").click();
+  await expect(turn.getByRole("columnheader").last()).toHaveAttribute("aria-sort", "ascending");
+  await expect(turn.getByRole("cell")).toHaveText(["c", "-9", "=1+1", "10", "b", "NULL"]);
+
+  await pick(turn, "Result actions", "Copy rows");
+  await expect(page.getByText("Copied 3 rows")).toBeVisible();
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
+    "name\tn\nc\t-9\n'=1+1\t10\nb\t",
+  );
+});
+
+test("SQL is edited and run again, with an error marked where it is", async ({
+  page,
+  model,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 422/);
+  const turn = await show(page, model, "SELECT total FROM orders");
+  await button(turn, "Show SQL").click();
+  await button(turn, "Edit SQL").click();
+  const editor = turn.getByRole("textbox", { name: "SQL" });
+  await editor.fill("SELECT '🎉', totl FROM orders");
+  await editor.press("ControlOrMeta+Enter");
+  await expect(turn.getByRole("alert")).toContainText('"totl" does not exist');
+  await expect(turn.locator(".cm-lintRange-error")).toHaveText("totl");
+  await expect(turn.locator(".cm-editor")).toHaveCSS("display", "flex");
+  await expectAccessible(page);
+  await screenshots(page, "sql-edit");
+
+  await editor.fill("SELECT count(*) FROM orders");
+  await button(turn, "Run").click();
+  await expect(turn.getByRole("cell")).toHaveText(["2"]);
+  await button(turn, "Restore the original").click();
+  await expect(turn.getByRole("cell")).toHaveText(["19.90", "100.10"]);
+});
+
+test("a table becomes a chart of the user's choosing, saved as SVG and PNG", async ({
+  page,
+  model,
+}, info) => {
+  const turn = await show(
+    page,
+    model,
+    "SELECT 'Q' || q AS quarter, s AS shop, q AS orders, q * 7 AS sales FROM generate_series(1, 2) q, unnest(ARRAY['<b>app', 'web']) s",
+  );
+  await button(turn, "Chart").click();
+  await expect(button(turn, "Metric")).toBeDisabled();
+  await button(turn, "Bar").click();
+  await turn.getByLabel("Split by").selectOption("shop");
+  await turn.getByLabel("orders").check();
+  await turn.getByLabel("sales").uncheck();
+  await turn.getByLabel("Stacked").check();
+  await expect(turn.getByRole("list", { name: "Legend" }).getByRole("listitem")).toHaveText([
+    "<b>app",
+    "web",
+  ]);
+  await expect(turn.locator(".recharts-yAxis-tick-labels text").last()).toHaveText("4");
+  await button(turn, "Result actions").click();
+  await expectAccessible(page);
+  await screenshots(page, "chart-controls");
+  await page.keyboard.press("Escape");
+
+  async function save(format: string): Promise<Buffer> {
+    const download = page.waitForEvent("download");
+    await pick(turn, "Result actions", `Save chart as ${format}`);
+    const path = info.outputPath((await download).suggestedFilename());
+    await (await download).saveAs(path);
+    return readFileSync(path);
+  }
+  const svg = String(await save("SVG"));
+  expect(svg).toMatch(/Running the query.*&lt;b&gt;app.*Q2/s);
+  expect(svg).toContain('fill="rgb(230, 159, 0)"');
+  expect(svg).not.toContain("var(");
+  const png = await save("PNG");
+  expect([String(png.subarray(1, 4)), png.readUInt32BE(16)]).toEqual([
+    "PNG",
+    2 * Number(/width="(\d+)"/.exec(svg)![1]),
+  ]);
+
+  await button(turn, "Table").click();
+  await expect(turn.getByRole("figure")).toBeHidden();
 });

@@ -1,4 +1,13 @@
-import { ask, button, expect, expectAccessible, questionBox, test } from "./fixtures.ts";
+import {
+  ask,
+  button,
+  expect,
+  expectAccessible,
+  pick,
+  questionBox,
+  screenshots,
+  test,
+} from "./fixtures.ts";
 
 test.beforeEach(({ expectedErrors }) => void expectedErrors.push(/status of 401/));
 
@@ -10,6 +19,7 @@ test("a stale link and a wrong token are explained, and the right token signs in
   await page.goto(`${server.url}/signin?token=stale`);
   await expect(page.getByRole("alert")).toContainText("link is not valid");
   await expectAccessible(page);
+  await screenshots(page, "sign-in");
 
   await page.getByLabel("Access token").fill("wrong");
   await page.keyboard.press("Enter");
@@ -20,7 +30,7 @@ test("a stale link and a wrong token are explained, and the right token signs in
   await expect(questionBox(page)).toBeVisible();
   await expect(page).toHaveURL(`${server.url}/`);
 
-  await button(page, "Sign out").click();
+  await pick(page, /^Account/, "Sign out");
   await expect(page.getByLabel("Access token")).toBeVisible();
 });
 
@@ -30,5 +40,5 @@ test("a sign-in that lapses leads back to the sign-in screen", async ({ page, co
   await expect(button(page, /more questions/)).toBeVisible();
   await context.clearCookies();
   await ask(page, "Anyone there?");
-  await expect(page.getByLabel("Access token")).toBeVisible();
+  await expect(page.getByLabel("Password")).toBeVisible();
 });

@@ -187,3 +187,29 @@ describe("a pie", () => {
     expect(pie([["a", "0"]])).toBeUndefined();
   });
 });
+
+describe("thinning", () => {
+  const special: Record<number, Cell> = { 1234: "900", 4321: "-800", 7777: null };
+  const rows = Array.from({ length: 10_000 }, (_, i) => [
+    `${i}`,
+    i in special ? special[i] : `${i % 7}`,
+  ]);
+
+  test.each(["line", "bar", "scatter"] as const)(
+    "a %s keeps its peaks, and says so",
+    (chartType) => {
+      const made = plot(["x:number", "y"], rows, { chartType });
+      expect(made.points.length).toBeLessThan(600);
+      expect(values(made)).toEqual(expect.arrayContaining([900, -800]));
+      expect(made.notes).toEqual([
+        expect.stringContaining(`${made.points.length} of 10,000 points`),
+      ]);
+    },
+  );
+
+  test("a line keeps its ends and its gap", () => {
+    expect(labels(plot(["x:number", "y"], rows))).toEqual(
+      expect.arrayContaining(["0", "7777", "9999"]),
+    );
+  });
+});

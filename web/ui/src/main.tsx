@@ -1,4 +1,3 @@
-import "./app/jitless";
 import "@fontsource-variable/inter/wght.css";
 import "./styles/tokens.css";
 import "./styles/base.css";

@@ -4,6 +4,7 @@ import type { Cell, ChartSpec, Result } from "../server/types";
 import { humanize } from "./labels";
 import { toNumber } from "./numbers";
 import { nameOf, place, type Scale } from "./scale";
+import { thin } from "./thin";
 import { skippedPeriods, timeFormatter } from "./time";
 
 /** As many as there are colours. */
@@ -174,7 +175,8 @@ function splitAxes(plot: Plot): Plot {
 export function plotOf(result: Result, spec: ChartSpec): Plot {
   const plot = limitSeries(pivot(result, spec));
   const spaced = spec.chartType === "bar" ? spaceBars(plot) : plot;
-  return spec.series === undefined && spec.chartType !== "scatter" ? splitAxes(spaced) : spaced;
+  const single = spec.series === undefined && spec.chartType !== "scatter";
+  return thin(single ? splitAxes(spaced) : spaced, spec.chartType);
 }
 
 export function hasValues({ points }: Plot): boolean {

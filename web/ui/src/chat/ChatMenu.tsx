@@ -76,7 +76,8 @@ export function ShareDialog({ id, facts, onClose }: DialogProps): ReactNode {
     <Dialog label="Share chat" className="sheet" onClose={onClose}>
       <h2>Share chat</h2>
       <p className="muted">
-        Anyone who signs in, and may see the same data as you, can read it, with its results and any later answers. Only you can add to it.
+        Anyone who signs in, and may see the same data as you, can read it, with its results and any
+        later answers. Only you can add to it.
       </p>
       <Checkbox
         label="Share with those who have the link"

@@ -1,6 +1,5 @@
 import "./chat.css";
 
-import { useChat } from "@ai-sdk/react";
 import { ArrowDown, MessageSquareOff } from "lucide-react";
 import { useCallback, useEffect, useMemo, useRef, useState, type ReactNode } from "react";
 
@@ -20,8 +19,6 @@ import { turnsOf } from "./turns";
 import { type Owner, TurnView } from "./TurnView";
 import { useFollow } from "./useFollow";
 import { Welcome } from "./Welcome";
-
-const RENDER_INTERVAL_MS = 50;
 
 const ANNOUNCEMENTS: Record<string, string> = {
   complete: "The answer is ready",
@@ -57,15 +54,13 @@ function Unavailable({ problem, session }: { problem: Problem; session: Session 
 }
 
 function Conversation({ session }: { session: Session }): ReactNode {
-  const { id } = session.chat;
+  const { id } = session;
   const { status, source } = useWorkspace();
   const facts = useStore(session.facts);
   const phase = useStore(session.phase);
   const overtaken = useStore(session.overtaken);
-  const { messages: throttled, error } = useChat({
-    chat: session.chat,
-    throttle: RENDER_INTERVAL_MS,
-  });
+  const turns = turnsOf(useStore(session.transcript.shown));
+  const { error } = session.transcript;
   const { viewportRef, contentRef, following, follow } = useFollow(
     status.model.mode === "verified",
   );
@@ -78,15 +73,12 @@ function Conversation({ session }: { session: Session }): ReactNode {
   }, [follow]);
 
   const running = phase.name === "working" || phase.name === "stopping";
-  // The throttled copy lags, and a turn that has just ended would look interrupted in it.
-  const messages = running ? throttled : session.chat.messages;
-  const turns = turnsOf(messages);
   const empty = turns.length === 0 && phase.name === "idle";
   const mine = facts?.mine ?? true;
 
   const owner = useMemo((): Owner | undefined => {
     const resend = (messageId: string, text: string): void => {
-      session.resend(messageId, text);
+      void session.resend(messageId, text);
       watchTurn();
     };
     return mine ? { chatId: id, resend } : undefined;

@@ -1,7 +1,7 @@
 import { ArrowUp, Square } from "lucide-react";
 import { useState, type KeyboardEvent, type ReactNode, type Ref, type SyntheticEvent } from "react";
 
-import type { Phase } from "./session";
+import { loadStreamer, type Phase } from "./session";
 
 interface Props {
   inputRef: Ref<HTMLTextAreaElement>;
@@ -42,7 +42,10 @@ export function Composer({ inputRef, phase, placeholder, onAsk, onStop }: Props)
         enterKeyHint="send"
         autoFocus={matchMedia("(pointer: fine)").matches}
         value={draft}
-        onChange={(event) => setDraft(event.target.value)}
+        onChange={({ target }) => {
+          if (!draft) void loadStreamer();
+          setDraft(target.value);
+        }}
         onKeyDown={onKeyDown}
       />
       {phase === "working" || phase === "stopping" ? (

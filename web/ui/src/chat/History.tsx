@@ -18,7 +18,7 @@ import { runningSessions } from "./session";
 function Entry({ chat }: { chat: ChatSummary }): ReactNode {
   const { id, title, shared } = chat;
   const current = useStore(route).path === chatPath(id);
-  const running = useStore(runningSessions).some((session) => session.chat.id === id);
+  const running = useStore(runningSessions).some((session) => session.id === id);
   return (
     <li>
       <Link href={chatPath(id)} title={title} aria-current={current ? "page" : undefined}>

@@ -24,6 +24,7 @@ const DEFAULT_LABELS: Record<string, string> = {
   "tool-findValues": "Looking up a value",
   "tool-askUser": "Asking you",
   "tool-executeSQL": "Running a query",
+  "tool-semanticSearch": "Searching by meaning",
   "tool-generateChart": "Drawing a chart",
 };
 

@@ -92,7 +92,9 @@ export function withDecisions(reply: Message, decisions: Decision[]): Message {
 }
 
 export function resultOf(part: Part): Result | undefined {
-  return part.type === "tool-executeSQL" ? part.output : undefined;
+  return part.type === "tool-executeSQL" || part.type === "tool-semanticSearch"
+    ? part.output
+    : undefined;
 }
 
 function chartOf(part: Part): ChartSpec | undefined {
@@ -104,8 +106,8 @@ export function findResult(
   id: string,
 ): { title: string; result: Result } | undefined {
   const call = messages.flatMap(({ parts }) => parts).findLast((part) => resultOf(part)?.id === id);
-  if (call?.type !== "tool-executeSQL" || !call.output) return undefined;
-  return { title: titleOf(call), result: call.output };
+  const result = call && resultOf(call);
+  return result && "toolCallId" in call ? { title: titleOf(call), result } : undefined;
 }
 
 /**
@@ -125,12 +127,12 @@ export function blocksOf(parts: Part[], lookUp: (id: string) => Result | undefin
     const key = String(index);
     const text = texts.get(index);
     if (text?.trim()) return [{ kind: "text", key, text, isAnswer: index > lastStep }];
-    if (part.type === "tool-executeSQL" && part.output) {
-      const result = part.output;
-      const chart = [...unplaced].find((candidate) => candidate.result === result.id);
+    const own = resultOf(part);
+    if (own && "toolCallId" in part) {
+      const chart = [...unplaced].find((candidate) => candidate.result === own.id);
       if (chart) unplaced.delete(chart);
       const title = chart?.title ?? titleOf(part);
-      return chart || index > lastRound ? [{ kind: "result", key, title, result, chart }] : [];
+      return chart || index > lastRound ? [{ kind: "result", key, title, result: own, chart }] : [];
     }
     const chart = chartOf(part);
     const result = chart && unplaced.has(chart) ? lookUp(chart.result) : undefined;
@@ -146,5 +148,7 @@ export function savableOf({ question, reply }: Turn, blocks: Block[]): VerifiedQ
   const shown = blocks.filter((block) => block.kind === "result");
   const ids = [...shown.map(({ result }) => result.id), ...figures.flatMap((f) => f.result ?? [])];
   if (!shown[0] || new Set(ids).size > 1) return undefined;
+  // A search by meaning cannot be repeated from its statement alone.
+  if (reply?.parts.some(({ type }) => type === "tool-semanticSearch")) return undefined;
   return { question: textOf(question), sql: shown[0].result.sql, chart: shown[0].chart };
 }

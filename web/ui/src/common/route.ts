@@ -1,5 +1,4 @@
-import { generateId } from "ai";
-
+import { newId } from "./id";
 import { Store } from "./store";
 
 export interface Route {
@@ -9,7 +8,7 @@ export interface Route {
   visit: string;
 }
 
-function readAddress(visit = generateId()): Route {
+function readAddress(visit = newId()): Route {
   return { path: location.pathname, query: new URLSearchParams(location.search), visit };
 }
 

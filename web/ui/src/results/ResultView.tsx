@@ -3,6 +3,7 @@ import "./results.css";
 import { CodeXml, SlidersHorizontal } from "lucide-react";
 import { lazy, memo, Suspense, useMemo, useRef, useState, type ReactNode } from "react";
 
+import { toNumber } from "../charts/numbers";
 import { Boundary } from "../common/Boundary";
 import { countOf, formatDuration } from "../common/format";
 import { Notice } from "../common/Notice";
@@ -32,8 +33,18 @@ interface Props {
   actions?: (shown: Shown) => ReactNode;
 }
 
-function fits({ x, y, series }: ChartSpec, { columns }: Result): boolean {
-  return [x, series, ...y].every((used) => !used || columns.some(({ name }) => name === used));
+function fits({ chartType, x, y, series }: ChartSpec, { columns, rows }: Result): boolean {
+  const named = [x, series, ...y].every(
+    (used) => !used || columns.some(({ name }) => name === used),
+  );
+  return named && (chartType === "metric" ? rows.length === 1 : rows.length > 0);
+}
+
+function hasNumbers({ y }: ChartSpec, { columns, rows }: Result): boolean {
+  return columns.some(
+    ({ name }, index) =>
+      y.includes(name) && rows.some((row) => toNumber(row[index] ?? null) !== null),
+  );
 }
 
 /** A state of the user's that lapses when what it was made for is replaced. */
@@ -51,14 +62,13 @@ export const ResultView = memo(function ResultView(props: Props): ReactNode {
   const ref = useRef<HTMLDivElement>(null);
   const [showSql, setShowSql] = useState(sqlOpen);
   const [showControls, setShowControls] = useState(false);
-  // Keyed by text, since a streamed message is copied anew with each of its parts.
-  const [edited, setEdited] = useStateFor<Result>(props.result.sql);
+  const [edited, setEdited] = useStateFor<Result>(props.result);
   const [choice, setChoice] = useStateFor<{ chart?: ChartSpec }>(JSON.stringify(props.chart));
   const result = edited ?? props.result;
   const [sort, setSort] = useStateFor<Sort>(result.sql);
   const order = useMemo(() => orderOf(result, sort), [result, sort]);
   const wanted = (choice ?? props).chart;
-  const chart = wanted && fits(wanted, result) && result.rows.length > 0 ? wanted : undefined;
+  const chart = wanted && fits(wanted, result) ? wanted : undefined;
   const label = title ?? "Result";
   const shown = { title: label, result, chart };
   const rowCount = countOf(result.rows.length, "row");
@@ -91,7 +101,7 @@ export const ResultView = memo(function ResultView(props: Props): ReactNode {
           </Suspense>
         </Boundary>
       )}
-      {!(chart && layout === "chart") && (
+      {!(chart && layout === "chart" && hasNumbers(chart, result)) && (
         <ResultTable
           result={result}
           label={label}

@@ -1,9 +1,8 @@
-import { DefaultChatTransport } from "ai";
 import { useEffect } from "react";
 import useSWRInfinite, { type SWRInfiniteResponse } from "swr/infinite";
 
 import { Store } from "../common/store";
-import { type ApiError, getJson, request, send, withQuery } from "./request";
+import { type ApiError, getJson, send, withQuery } from "./request";
 import type { ChatFacts, ChatSummary, Feedback, Message, OpenedChat } from "./types";
 
 const CHATS_PER_PAGE = 50;
@@ -59,32 +58,4 @@ export async function sendFeedback(
 
 export async function stopTurn(id: string): Promise<void> {
   await send("POST", `/api/chat/${id}/stop`);
-}
-
-/** The server owns the history, and reads only a question or the decisions on a reply. */
-function essentialsOf({ id, role, parts }: Message): Message {
-  const isDecision = (part: Message["parts"][number]): boolean =>
-    "state" in part && part.state === "approval-responded";
-  return { id, role, parts: role === "user" ? parts : parts.filter(isDecision) };
-}
-
-export function chatTransport(sourceOf: () => string | undefined): DefaultChatTransport<Message> {
-  return new DefaultChatTransport<Message>({
-    async fetch(path, init) {
-      const response = await request(path, init);
-      // A chat is listed from the moment its stream opens.
-      refreshChats();
-      return response;
-    },
-    prepareSendMessagesRequest: ({ id, messages, trigger, messageId, body }) => ({
-      body: {
-        ...body,
-        id,
-        trigger,
-        messageId,
-        source: sourceOf(),
-        messages: messages.slice(-1).map(essentialsOf),
-      },
-    }),
-  });
 }

@@ -31,6 +31,14 @@ export function problemOf(error: unknown): Problem {
   return { code: "internal", message: error instanceof Error ? error.message : String(error) };
 }
 
+export function unreachable(): ApiError {
+  return new ApiError({
+    code: "network",
+    message: "Assay cannot be reached.",
+    hint: "Check your connection and that the server is running. If both are well, reload the page.",
+  });
+}
+
 function waitHint(response: Response): string | undefined {
   const seconds = Number(response.headers.get("retry-after"));
   if (!(seconds > 0)) return undefined;
@@ -54,11 +62,7 @@ async function errorOf(response: Response): Promise<ApiError> {
 export async function request(path: RequestInfo | URL, init?: RequestInit): Promise<Response> {
   const response = await fetch(path, init).catch((error: unknown) => {
     if (init?.signal?.aborted) throw error;
-    throw new ApiError({
-      code: "network",
-      message: "Assay cannot be reached.",
-      hint: "Check your connection and that the server is running.",
-    });
+    throw unreachable();
   });
   if (response.ok) return response;
   if (response.status === 401) void mutate(STATUS_PATH, null, { revalidate: false });

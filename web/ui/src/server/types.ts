@@ -124,6 +124,7 @@ export type Message = UIMessage<
     findValues: Call<FoundValues>;
     askUser: Call<{ question: string; choices: string[] }>;
     executeSQL: Call<Result>;
+    semanticSearch: Call<Result>;
     generateChart: Call<ChartSpec>;
   }
 >;
