@@ -63,12 +63,13 @@ function SourceFact({ status, source }: Required<Props>): ReactNode {
 function SourceSwitcher({ status, source }: Required<Props>): ReactNode {
   const face = (
     <>
+      <span className="visually-hidden">Source:</span>
       <SourceFact status={status} source={source} />
       <ChevronsUpDown />
     </>
   );
   return (
-    <Menu label={`Source: ${source.name}`} className="fact-row switcher" face={face}>
+    <Menu label="Sources" className="fact-row switcher" face={face}>
       {status.sources.map((other) => (
         <MenuItem key={other.name} onSelect={() => chooseSource(other.name)}>
           <SourceFact status={status} source={other} />
@@ -108,6 +109,7 @@ export function Sidebar({ status, source }: Props): ReactNode {
   const account = (
     <>
       <CircleUser />
+      <span className="visually-hidden">Account:</span>
       <Fact name={user.name} detail={user.role} />
       <ChevronsUpDown />
     </>
@@ -118,14 +120,10 @@ export function Sidebar({ status, source }: Props): ReactNode {
       <div className="brand">
         <Logo size={22} />
         <span>Assay</span>
-        <button
-          type="button"
-          className="button quiet small"
-          aria-label="Search and commands"
-          onClick={() => overlay.set("palette")}
-        >
+        <button type="button" className="button quiet small" onClick={() => overlay.set("palette")}>
           <Search />
-          <kbd>{MODIFIER} K</kbd>
+          <span className="visually-hidden">Search and commands</span>
+          <kbd aria-hidden>{MODIFIER} K</kbd>
         </button>
       </div>
       {source && sources.length > 1 && <SourceSwitcher status={status} source={source} />}
@@ -147,7 +145,7 @@ export function Sidebar({ status, source }: Props): ReactNode {
             )}
           </li>
         </ul>
-        <Menu label={`Account: ${user.name}`} className="fact-row" face={account}>
+        <Menu label="Account" className="fact-row" face={account}>
           {ACCOUNT_COMMANDS.map(({ label, icon, run }) => (
             <MenuItem key={label} icon={icon} onSelect={run}>
               {label}

@@ -17,7 +17,7 @@ function moveFocus(event: KeyboardEvent): void {
 
 interface Props {
   label: string;
-  /** What the button shows; three dots by default. */
+  /** What the button shows and is named by, in place of three dots and the label. */
   face?: ReactNode;
   className?: string;
   children: ReactNode;
@@ -37,7 +37,7 @@ export function Menu({ label, face, className, children }: Props): ReactNode {
       <button
         type="button"
         className={className ?? `button quiet small${face ? "" : " icon"}`}
-        aria-label={label}
+        aria-label={face ? undefined : label}
         aria-haspopup="menu"
         popoverTarget={id}
         onClick={() => setUsed(true)}
