@@ -119,15 +119,17 @@ static bool receive_rows(struct collector *collector, struct wire_reader *messag
     if (!receive_column_count(collector->rows, message))
         return false;
     while (message->rest.len) {
-        struct wire_reader ahead = *message;
         size_t bytes = 0;
 
-        for (size_t i = 0; i < collector->rows->column_count; i++)
-            bytes += wire_get_str(&ahead).len;
-        if (ahead.failed || !collector_admit(collector, bytes))
+        for (size_t i = 0; i < collector->rows->column_count; i++) {
+            struct str cell = wire_get_str(message);
+
+            bytes += cell.len;
+            collector_add(collector, cell);
+        }
+        /* The worker keeps to the limits, so a row past them voids the whole result. */
+        if (message->failed || !collector_admit(collector, bytes))
             return false;
-        for (size_t i = 0; i < collector->rows->column_count; i++)
-            collector_add(collector, wire_get_str(message));
     }
     return true;
 }

@@ -79,8 +79,8 @@ struct store {
 void store_job_clear(struct store_job *job);
 
 /* lane.c */
-/* A thread's body: runs the lane's jobs until the store closes and none is left. */
-void lane_work(void *lane);
+/* A thread's body: runs the jobs of the lane in ctx until the store closes and none is left. */
+void lane_work(void *ctx);
 
 /* leases.c */
 MUST_USE bool leases_open(struct store *store, struct err *err);

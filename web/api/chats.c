@@ -148,7 +148,7 @@ static void reply_chat(void *ctx, const struct store_chat *chat, const struct er
     struct buf out = { 0 };
     struct err hidden;
 
-    if (err || (!is_mine && !may_read_shared(call, chat))) {
+    if (!chat || (!is_mine && !may_read_shared(call, chat))) {
         store_no_such_chat(call->parameter, &hidden);
         api_reply_error(call, err ? err : &hidden);
         return;

@@ -204,9 +204,11 @@ static int set_up_sqlite(void **state)
     return set_up(state, url);
 }
 
+static const char *postgres_url;
+
 static int set_up_postgres(void **state)
 {
-    const char *server = getenv("ASSAY_TEST_POSTGRES");
+    const char *server = postgres_url;
     PGconn *conn = PQconnectdb(server);
     unsigned number = arc4random();
     char text[512];
@@ -253,7 +255,8 @@ int main(void)
 {
     int failures = run_on("SQLite", set_up_sqlite);
 
-    if (getenv("ASSAY_TEST_POSTGRES"))
+    postgres_url = getenv("ASSAY_TEST_POSTGRES");
+    if (postgres_url)
         return failures + run_on("PostgreSQL", set_up_postgres);
     return failures ? failures : 77;
 }
