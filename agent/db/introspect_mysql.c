@@ -21,8 +21,12 @@ static const char tables[] =
     "  FROM information_schema.views WHERE" OWN
     ") v ON view_name = CAST(table_name AS BINARY)" BY_TABLE;
 
+/* An integer's display width, which only MariaDB reports, says nothing of its values. */
 static const char columns[] =
-    "SELECT table_name, column_name, NULL, CONVERT(column_type USING utf8mb4), NULL,"
+    "SELECT table_name, column_name, NULL,"
+    "  if(data_type LIKE '%int' AND column_type <> 'tinyint(1)',"
+    "   regexp_replace(CONVERT(column_type USING utf8mb4), '[(][0-9]+[)]', ''),"
+    "   CONVERT(column_type USING utf8mb4)), NULL,"
     "  CASE WHEN generation_expression <> '' THEN 'o'"
     "   WHEN data_type IN ('tinyint', 'smallint', 'mediumint', 'int', 'bigint') THEN 'i'"
     "   WHEN data_type IN ('date', 'datetime', 'timestamp') THEN 'd'"

@@ -1,24 +1,8 @@
 /** Queries that people wrote for public databases: the guard must let every one through. */
-import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { testDatabase, testServer } from "../support/fixtures.ts";
+import { readGold } from "../support/gold.ts";
 import { hasShared, sharedPath } from "../support/paths.ts";
-
-interface Gold {
-  db: string;
-  sql: string;
-  sql_alternatives?: string[];
-}
-
-/** The gold queries of a file, by database. */
-function readGold(file: string): Map<string, string[]> {
-  const queries = new Map<string, string[]>();
-  for (const line of readFileSync(sharedPath(file), "utf8").trim().split("\n")) {
-    const { db, sql, sql_alternatives = [] } = JSON.parse(line) as Gold;
-    queries.set(db, [...(queries.get(db) ?? []), sql, ...sql_alternatives]);
-  }
-  return queries;
-}
 
 /** Runs the queries under a generated catalog, and gives the message of each that fails. */
 async function failures(url: string, queries: string[]): Promise<string[]> {
