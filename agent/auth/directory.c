@@ -101,6 +101,12 @@ static void call_back(struct waiter *waiter, const struct err *err)
     free(waiter);
 }
 
+static void rest(struct directory *directory, uint64_t ms)
+{
+    directory->state = RESTING;
+    timer_start(directory->rest, ms);
+}
+
 static void on_read(void *ctx, const struct store_accounts *accounts, const struct err *err)
 {
     struct directory *directory = ctx;
@@ -113,8 +119,7 @@ static void on_read(void *ctx, const struct store_accounts *accounts, const stru
     if (accounts)
         take_accounts(&directory->roll, accounts);
     directory->is_stale = err && (directory->is_stale || directory->current.is_announced);
-    directory->state = RESTING;
-    timer_start(directory->rest, accounts ? 0 : REST_MS);
+    rest(directory, accounts ? 0 : REST_MS);
     for (struct waiter *waiter; (waiter = next);) {
         next = STAILQ_NEXT(waiter, link);
         call_back(waiter, err);
@@ -144,7 +149,9 @@ static void on_announced(void *ctx)
     struct directory *directory = ctx;
 
     directory->next.is_announced = true;
-    read_if_due(directory);
+    /* A change made here is announced just before it brings the accounts along. */
+    if (directory->state == IDLE)
+        rest(directory, 0);
 }
 
 struct directory *directory_new(uv_loop_t *loop, struct store *store)

@@ -9,7 +9,7 @@ struct quota;
 /* In each, 0 is no limit. */
 struct quota_limits {
     unsigned turns_per_minute;
-    unsigned requests_per_minute;
+    unsigned requests_per_minute; /* The operator has no such limit. */
     uint64_t daily_tokens;
 };
 

@@ -9,6 +9,8 @@ import { startServer } from "../support/assay.ts";
 import { testServer } from "../support/fixtures.ts";
 import { makeFolder, removeFolder } from "../support/folder.ts";
 import type { Json } from "../support/json.ts";
+import { runProcess } from "../support/process.ts";
+import { switchedStore } from "../support/store.ts";
 
 const password = "correct horse battery";
 const home = makeFolder();
@@ -27,6 +29,14 @@ const statusOf = async (caller: Caller) => (await caller.get("/api/me")).status;
 const change = (name: string, fields: object) => admin.send("PATCH", `/api/users/${name}`, fields);
 const attempt = (name: string, guess: string) =>
   withHeaders(admin).post("/api/signin", { name, password: guess });
+
+async function everythingStored(): Promise<string> {
+  const url = switchedStore(home);
+  if (url) return (await runProcess("pg_dump", [url])).stdout;
+  return ["store.db", "store.db-wal"]
+    .map((file) => readFileSync(join(home, "state/assay", file), "latin1"))
+    .join();
+}
 
 describe("a user", () => {
   test("is a viewer unless told otherwise, and sees their own settings", async () => {
@@ -235,9 +245,7 @@ test("the audit log tells the story, and the store holds no secret", async () =>
     `${user.name} signout ok`,
     "admin user.change ok",
   ]);
-  const stored = ["store.db", "store.db-wal"]
-    .map((file) => readFileSync(join(home, "state/assay", file), "latin1"))
-    .join();
+  const stored = await everythingStored();
   expect(stored).toContain("$argon2id$");
   const cookie = /=(\w+)/.exec(session.headers.cookie)![1];
   for (const secret of [password, typo, user.token, admin.token, cookie])

@@ -2,7 +2,6 @@
 #include "web/api/routes.h"
 
 #include "web/api/accounts.h"
-#include "web/api/live_turn.h"
 #include "web/http/route.h"
 
 static const struct route page_route = { "GET", NULL, route_page, ANYONE };
@@ -247,14 +246,12 @@ static void on_server_closed(void *ctx)
 
 void api_turn_ended(struct api *api)
 {
-    if (api->closed && api->turn_count == 0)
-        http_close(api->server, on_server_closed, api);
+    (void)api;
 }
 
 void api_close(struct api *api, loop_cb closed, void *ctx)
 {
     api->closed = closed;
     api->closed_ctx = ctx;
-    live_turn_cancel_all(api);
-    api_turn_ended(api);
+    http_close(api->server, on_server_closed, api);
 }

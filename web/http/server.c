@@ -83,6 +83,16 @@ unsigned http_port(const struct http_server *server)
     return ntohs(address.sin6_port);
 }
 
+size_t http_exchange_count(const struct http_server *server)
+{
+    const struct connection *connection;
+    size_t count = 0;
+
+    LIST_FOREACH(connection, &server->connections, link)
+        count += connection->state == HANDLING;
+    return count;
+}
+
 void http_close(struct http_server *server, loop_cb closed, void *ctx)
 {
     struct connection *connection;

@@ -26,5 +26,7 @@ MUST_USE struct http_server *http_listen(uv_loop_t *loop, const char *host, unsi
                                          const struct http_handlers *handlers, void *ctx,
                                          struct err *err);
 unsigned http_port(const struct http_server *server);
+/* The requests that a handler holds and has not finished answering. */
+size_t http_exchange_count(const struct http_server *server);
 /* Drops every connection, and calls back once every exchange has been ended. */
 void http_close(struct http_server *server, loop_cb closed, void *ctx);
