@@ -54,7 +54,7 @@ static const struct setting table[] = {
       "An unknown user whom the proxy names becomes a viewer, and is not refused" },
     { "rate_limit", "ASSAY_RATE_LIMIT", NUMBER, AT(rate_limit), "60",
       "Questions per user and minute; 0 for no limit", 0, 1000000 },
-    { "request_limit", "ASSAY_REQUEST_LIMIT", NUMBER, AT(request_limit), "1200",
+    { "request_limit", "ASSAY_REQUEST_LIMIT", NUMBER, AT(request_limit), "6000",
       "Requests of any kind per user and minute; 0 for no limit", 0, 1000000 },
     { "daily_tokens", "ASSAY_DAILY_TOKENS", NUMBER, AT(daily_tokens), "0",
       "Model tokens per user and day; 0 for no limit", 0, UINT32_MAX },
