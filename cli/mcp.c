@@ -162,6 +162,17 @@ static bool serve(struct session *session, uv_loop_t *loop, struct err *err)
     return ok;
 }
 
+/* Unlike other commands it has limits, since a client's model can ask without end. */
+static bool open_quota(const struct settings *settings, struct agent *agent, struct err *err)
+{
+    struct quota_limits limits = { settings->rate_limit, 0, settings->daily_tokens };
+    struct awaited awaited = { .err = err };
+
+    agent->quota = quota_open(agent->loop, agent->store, limits, wire_settle, &awaited);
+    command_wait(agent->loop, &awaited.done, NULL, NULL);
+    return awaited.ok;
+}
+
 /* Where `assay serve` would be found with the same settings. */
 static struct str page_url(struct settings *settings)
 {
@@ -180,10 +191,11 @@ static int run(struct invocation *invocation)
     };
     struct err err;
 
-    bool ok = wire_agent(invocation, &agent, &err) &&
+    bool ok = wire_agent(invocation, &agent, &err) && open_quota(settings, &agent, &err) &&
               sources_find(agent.sources, session.caller.source, &account_operator, &err) &&
               source_watch(agent_source(&agent), settings->catalog_refresh_ms, &err) &&
               serve(&session, invocation->loop, &err);
+    quota_close(agent.quota);
     wire_close_agent(&agent);
     return ok ? EXIT_SUCCESS : command_fail(invocation, &err);
 }

@@ -1,13 +1,16 @@
-/** An MCP client is a model, so private mode and approval bind it. */
+/** An MCP client is a model, so private mode and approval bind it, as do roles and limits. */
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { makeUser } from "../support/accounts.ts";
 import { runAssay } from "../support/assay.ts";
 import { testDatabase, testFolder, testModel, testServer } from "../support/fixtures.ts";
 import type { Json } from "../support/json.ts";
-import { call, overHttp, toolNames } from "../support/mcp.ts";
+import { call, overHttp, overStdio, postMessage, sqlRequest, toolNames } from "../support/mcp.ts";
 import { sqlCall } from "../support/model.ts";
 import { runProcess } from "../support/process.ts";
 import { ENDLESS_SQL, REVENUE_CHART, REVENUE_SQL, useShop } from "../support/shop.ts";
+
+const shop = useShop();
 
 describe("private mode", () => {
   const SCHEMA = `
@@ -65,8 +68,6 @@ describe("private mode", () => {
 });
 
 describe("approval", () => {
-  const shop = useShop();
-
   test("no query runs on the client's say-so, and a person can approve one", async () => {
     const { model, server } = await shop.start({ env: { ASSAY_APPROVAL: "always" } });
     const client = await overHttp(server, "sdk");
@@ -103,5 +104,69 @@ describe("approval", () => {
 
     expect(cheap.structuredContent.rows).toEqual([["5"]]);
     expect(costly.content[0].text).toContain("needs a person's approval");
+  });
+});
+
+describe("accounts", () => {
+  test("a viewer may only ask, in chats of their own", async () => {
+    const { model, server } = await shop.start();
+    const viewer = await overHttp(await makeUser(server), "modern");
+    const editor = await overHttp(await makeUser(server, { role: "editor" }), "modern");
+    const [{ uri }] = (await editor.listResources()).resources;
+    model.always({ text: "Hello." });
+
+    await call(editor, "ask", { question: "An editor's secret?", chatId: "c" });
+    await call(viewer, "ask", { question: "What came before?", chatId: "c" });
+
+    expect(await toolNames(viewer)).toEqual(["ask"]);
+    for (const name of ["executeSQL", "generateChart", "executeCommand", "findValues"]) {
+      const { content } = await call(viewer, name, { sql: "SELECT 1" });
+      expect(content[0].text).toContain("is for editors");
+    }
+    expect((await viewer.listResources()).resources).toEqual([]);
+    await expect(viewer.readResource({ uri })).rejects.toThrow(/no such resource/);
+    expect((await call(editor, "executeSQL", { sql: "SELECT 1" })).isError).toBeUndefined();
+    expect(model.requests[1].raw).not.toContain("secret?");
+  });
+
+  test("no one can cancel another's call", async () => {
+    const server = await testServer({ env: shop.env() });
+    const cancellation = { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 1 } };
+    const running = postMessage(server, sqlRequest(1, ENDLESS_SQL));
+    await shop.expectLongQueries(1);
+
+    await postMessage(await makeUser(server), cancellation);
+    await postMessage(server, sqlRequest(2, "SELECT count(*) FROM generate_series(1, 500000)"));
+
+    await shop.expectLongQueries(1);
+    await postMessage(server, cancellation);
+    expect((await running).body.result.isError).toBe(true);
+  });
+
+  test.each(["http", "stdio"])("over %s, ask keeps to the rate limit", async (via) => {
+    const model = await testModel();
+    const env = { ...model.env, ASSAY_RATE_LIMIT: "1" };
+    const client = await (via === "http"
+      ? overHttp(await testServer({ env }), "sdk")
+      : overStdio("sdk", env));
+    model.enqueue({ text: "Hello." });
+
+    const asked = await Promise.all([1, 2].map(() => call(client, "ask", { question: "Well?" })));
+
+    expect(asked.filter((reply) => reply.isError)).toHaveLength(1);
+    expect(model.requests).toHaveLength(1);
+  });
+
+  test("the page can stop what ask is answering, and cannot talk over it", async () => {
+    const { model, server } = await shop.start();
+    model.enqueue({ text: "Let me", ending: "hang" });
+    const asking = call(await overHttp(server, "sdk"), "ask", { question: "Well?", chatId: "c" });
+    await expect.poll(() => model.requests).toHaveLength(1);
+
+    const second = await server.post("/api/ask", { question: "And?", chatId: "c" });
+    await server.post("/api/chat/c/stop");
+
+    expect(second.status).toBe(409);
+    expect((await asking).content[0].text).toContain("stopped");
   });
 });

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { createMysqlDatabase } from "../../support/mysql.ts";
 import { createDatabase } from "../../support/postgres.ts";
 import { runProcess } from "../../support/process.ts";
 
@@ -102,14 +103,8 @@ async function sqlite(folder: string): Promise<Engine> {
 }
 
 async function mariadb(): Promise<Engine> {
-  const url = new URL("bench", process.env.ASSAY_TEST_MYSQL);
-  const login = [`--host=${url.hostname}`, `--port=${url.port}`, `--user=${url.username}`];
-  await run(
-    "mariadb",
-    ["--no-defaults", ...login, `--password=${url.password}`],
-    `CREATE DATABASE bench; USE bench; ${schema("char(36)", "datetime")}`,
-  );
-  const plain = `${url.href.replace(/^\w+/, "mariadb")}?sslmode=disable`;
+  const { url } = await createMysqlDatabase({ sql: schema("char(36)", "datetime") });
+  const plain = `${url.replace(/^\w+/, "mariadb")}?sslmode=disable`;
   return { name: "MariaDB", assayUrl: plain, dbhubUrl: plain };
 }
 
