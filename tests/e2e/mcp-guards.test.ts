@@ -116,7 +116,8 @@ describe("accounts", () => {
     model.always({ text: "Hello." });
 
     await call(editor, "ask", { question: "An editor's secret?", chatId: "c" });
-    await call(viewer, "ask", { question: "What came before?", chatId: "c" });
+    const prying = await call(viewer, "ask", { question: "What came before?", chatId: "c" });
+    const own = await call(viewer, "ask", { question: "Hello?" });
 
     expect(await toolNames(viewer)).toEqual(["ask"]);
     for (const name of ["executeSQL", "generateChart", "executeCommand", "findValues"]) {
@@ -126,12 +127,17 @@ describe("accounts", () => {
     expect((await viewer.listResources()).resources).toEqual([]);
     await expect(viewer.readResource({ uri })).rejects.toThrow(/no such resource/);
     expect((await call(editor, "executeSQL", { sql: "SELECT 1" })).isError).toBeUndefined();
-    expect(model.requests[1].raw).not.toContain("secret?");
+    expect(prying.isError).toBe(true);
+    expect(own.structuredContent.answer).toBe("Hello.");
   });
 
   test("no one can cancel another's call", async () => {
     const server = await testServer({ env: shop.env() });
-    const cancellation = { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 1 } };
+    const cancellation = {
+      jsonrpc: "2.0",
+      method: "notifications/cancelled",
+      params: { requestId: 1 },
+    };
     const running = postMessage(server, sqlRequest(1, ENDLESS_SQL));
     await shop.expectLongQueries(1);
 
@@ -157,16 +163,19 @@ describe("accounts", () => {
     expect(model.requests).toHaveLength(1);
   });
 
-  test("the page can stop what ask is answering, and cannot talk over it", async () => {
+  test("a chat takes one question at a time, whichever way it comes", async () => {
     const { model, server } = await shop.start();
-    model.enqueue({ text: "Let me", ending: "hang" });
-    const asking = call(await overHttp(server, "sdk"), "ask", { question: "Well?", chatId: "c" });
+    const client = await overHttp(server, "sdk");
+    const gate = Promise.withResolvers<void>();
+    model.enqueue({ text: ["Let me ", "see."], pauseUntil: gate.promise });
+    const asking = call(client, "ask", { question: "Well?", chatId: "c" });
     await expect.poll(() => model.requests).toHaveLength(1);
 
-    const second = await server.post("/api/ask", { question: "And?", chatId: "c" });
-    await server.post("/api/chat/c/stop");
+    const question = { question: "And?", chatId: "c" };
+    expect((await server.post("/api/ask", question)).status).toBe(409);
+    expect((await call(client, "ask", question)).isError).toBe(true);
+    gate.resolve();
 
-    expect(second.status).toBe(409);
-    expect((await asking).content[0].text).toContain("stopped");
+    expect((await asking).structuredContent.answer).toBe("Let me see.");
   });
 });

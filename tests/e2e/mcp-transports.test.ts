@@ -99,7 +99,10 @@ describe("over HTTP", () => {
 
   test("shutting down stores a running question as stopped", async () => {
     const home = testFolder();
-    const { model, server, settings } = await shop.start({ home, env: { ASSAY_SHUTDOWN_GRACE_MS: "0" } });
+    const { model, server, settings } = await shop.start({
+      home,
+      env: { ASSAY_SHUTDOWN_GRACE_MS: "0" },
+    });
     model.enqueue({ text: "Let me", ending: "hang" });
     const running = [ASK, sqlRequest(2, ENDLESS_SQL)].map((one) => postMessage(server, one));
     const ended = Promise.allSettled(running);
