@@ -1,12 +1,21 @@
 /* assay catalog search */
+#include "agent/semantic/gists.h"
 #include "agent/tools/search.h"
 #include "base/log.h"
-#include "catalog/search.h"
+#include "catalog/lookup.h"
+#include "cli/embeddings.h"
 #include "cli/terminal.h"
 #include "cli/wiring.h"
 
-static void write_ranking(struct buf *out, const struct source *source, struct str question,
-                          size_t limit)
+struct search {
+    struct invocation *invocation;
+    struct gists_request request;
+    size_t limit;
+    bool done;
+};
+
+static void write_ranking(struct buf *out, const struct source *source,
+                          struct search_question question, size_t limit)
 {
     struct search_hit *hits = mem_zalloc(limit * sizeof(*hits));
     size_t count = search_tables(source_catalog(source), question, hits, limit);
@@ -14,7 +23,7 @@ static void write_ranking(struct buf *out, const struct source *source, struct s
 
     for (size_t i = 0; i < count; i++, line.len = 0) {
         buf_printf(&line, "%.2f  ", hits[i].score);
-        search_write_name(&line, hits[i].table, source_default_schema(source));
+        lookup_write_name(&line, hits[i].table, source_default_schema(source));
         buf_printf(&line, "  %.*s", STR_ARG(hits[i].table->path));
         terminal_add_text(out, str_trim(buf_str(&line)), false);
         buf_putc(out, '\n');
@@ -25,11 +34,49 @@ static void write_ranking(struct buf *out, const struct source *source, struct s
     free(hits);
 }
 
+static void print(void *ctx, const float *nearness)
+{
+    struct search *search = ctx;
+    const struct source *source = search->request.source;
+    struct search_question question = { search->request.question, nearness };
+    struct buf out = { 0 };
+
+    if (search->invocation->json) {
+        search_write_json(&out, source_catalog(source), source_default_schema(source), question,
+                          search->limit);
+        buf_putc(&out, '\n');
+    } else {
+        write_ranking(&out, source, question, search->limit);
+    }
+    command_print(&out);
+    search->done = true;
+}
+
+static bool search_and_print(struct search *search, struct err *err)
+{
+    struct invocation *invocation = search->invocation;
+    struct semantic *semantic = NULL;
+
+    if (!embedder_configured(&invocation->settings.embedding)) {
+        print(search, NULL);
+        return true;
+    }
+
+    struct store *store = wire_store(invocation, err);
+    bool ok = store && embeddings_wire(invocation, store, &semantic, err);
+    if (ok)
+        command_wait(invocation->loop, &search->done, gists_cancel,
+                     gists_compare(semantic, &search->request, print, search));
+    embeddings_close(invocation->loop, semantic);
+    store_close(store);
+    return ok;
+}
+
 static int run(struct invocation *invocation)
 {
     const char *limit_text = command_option(invocation, "limit");
     uint64_t limit = SEARCH_USUAL_LIMIT;
-    struct buf question = { 0 }, out = { 0 };
+    struct buf question = { 0 };
     struct source *source = NULL;
     struct err err;
 
@@ -42,14 +89,11 @@ static int run(struct invocation *invocation)
               search_check_query(buf_str(&question), &err) &&
               (source = wire_source(invocation, &err)) &&
               wire_await_source(invocation->loop, source, SOURCE_NEEDS_CATALOG, &err);
-    if (ok && invocation->json) {
-        search_write_json(&out, source_catalog(source), source_default_schema(source),
-                          buf_str(&question), limit);
-        buf_putc(&out, '\n');
-    } else if (ok) {
-        write_ranking(&out, source, buf_str(&question), limit);
+    if (ok) {
+        struct gists_request request = { source, source_catalog(source), buf_str(&question), true };
+
+        ok = search_and_print(&(struct search){ invocation, request, limit }, &err);
     }
-    command_print(&out);
     source_close(source);
     buf_free(&question);
     return ok ? EXIT_SUCCESS : command_fail(invocation, &err);

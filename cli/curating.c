@@ -11,7 +11,6 @@
 #include "cli/terminal.h"
 #include "cli/wiring.h"
 
-#define CLEAR_LINE "\r\033[K"
 #define GO_ON "Run `assay catalog sync --describe` to draft the rest."
 
 struct run {
@@ -90,7 +89,7 @@ static void on_progress(void *ctx, size_t done, size_t total)
     const struct run *run = ctx;
 
     if (run->shows_progress)
-        fprintf(stderr, CLEAR_LINE "%s: %zu%%", run->activity, 100 * done / total);
+        fprintf(stderr, TERMINAL_CLEAR_LINE "%s: %zu%%", run->activity, 100 * done / total);
 }
 
 static void on_done(void *ctx, const struct err *err)
@@ -102,7 +101,7 @@ static void on_done(void *ctx, const struct err *err)
     if (err)
         run->err = *err;
     if (run->shows_progress)
-        fputs(CLEAR_LINE, stderr);
+        fputs(TERMINAL_CLEAR_LINE, stderr);
 }
 
 static bool prepare_model(struct run *run)

@@ -240,20 +240,20 @@ static void write_tables(struct brief *b, struct buf *out, size_t room)
     end_section(&section, "tables");
 }
 
-void search_write_matches(struct buf *out, const struct catalog *catalog, struct str question,
-                          size_t max_tokens)
+void search_write_matches(struct buf *out, const struct catalog *catalog,
+                          struct search_question question, size_t max_tokens)
 {
     static const char nothing[] = "No table matches these words. Try others, or read the files.\n";
     struct brief b = { .catalog = catalog };
     struct buf extras = { 0 };
     size_t room = TOKENS_TO_BYTES(max_tokens);
 
-    question = utf8_prefix(question, SEARCH_MAX_QUESTION_BYTES);
-    likeness_start(&b.likeness, question);
+    question.text = utf8_prefix(question.text, SEARCH_MAX_QUESTION_BYTES);
+    likeness_start(&b.likeness, question.text);
     b.hit_count = search_tables(catalog, question, b.hits, MAX_TABLES);
     write_joins(&b, &extras, room / 6);
     write_terms(&b, &extras, room / 6);
-    write_queries(&b, &extras, question, room / 6);
+    write_queries(&b, &extras, question.text, room / 6);
     write_tables(&b, out, room - extras.len);
     if (!b.hit_count && extras.len + strlen(nothing) <= room)
         buf_puts(out, nothing);
@@ -264,8 +264,8 @@ void search_write_matches(struct buf *out, const struct catalog *catalog, struct
     likeness_free(&b.likeness);
 }
 
-void search_write_brief(struct buf *out, const struct catalog *catalog, struct str question,
-                        size_t max_tokens)
+void search_write_brief(struct buf *out, const struct catalog *catalog,
+                        struct search_question question, size_t max_tokens)
 {
     if (!catalog->digest_is_whole)
         search_write_matches(out, catalog, question, max_tokens);

@@ -60,13 +60,14 @@ static double worth_of(const struct picker *p, const struct candidate *candidate
 
     for (size_t i = 0; i < p->clues.count; i++) {
         if (candidate->strengths[i] > candidate->covered[i])
-            open += p->clues.items[i].weight * (candidate->strengths[i] - candidate->covered[i]);
+            open += p->clues.items[i].weight * (candidate->strengths[i] - candidate->covered[i]) /
+                    scored->most_cover;
     }
 
     double merit = scored->merit * (1 - REPEAT_PENALTY * candidate->repeats) *
                    (1 + FAMILY_WEIGHT * candidate->related);
-    return scored->area_chance * (merit + OPEN_CLUES_WEIGHT * open / scored->most_cover +
-                                  JOINED_WEIGHT * candidate->joined);
+    return scored->area_chance *
+           (merit + OPEN_CLUES_WEIGHT * open + JOINED_WEIGHT * candidate->joined);
 }
 
 static void note_pick(const struct picker *p, struct candidate *candidate,
@@ -117,15 +118,15 @@ static uint32_t pick_next(struct picker *p, double *worth)
     return pick.scored.table;
 }
 
-size_t search_tables(const struct catalog *catalog, struct str question, struct search_hit *hits,
-                     size_t max)
+size_t search_tables(const struct catalog *catalog, struct search_question question,
+                     struct search_hit *hits, size_t max)
 {
     struct arena arena = { 0 };
     struct picker p = {
         .index = catalog->index,
-        .clues = clues_find(&arena, catalog, utf8_prefix(question, SEARCH_MAX_QUESTION_BYTES)),
+        .clues = clues_find(&arena, catalog, utf8_prefix(question.text, SEARCH_MAX_QUESTION_BYTES)),
     };
-    struct scores scores = scores_find(&arena, catalog, p.clues);
+    struct scores scores = scores_find(&arena, catalog, p.clues, question.nearness);
     size_t count = min_size(scores.count, max);
 
     fill_pool(&p, &arena, scores, catalog->table_count);

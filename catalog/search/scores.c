@@ -20,7 +20,16 @@
 /* Shared by all of an area's tables: in a small area, any of them may be needed. */
 #define MEMBERSHIP_WEIGHT 0.3
 
+/* Nearness of meaning, where it is known. It fades by a factor of e for each so many standard
+ * deviations behind the nearest table. It is good at telling areas apart; within one, words do
+ * better, so it only orders the tables that they leave. */
+#define MEANING_WEIGHT 0.03
+#define MEANING_FADE 1.5
+#define AREA_MEANING_WEIGHT 0.5
+#define AREA_MEANING_FADE 3.0
+
 struct table_sums {
+    double nearness;    /* In standard deviations above the farthest table. */
     double cover;       /* Of the clues, by their weight alone. */
     double local_match; /* The same, by their rarity in its area. */
     double wide_match;  /* The same, by their rarity in the catalog. */
@@ -42,6 +51,7 @@ struct scorer {
     struct table_sums *tables;
     struct area_sums *areas;
     double total_weight;
+    double nearest; /* 0 where meanings are not known. */
 };
 
 static struct area_sums *area_of(const struct scorer *s, size_t table)
@@ -108,6 +118,36 @@ static void weigh_clue(struct scorer *s, const struct clue *clue)
     weigh_areas(s, clue->weight);
 }
 
+/* Models differ in how widely their similarities spread, so only the spread is used. */
+static void weigh_meanings(struct scorer *s, const float *nearness)
+{
+    double count = (double)s->catalog->visible_table_count, sum = 0, squares = 0, least = 1;
+
+    for (size_t i = 0; i < s->catalog->table_count; i++) {
+        if (s->catalog->tables[i].hidden)
+            continue;
+        sum += nearness[i];
+        squares += (double)nearness[i] * nearness[i];
+        least = fmin(least, nearness[i]);
+    }
+
+    double deviation = sqrt(squares / count - pow(sum / count, 2));
+    for (size_t i = 0; i < s->catalog->table_count && deviation > 0; i++) {
+        struct table_sums *table = &s->tables[i], *best = &area_of(s, i)->best;
+
+        if (s->catalog->tables[i].hidden)
+            continue;
+        table->nearness = (nearness[i] - least) / deviation;
+        best->nearness = fmax(best->nearness, table->nearness);
+        s->nearest = fmax(s->nearest, table->nearness);
+    }
+}
+
+static double faded(double nearness, double nearest, double fade)
+{
+    return nearness > 0 ? exp((nearness - nearest) / fade) : 0;
+}
+
 static void score_own_words(struct scorer *s)
 {
     /* Short of 1, since the shares of a name are rounded. */
@@ -123,10 +163,10 @@ static void score_own_words(struct scorer *s)
     for (size_t i = 0; i < s->catalog->table_count; i++) {
         struct table_sums *table = &s->tables[i], *best = &area_of(s, i)->best;
 
-        if (table->cover == 0)
-            continue;
-        table->own =
-            table->local_match / best->local_match + NAMED_WEIGHT * pow(fmin(table->named, 1), 2);
+        table->own = MEANING_WEIGHT * faded(table->nearness, best->nearness, MEANING_FADE);
+        if (table->cover > 0)
+            table->own += table->local_match / best->local_match +
+                          NAMED_WEIGHT * pow(fmin(table->named, 1), 2);
         if (s->index->tables[i].is_copy && table->spelt_out < whole_name)
             table->own *= COPY_SHARE;
         best->own = fmax(best->own, table->own);
@@ -167,22 +207,37 @@ static int compare_scores(const void *a, const void *b)
     return (left->table > right->table) - (left->table < right->table);
 }
 
+/* Leaves each area's evidence as a share of the best. */
+static void scale_evidence(struct scorer *s)
+{
+    double best = 0;
+
+    for (size_t i = 0; i < s->index->area_count; i++)
+        best = fmax(best, s->areas[i].evidence);
+    for (size_t i = 0; i < s->index->area_count && best > 0; i++)
+        s->areas[i].evidence /= best;
+}
+
 static struct scores list_scores(struct arena *arena, struct scorer *s)
 {
     struct scores scores = { ARENA_NEW(arena, struct scored_table, s->catalog->table_count) };
-    double focus = FOCUS * pow(s->total_weight / USUAL_WEIGHT, FOCUS_GROWTH), best_evidence = 0;
+    double weight = s->total_weight > 0 ? s->total_weight : USUAL_WEIGHT;
+    double focus = FOCUS * pow(weight / USUAL_WEIGHT, FOCUS_GROWTH);
 
-    for (size_t i = 0; i < s->index->area_count; i++) {
+    for (size_t i = 0; i < s->index->area_count; i++)
         s->areas[i].evidence += MEETING_WEIGHT * s->areas[i].best.wide_match;
-        best_evidence = fmax(best_evidence, s->areas[i].evidence);
-    }
+    scale_evidence(s);
+    for (size_t i = 0; i < s->index->area_count; i++)
+        s->areas[i].evidence +=
+            AREA_MEANING_WEIGHT * faded(s->areas[i].best.nearness, s->nearest, AREA_MEANING_FADE);
+    scale_evidence(s);
     for (uint32_t i = 0; i < s->catalog->table_count; i++) {
         const struct area_sums *area = area_of(s, i);
 
         if (s->tables[i].merit > 0)
             scores.items[scores.count++] = (struct scored_table){
                 .table = i,
-                .area_chance = pow(area->evidence / best_evidence, focus),
+                .area_chance = pow(area->evidence, focus),
                 .merit = s->tables[i].merit / area->best.merit,
                 .most_cover = area->best.cover,
             };
@@ -191,7 +246,8 @@ static struct scores list_scores(struct arena *arena, struct scorer *s)
     return scores;
 }
 
-struct scores scores_find(struct arena *arena, const struct catalog *catalog, struct clues clues)
+struct scores scores_find(struct arena *arena, const struct catalog *catalog, struct clues clues,
+                          const float *nearness)
 {
     struct scorer s = {
         .catalog = catalog,
@@ -202,6 +258,8 @@ struct scores scores_find(struct arena *arena, const struct catalog *catalog, st
 
     for (size_t i = 0; i < clues.count; i++)
         weigh_clue(&s, &clues.items[i]);
+    if (nearness)
+        weigh_meanings(&s, nearness);
     score_own_words(&s);
     score_joins(&s);
     return list_scores(arena, &s);

@@ -16,5 +16,6 @@ struct scores {
     size_t count;
 };
 
-/* They live in the arena. Tables of an area that no clue touches are left out. */
-struct scores scores_find(struct arena *arena, const struct catalog *catalog, struct clues clues);
+/* They live in the arena. Without nearness, tables of an area that no clue touches are left out. */
+struct scores scores_find(struct arena *arena, const struct catalog *catalog, struct clues clues,
+                          const float *nearness);

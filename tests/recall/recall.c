@@ -54,7 +54,7 @@ static void print_miss(const cJSON *entry, const struct search_hit *hits, size_t
 static void measure(struct tally *tally, const struct catalog *catalog, const cJSON *entry,
                     bool print_misses)
 {
-    struct str question = json_get_str(entry, "question");
+    struct search_question question = { json_get_str(entry, "question") };
     struct search_hit hits[TOP];
     struct buf brief = { 0 };
     bool found = true;

@@ -21,3 +21,5 @@ void assert_snapshot_file(const struct catalog *catalog, const char *path, const
 
 /* In any case. */
 void assert_str_lacks(struct str actual, const char *part);
+
+#define BY_WORDS(text) ((struct search_question){ text })

@@ -9,8 +9,8 @@ static void assert_absent(const struct catalog *catalog, const char *word)
 
     read_snapshot(&seen, catalog);
     buf_add(&seen, catalog_digest(catalog));
-    search_write_matches(&seen, catalog, STR("people orders pay"), SEARCH_BRIEF_TOKENS);
-    search_write_matches(&seen, catalog, str_of(word), SEARCH_BRIEF_TOKENS);
+    search_write_matches(&seen, catalog, BY_WORDS(STR("people orders pay")), SEARCH_BRIEF_TOKENS);
+    search_write_matches(&seen, catalog, BY_WORDS(str_of(word)), SEARCH_BRIEF_TOKENS);
     for (size_t i = 0; i < count; i++)
         buf_add(&seen, queries[i].sql);
     assert_str_lacks(buf_str(&seen), word);
@@ -98,7 +98,7 @@ TEST(nothing_that_names_hidden_things_is_left)
 
     for (size_t i = 0; i < ARRAY_LEN(words); i++)
         assert_absent(catalog, words[i]);
-    assert_int_equal(search_tables(catalog, STR("bonus fiscal 工资"), hits, 4), 0);
+    assert_int_equal(search_tables(catalog, BY_WORDS(STR("bonus fiscal 工资")), hits, 4), 0);
     assert_snapshot_file(catalog, "glossary.md", "## Pay\nSee below.\n## Kept\n- one\n- two\n");
     assert_str_has(catalog_digest(catalog), "Keep me");
     assert_str_has(catalog_digest(catalog), "orders.buyer = people.id");

@@ -106,7 +106,7 @@ TEST(tables_are_found_by_every_kind_of_clue)
     struct search_hit hit;
 
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-        if (!search_tables(*state, str_of(cases[i][0]), &hit, 1))
+        if (!search_tables(*state, BY_WORDS(str_of(cases[i][0])), &hit, 1))
             fail_msg("nothing for \"%s\"", cases[i][0]);
         assert_str(hit.table->name, cases[i][1]);
     }
@@ -115,7 +115,8 @@ TEST(tables_are_found_by_every_kind_of_clue)
 TEST(the_table_between_two_others_is_found)
 {
     struct search_hit hits[TOP];
-    size_t count = search_tables(*state, STR("Which actors played in most films?"), hits, TOP);
+    size_t count =
+        search_tables(*state, BY_WORDS(STR("Which actors played in most films?")), hits, TOP);
 
     assert_true(count >= 3);
     assert_str(hits[2].table->name, "xref");
@@ -125,10 +126,10 @@ TEST(scores_fall_and_any_number_may_be_asked_for)
 {
     static struct search_hit hits[FILLERS];
 
-    assert_int_equal(search_tables(*state, STR("filler"), hits, FILLERS), FILLERS);
+    assert_int_equal(search_tables(*state, BY_WORDS(STR("filler")), hits, FILLERS), FILLERS);
     for (size_t i = 0; i < FILLERS; i++)
         assert_true(hits[i].score > 0 && hits[i].score <= (i ? hits[i - 1].score : 1));
-    assert_int_equal(search_tables(*state, STR("filler"), hits, 0), 0);
+    assert_int_equal(search_tables(*state, BY_WORDS(STR("filler")), hits, 0), 0);
 }
 
 TEST(a_question_with_no_clue_finds_nothing)
@@ -136,9 +137,9 @@ TEST(a_question_with_no_clue_finds_nothing)
     struct search_hit hits[TOP];
     struct buf brief = { 0 };
 
-    assert_int_equal(search_tables(*state, (struct str){ 0 }, hits, TOP), 0);
-    assert_int_equal(search_tables(*state, STR("what is the \xFF\0 zzz?"), hits, TOP), 0);
-    search_write_brief(&brief, *state, STR("zzz"), SEARCH_BRIEF_TOKENS);
+    assert_int_equal(search_tables(*state, BY_WORDS(str_of(NULL)), hits, TOP), 0);
+    assert_int_equal(search_tables(*state, BY_WORDS(STR("what is the \xFF\0 zzz?")), hits, TOP), 0);
+    search_write_brief(&brief, *state, BY_WORDS(STR("zzz")), SEARCH_BRIEF_TOKENS);
     assert_str_has(buf_str(&brief), "No table matches");
     buf_free(&brief);
 }
@@ -147,7 +148,8 @@ TEST(the_brief_holds_what_the_question_needs)
 {
     struct buf brief = { 0 };
 
-    search_write_brief(&brief, *state, STR("weekly downtime and churn of actors in films"),
+    search_write_brief(&brief, *state,
+                       BY_WORDS(STR("weekly downtime and churn of actors in films")),
                        SEARCH_BRIEF_TOKENS);
     assert_str_has(buf_str(&brief), "Table actors\n id\n");
     assert_str_has(buf_str(&brief), "xref.a = actors.id (N:1)");
@@ -162,12 +164,12 @@ TEST(the_brief_keeps_to_its_budget_and_says_what_it_cut)
     struct buf brief = { 0 };
 
     for (size_t tokens = 0; tokens < 1000; tokens += 37) {
-        search_write_brief(&brief, *state, question, tokens);
+        search_write_brief(&brief, *state, BY_WORDS(question), tokens);
         assert_true(brief.len <= tokens * 7 / 2);
         assert_true(utf8_valid(buf_str(&brief)));
         brief.len = 0;
     }
-    search_write_brief(&brief, *state, question, SEARCH_BRIEF_TOKENS);
+    search_write_brief(&brief, *state, BY_WORDS(question), SEARCH_BRIEF_TOKENS);
     assert_str_has(buf_str(&brief), " happiness int\n");
     assert_str_has(buf_str(&brief), "more of its 901 columns are in tables/");
     assert_true(catalog_digest(*state).len + brief.len < FIRST_REQUEST_BYTES);
@@ -181,9 +183,9 @@ TEST(a_whole_digest_needs_no_brief)
     struct catalog *catalog = load_files(FILES("tables/t.yaml", "name: orders"));
     struct buf text = { 0 };
 
-    search_write_brief(&text, catalog, STR("orders"), SEARCH_BRIEF_TOKENS);
+    search_write_brief(&text, catalog, BY_WORDS(STR("orders")), SEARCH_BRIEF_TOKENS);
     assert_int_equal(text.len, 0);
-    search_write_matches(&text, catalog, STR("orders"), SEARCH_BRIEF_TOKENS);
+    search_write_matches(&text, catalog, BY_WORDS(STR("orders")), SEARCH_BRIEF_TOKENS);
     assert_str_has(buf_str(&text), "Table orders");
     buf_free(&text);
     catalog_unref(catalog);

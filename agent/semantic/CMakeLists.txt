@@ -1,0 +1,1 @@
+assay_module(semantic source llm store)
