@@ -36,7 +36,7 @@ struct command {
 };
 
 extern const struct command command_serve, command_ask, command_sql, command_sh,
-    command_catalog_search, command_eval, command_doctor;
+    command_catalog_search, command_eval, command_embed, command_doctor;
 extern const struct command command_mcp;
 extern const struct command command_user_add, command_user_list, command_user_set,
     command_user_remove, command_token_create, command_token_list, command_token_revoke;

@@ -1,5 +1,6 @@
 /* assay doctor */
 #include "base/json_write.h"
+#include "cli/embeddings.h"
 #include "cli/terminal.h"
 #include "cli/wiring.h"
 
@@ -210,6 +211,13 @@ static void check_model(struct doctor *doctor)
     }
 }
 
+static void report_embeddings(void *doctor, const char *name, const struct err *finding)
+{
+    enum verdict fault = finding->code == ERR_STALE ? WARNING : FAILED;
+
+    report(doctor, name, finding->code == ERR_NONE ? OK : fault, finding);
+}
+
 static int run(struct invocation *invocation)
 {
     struct doctor doctor = { .invocation = invocation };
@@ -221,6 +229,7 @@ static int run(struct invocation *invocation)
     if (invocation->settings.prompts)
         check_prompts(&doctor, invocation->settings.prompts);
     check_model(&doctor);
+    embeddings_examine(invocation, report_embeddings, &doctor);
     if (invocation->json) {
         buf_printf(&out, "{\"ok\":%s,\"checks\":[%s]}\n", doctor.failed ? "false" : "true",
                    buf_cstr(&doctor.checks));

@@ -41,6 +41,7 @@ struct settings {
     unsigned log_format; /* An enum log_format. */
     bool logs_requests;
     struct llm_settings llm;
+    struct llm_vendor_settings embedding;
 
     struct arena arena;
 };

@@ -5,6 +5,7 @@
 
 #include "agent/db/url.h"
 #include "cli/demo.h"
+#include "cli/embeddings.h"
 
 /* Assay's folder under an XDG base folder, or NULL if there is no home. */
 static const char *own_folder(struct arena *arena, const char *variable, const char *in_home)
@@ -157,7 +158,9 @@ bool wire_agent(struct invocation *invocation, struct agent *agent, struct err *
     struct source *source;
     if (!wire_model(invocation, &agent->llm, err) ||
         !(agent->prompts = prompts_load(invocation->settings.prompts, err)) ||
-        !(agent->store = wire_store(invocation, err)) || !(source = wire_source(invocation, err)))
+        !(agent->store = wire_store(invocation, err)) ||
+        !embeddings_wire(invocation, agent->store, &agent->semantic, err) ||
+        !(source = wire_source(invocation, err)))
         return false;
     sources_add(agent->sources, source);
     return true;
@@ -165,6 +168,7 @@ bool wire_agent(struct invocation *invocation, struct agent *agent, struct err *
 
 void wire_close_agent(struct agent *agent)
 {
+    embeddings_close(agent->loop, agent->semantic);
     sources_close(agent->sources);
     store_close(agent->store);
     prompts_free(agent->prompts);

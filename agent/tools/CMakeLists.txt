@@ -1,1 +1,1 @@
-assay_module(tools source sandbox llm)
+assay_module(tools semantic sandbox llm)

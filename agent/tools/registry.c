@@ -1,13 +1,13 @@
 #include "agent/tools/tool.h"
 
 static const struct tool *const tools[] = {
-    &tool_sql, &tool_command, &tool_search, &tool_values, &tool_chart, &tool_question,
+    &tool_sql, &tool_command, &tool_search, &tool_values, &tool_nearby, &tool_chart, &tool_question,
 };
 _Static_assert(ARRAY_LEN(tools) <= TOOLS_MAX_COUNT, "raise TOOLS_MAX_COUNT");
 
 static bool is_offered(const struct tool *tool, unsigned policy)
 {
-    return (tool->withheld_by & policy) == 0;
+    return (tool->withheld_by & policy) == 0 && (tool->needs & ~policy) == 0;
 }
 
 size_t tools_list(unsigned policy, struct llm_tool list[TOOLS_MAX_COUNT])

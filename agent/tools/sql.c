@@ -2,7 +2,7 @@
 #include "agent/tools/preview.h"
 #include "agent/tools/tool.h"
 
-static void on_result(void *ctx, struct sql_result *result, const struct err *err)
+void tool_give_result(void *ctx, struct sql_result *result, const struct err *err)
 {
     struct tool_call *call = ctx;
 
@@ -40,7 +40,7 @@ static void start(struct tool_call *call)
     struct str sql;
 
     if (tool_text_argument(call, "sql", &sql))
-        tool_query(call, sql, on_result);
+        tool_query(call, sql, tool_give_result);
 }
 
 void tool_cancel_sql(struct tool_call *call)

@@ -36,6 +36,7 @@ struct tool {
     const char *schema;
     enum tool_product product;
     unsigned withheld_by; /* Policy flags. */
+    unsigned needs;
     /* Leads to one tool_finish, now or later. */
     void (*start)(struct tool_call *call);
     /* NULL for a tool that always finishes inside start. */
@@ -50,7 +51,7 @@ struct tool {
     "\"required\":[" required ",\"explanation\"]}"
 
 extern const struct tool tool_command, tool_search, tool_values, tool_sql, tool_chart,
-    tool_question;
+    tool_question, tool_nearby;
 
 /* NULL, with an error that lists the tools, if the policy offers none of that name. */
 const struct tool *tool_find(struct str name, unsigned policy, struct err *err);
@@ -59,5 +60,7 @@ void tool_finish(struct tool_call *call, const struct err *err);
 MUST_USE bool tool_text_argument(struct tool_call *call, const char *name, struct str *value);
 /* Runs a statement through the gateway as the call's op, and audits it. The ctx is the call. */
 void tool_query(struct tool_call *call, struct str sql, sql_cb done);
+/* An sql_cb that finishes the call in ctx with the result. */
+void tool_give_result(void *ctx, struct sql_result *result, const struct err *err);
 /* The cancel of a tool whose op is a statement in the gateway. */
 void tool_cancel_sql(struct tool_call *call);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/llm/llm.h"
-#include "agent/source/source.h"
+#include "agent/semantic/semantic.h"
 #include "agent/store/audit.h"
 #include "agent/tools/outline.h"
 #include "sandbox/jail.h"
@@ -14,11 +14,12 @@
 
 /* Flags that narrow what a model is offered and told. */
 enum tool_policy {
-    TOOLS_PRIVATE = 1,  /* No value from the database reaches it. */
-    TOOLS_APPROVED = 2, /* Its queries may need approval, so no tool composes one for it. */
-    TOOLS_PLAIN = 4,    /* No search, asking back or checks: a baseline to measure against. */
-    TOOLS_SEES_ALL = 8, /* Its prompt holds the whole catalog, so a search finds nothing new. */
-    TOOLS_OUTSIDE = 64, /* It is an MCP client: it has its own user, and gets whole results. */
+    TOOLS_PRIVATE = 1,   /* No value from the database reaches it. */
+    TOOLS_APPROVED = 2,  /* Its queries may need approval, so no tool composes one for it. */
+    TOOLS_PLAIN = 4,     /* No search, asking back or checks: a baseline to measure against. */
+    TOOLS_SEES_ALL = 8,  /* Its prompt holds the whole catalog, so a search finds nothing new. */
+    TOOLS_OUTSIDE = 64,  /* It is an MCP client: it has its own user, and gets whole results. */
+    TOOLS_INDEXED = 128, /* Some column can be searched by meaning. */
 };
 
 /* What the calls of one turn share. It outlives them. */
@@ -27,7 +28,8 @@ struct tool_context {
     struct source *source;
     struct catalog *catalog; /* The turn's own revision. */
     struct jail *jail;
-    struct str user; /* The account's id. */
+    struct semantic *semantic; /* NULL without an embeddings endpoint. */
+    struct str user;           /* The account's id. */
     struct actor actor;
     unsigned policy;
     struct outlines results; /* Of the whole chat. */

@@ -3,12 +3,11 @@
 #include <utf8proc.h>
 
 #include "agent/db/dialect.h"
-#include "agent/tools/search.h"
 #include "agent/tools/tool.h"
 #include "base/json_write.h"
 #include "base/nearest.h"
 #include "base/utf8.h"
-#include "catalog/describe.h"
+#include "catalog/lookup.h"
 #include "catalog/unicode.h"
 
 #define MAX_TEXT 200
@@ -22,37 +21,6 @@ struct candidate {
     size_t row;
     size_t distance; /* SIZE_MAX if it is not close. */
 };
-
-static struct str unquoted(struct str name)
-{
-    name = str_trim(name);
-    bool quoted =
-        name.len > 2 && strchr("\"`", name.ptr[0]) && name.ptr[name.len - 1] == name.ptr[0];
-    return quoted ? str_slice(name, 1, name.len - 1) : name;
-}
-
-/* The name as the model was shown it wins; then schema.table, or the bare name, in any case. */
-static const struct catalog_table *find_table(const struct tool_context *context, struct str name)
-{
-    size_t count;
-    const struct catalog_table *tables = catalog_tables(context->catalog, &count), *near = NULL;
-    struct buf shown = { 0 }, full = { 0 };
-    bool exact = false;
-
-    for (size_t i = 0; i < count && !exact; i++, shown.len = full.len = 0) {
-        if (tables[i].hidden)
-            continue;
-        describe_table_name(&shown, &tables[i]);
-        search_write_name(&full, &tables[i], source_default_schema(context->source));
-        exact = str_eq(buf_str(&shown), name) || str_eq(buf_str(&full), name);
-        if (exact || (!near && (str_eq_nocase(buf_str(&full), name) ||
-                                str_eq_nocase(tables[i].name, unquoted(name)))))
-            near = &tables[i];
-    }
-    buf_free(&shown);
-    buf_free(&full);
-    return near;
-}
 
 static void add_test(struct buf *sql, enum db_engine engine, struct str part, unsigned weight)
 {
@@ -75,19 +43,20 @@ static void add_test(struct buf *sql, enum db_engine engine, struct str part, un
 static void write_query(struct buf *sql, const struct tool_context *context, struct str table_name,
                         struct str column_name, struct str text)
 {
-    const struct catalog_table *table = find_table(context, table_name);
+    const struct catalog_table *table =
+        lookup_table(context->catalog, source_default_schema(context->source), table_name);
     const struct catalog_column *column =
-        table ? catalog_find_column(table, unquoted(column_name)) : NULL;
+        table ? catalog_find_column(table, lookup_unquoted(column_name)) : NULL;
     enum db_engine engine = db_engine(source_db(context->source));
 
     buf_puts(sql, "SELECT value, n FROM (SELECT CAST(t.");
-    buf_add_quoted(sql, column ? column->name : unquoted(column_name), '"');
+    buf_add_quoted(sql, column ? column->name : lookup_unquoted(column_name), '"');
     buf_printf(sql, " AS %s) AS value, count(*) AS n FROM ", dialect_text_type(engine));
     if (table && table->schema.len && engine == DB_POSTGRES) {
         buf_add_quoted(sql, table->schema, '"');
         buf_putc(sql, '.');
     }
-    buf_add_quoted(sql, table ? table->name : unquoted(table_name), '"');
+    buf_add_quoted(sql, table ? table->name : lookup_unquoted(table_name), '"');
     buf_puts(sql, " t GROUP BY 1) counted WHERE value IS NOT NULL ORDER BY ");
     add_test(sql, engine, text, MAX_RUNS);
     for (size_t runs = 0; runs < MAX_RUNS && utf8_count(text) >= RUN_LENGTH; runs++) {

@@ -103,6 +103,20 @@ static struct str transcript_key(struct turn *turn)
                         turn->tools.policy, hash);
 }
 
+/* Offers semanticSearch where it can run, and says on what. */
+static struct str offer_semantic_search(struct turn *turn)
+{
+    struct tool_context *tools = &turn->tools;
+    struct buf columns = { 0 };
+
+    if ((tools->policy & (TOOLS_APPROVED | TOOLS_PLAIN)) ||
+        !semantic_write_columns(&columns, tools->semantic, tools->source, tools->catalog))
+        return STR("");
+    tools->policy |= TOOLS_INDEXED;
+    return render(turn, "semantic.md",
+                  (struct prompt_value[]){ { "columns", turn_keep(turn, &columns) }, { 0 } });
+}
+
 static void write_system(struct turn *turn)
 {
     struct conversation *conversation = &turn->conversation;
@@ -118,6 +132,7 @@ static void write_system(struct turn *turn)
             { "dialect_notes", render(turn, dialect.ptr, NULL) },
             { "max_rows", arena_printf(&turn->arena, "%zu", source_limits(source)->max_rows) },
             { "private", is_private(turn) ? render(turn, "private.md", NULL) : STR("") },
+            { "semantic", offer_semantic_search(turn) },
             { "catalog", describe_catalog(turn) },
             { 0 } });
     bool sees_all = !conversation->lean && catalog_digest_is_whole(turn->tools.catalog);
@@ -129,14 +144,15 @@ static void write_system(struct turn *turn)
 static void write_brief(struct buf *out, const struct turn *turn)
 {
     size_t tokens = min_size(SEARCH_BRIEF_TOKENS, turn->agent->context_tokens / 4);
+    struct search_question question = { turn->asked.question, turn->conversation.nearness };
 
     if (turn->tools.policy & TOOLS_PLAIN)
         return;
     if (turn->conversation.lean)
-        search_write_matches(out, turn->tools.catalog, turn->asked.question,
+        search_write_matches(out, turn->tools.catalog, question,
                              min_size(tokens, LEAN_BRIEF_TOKENS));
     else
-        search_write_brief(out, turn->tools.catalog, turn->asked.question, tokens);
+        search_write_brief(out, turn->tools.catalog, question, tokens);
 }
 
 static void add_paragraph(struct buf *out, struct str text)

@@ -250,11 +250,31 @@ static void ask(struct turn *turn)
     send_request(turn);
 }
 
-void turn_answer_by_model(struct turn *turn)
+static void begin(void *ctx, const float *nearness)
 {
+    struct turn *turn = ctx;
+    size_t count;
+
+    turn->comparing = NULL;
+    catalog_tables(turn->tools.catalog, &count);
+    if (nearness)
+        turn->conversation.nearness =
+            memcpy(ARENA_NEW(&turn->arena, float, count), nearness, count * sizeof(*nearness));
     conversation_open(turn);
     if (turn->decisions)
         turn_run_calls(turn, on_results);
     else
         ask(turn);
+}
+
+void turn_answer_by_model(struct turn *turn)
+{
+    const struct tool_context *tools = &turn->tools;
+    struct gists_request request = { tools->source, tools->catalog, turn->asked.question };
+
+    if (tools->semantic && !turn->decisions && !(tools->policy & TOOLS_PLAIN) &&
+        !catalog_digest_is_whole(tools->catalog))
+        turn->comparing = gists_compare(tools->semantic, &request, begin, turn);
+    else
+        begin(turn, NULL);
 }

@@ -1,6 +1,7 @@
 /* A running turn. Private to agent/turn. */
 #pragma once
 
+#include "agent/semantic/gists.h"
 #include "agent/turn/record.h"
 #include "agent/turn/references.h"
 #include "agent/turn/turn.h"
@@ -20,8 +21,9 @@ struct conversation {
     struct buf recaps;
     struct buf latest_results;
     struct buf latest_prompt;
-    bool lean;  /* The catalog is left out, to fit a small context. */
-    bool stale; /* The transcript cannot go on, and restarts after the running calls. */
+    const float *nearness; /* See search_question. */
+    bool lean;             /* The catalog is left out, to fit a small context. */
+    bool stale;            /* The transcript cannot go on, and restarts after the running calls. */
 };
 
 /* One reply's calls. */
@@ -55,6 +57,7 @@ struct turn {
 
     /* At most one of these is set. While the store works, none is. */
     struct source_op *preparing;
+    struct gists_op *comparing;
     struct llm_op *asking;
     struct sql_op *planning;
     struct tool_batch *running;

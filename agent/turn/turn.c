@@ -246,6 +246,7 @@ struct turn *turn_start(const struct agent *agent, const struct turn_request *re
         .loop = agent->loop,
         .catalog = request->catalog ? catalog_ref(request->catalog) : NULL,
         .jail = agent->jail,
+        .semantic = agent->semantic,
         .user = turn->asked.chat.owner,
         .actor = { agent->store, turn->account->name, request->via, .chat = turn->asked.chat.id },
         .policy = agent_tool_policy(agent),
@@ -267,6 +268,8 @@ void turn_cancel(struct turn *turn)
     turn->cancelled = true;
     if (turn->preparing)
         source_cancel(turn->preparing);
+    if (turn->comparing)
+        gists_cancel(turn->comparing);
     if (turn->asking)
         llm_cancel(turn->asking);
     if (turn->planning)

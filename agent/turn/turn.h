@@ -25,8 +25,9 @@ struct agent {
     struct sources *sources;
     struct jail *jail;
     struct store *store;
-    struct quota *quota; /* NULL for a command, which has no limits. */
-    struct llm *llm;     /* NULL when only verified queries answer. */
+    struct quota *quota;       /* NULL for a command, which has no limits. */
+    struct llm *llm;           /* NULL when only verified queries answer. */
+    struct semantic *semantic; /* NULL without an embeddings endpoint. */
     struct prompts *prompts;
     unsigned max_steps;
     unsigned context_tokens;

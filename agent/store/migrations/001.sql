@@ -128,3 +128,26 @@ CREATE TABLE usage (
     tokens BIGINT NOT NULL,
     PRIMARY KEY (day, user_id)
 );
+
+-- See agent/store/indexes.h.
+CREATE TABLE semantic_indexes (
+    id TEXT PRIMARY KEY,
+    source TEXT NOT NULL,
+    database_name TEXT NOT NULL,
+    schema_name TEXT NOT NULL,
+    table_name TEXT NOT NULL,
+    column_name TEXT NOT NULL,
+    key_columns TEXT NOT NULL,
+    model TEXT NOT NULL,
+    probe {bytes} NOT NULL,
+    built_at TEXT NOT NULL DEFAULT '',
+    row_count BIGINT NOT NULL DEFAULT 0
+);
+
+CREATE TABLE semantic_rows (
+    index_id TEXT NOT NULL REFERENCES semantic_indexes ON DELETE CASCADE,
+    row_key TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    vectors {bytes} NOT NULL,
+    PRIMARY KEY (index_id, row_key)
+);
