@@ -9,7 +9,7 @@ import { useStore } from "../common/store";
 import { useSettled } from "../common/useSettled";
 import { useChatPages } from "../server/chats";
 import type { Status } from "../server/types";
-import { type Command, commandsFor, MODIFIER, overlay } from "./commands";
+import { type Command, useCommands, MODIFIER, overlay } from "./commands";
 
 const MOST_CHATS = 8;
 
@@ -46,7 +46,7 @@ function useMatches(status: Status, text: string): Command[] {
   const stale = isLoading || search !== text;
   const chats = (pages?.[0]?.chats ?? []).filter(({ title }) => !stale || fits(title));
   return [
-    ...commandsFor(status).filter(({ label }) => fits(label)),
+    ...useCommands(status).filter(({ label }) => fits(label)),
     ...chats.slice(0, MOST_CHATS).map(({ id, title }) => ({
       label: title,
       icon: MessageSquare,
@@ -103,14 +103,15 @@ function Palette({ status }: { status: Status }): ReactNode {
             id={`${id}-${index}`}
             ref={index === active ? reveal : undefined}
             role="option"
-            aria-label={label}
             aria-selected={index === active}
             onPointerMove={() => setCursor(index)}
             onClick={() => run(matches[index])}
           >
             {Icon && <Icon />}
             <span>{label}</span>
-            <Keys keys={keys} />
+            <div aria-hidden>
+              <Keys keys={keys} />
+            </div>
           </li>
         ))}
       </ul>
@@ -120,7 +121,7 @@ function Palette({ status }: { status: Status }): ReactNode {
 }
 
 function Shortcuts({ status }: { status: Status }): ReactNode {
-  const shortcuts = [...FIXED_SHORTCUTS, ...commandsFor(status).filter(({ keys }) => keys)];
+  const shortcuts = [...FIXED_SHORTCUTS, ...useCommands(status).filter(({ keys }) => keys)];
   return (
     <Dialog label="Keyboard shortcuts" className="sheet" onClose={close}>
       <h2>Keyboard shortcuts</h2>

@@ -19,7 +19,7 @@ import { rootOf } from "../common/pattern";
 import { route } from "../common/route";
 import { useStore } from "../common/store";
 import type { Source, Status } from "../server/types";
-import { ACCOUNT_COMMANDS, MODIFIER, overlay, screensFor } from "./commands";
+import { MODIFIER, overlay, screensFor, useAccountCommands } from "./commands";
 import { chooseSource, labelOf } from "./sources";
 
 const ENGINES: Record<string, string> = {
@@ -106,6 +106,7 @@ function Places({ status }: Props): ReactNode {
 
 export function Sidebar({ status, source }: Props): ReactNode {
   const { sources, model, user } = status;
+  const commands = useAccountCommands();
   const account = (
     <>
       <CircleUser />
@@ -146,7 +147,7 @@ export function Sidebar({ status, source }: Props): ReactNode {
           </li>
         </ul>
         <Menu label="Account" className="fact-row" face={account}>
-          {ACCOUNT_COMMANDS.map(({ label, icon, run }) => (
+          {commands.map(({ label, icon, run }) => (
             <MenuItem key={label} icon={icon} onSelect={run}>
               {label}
             </MenuItem>

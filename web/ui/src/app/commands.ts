@@ -6,7 +6,7 @@ import { Store } from "../common/store";
 import { toggleTheme } from "../common/theme";
 import { toastFailure } from "../common/toast";
 import { hasRole } from "../common/workspace";
-import { signOut } from "../server/status";
+import { signOut, useMe } from "../server/status";
 import type { Status } from "../server/types";
 import { type Screen, SCREENS } from "./screens";
 import { chooseSource, labelOf } from "./sources";
@@ -24,11 +24,25 @@ export const MODIFIER = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "C
 /** What lies over the screen. */
 export const overlay = new Store<"palette" | "shortcuts" | undefined>(undefined);
 
-export const ACCOUNT_COMMANDS: Command[] = [
-  { label: "Switch theme", icon: SunMoon, run: toggleTheme },
-  { label: "Keyboard shortcuts", icon: Keyboard, keys: ["?"], run: () => overlay.set("shortcuts") },
-  { label: "Sign out", icon: LogOut, run: () => void signOut().catch(toastFailure) },
-];
+export function useAccountCommands(): Command[] {
+  const commands: Command[] = [
+    { label: "Switch theme", icon: SunMoon, run: toggleTheme },
+    {
+      label: "Keyboard shortcuts",
+      icon: Keyboard,
+      keys: ["?"],
+      run: () => overlay.set("shortcuts"),
+    },
+  ];
+  // The proxy would sign the user straight back in.
+  if (useMe().data?.signedInBy !== "proxy")
+    commands.push({
+      label: "Sign out",
+      icon: LogOut,
+      run: () => void signOut().catch(toastFailure),
+    });
+  return commands;
+}
 
 export function screensFor(status: Status): Screen[] {
   return SCREENS.filter(({ role }) => hasRole(status, role));
@@ -45,7 +59,7 @@ function commandsIn({ path, nav, commands = {} }: Screen): Command[] {
   return [{ label: `Go to ${nav.label}`, icon: nav.icon, keys: ["g", nav.key], run }, ...places];
 }
 
-export function commandsFor(status: Status): Command[] {
+export function useCommands(status: Status): Command[] {
   const sources = status.sources.length > 1 ? status.sources : [];
   return [
     { label: "New chat", icon: SquarePen, keys: ["c"], run: () => navigate("/") },
@@ -55,6 +69,6 @@ export function commandsFor(status: Status): Command[] {
       icon: Database,
       run: () => chooseSource(source.name),
     })),
-    ...ACCOUNT_COMMANDS,
+    ...useAccountCommands(),
   ];
 }

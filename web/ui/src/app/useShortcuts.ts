@@ -1,7 +1,7 @@
-import { useEffect } from "react";
+import { useEffect, useEffectEvent } from "react";
 
 import type { Status } from "../server/types";
-import { commandsFor, overlay } from "./commands";
+import { overlay, useCommands } from "./commands";
 
 const SEQUENCE_MS = 1500;
 
@@ -15,8 +15,12 @@ function isTyping(event: KeyboardEvent): boolean {
 }
 
 export function useShortcuts(status: Status): void {
+  const commands = useCommands(status);
+  const bound = useEffectEvent((pressed: string) =>
+    commands.find(({ keys }) => keys?.join(" ") === pressed),
+  );
+
   useEffect(() => {
-    const commands = commandsFor(status);
     let previous: KeyboardEvent | undefined;
 
     function onKeyDown(event: KeyboardEvent): void {
@@ -34,7 +38,6 @@ export function useShortcuts(status: Status): void {
         field.focus();
       }
       const lead = previous && event.timeStamp - previous.timeStamp < SEQUENCE_MS && previous.key;
-      const bound = (pressed: string) => commands.find(({ keys }) => keys?.join(" ") === pressed);
       const command = bound(`${lead} ${event.key}`) ?? bound(event.key);
       previous = command ? undefined : event;
       if (!command) return;
@@ -44,5 +47,5 @@ export function useShortcuts(status: Status): void {
 
     addEventListener("keydown", onKeyDown);
     return () => removeEventListener("keydown", onKeyDown);
-  }, [status]);
+  }, []);
 }

@@ -41,6 +41,7 @@ function RenameDialog({ id, facts, onClose }: DialogProps): ReactNode {
       <Field label="Title">
         <input
           name="title"
+          maxLength={200}
           defaultValue={facts.title}
           required
           onFocus={({ target }) => target.select()}

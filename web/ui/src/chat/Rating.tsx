@@ -53,7 +53,7 @@ export function Rating({ chatId, reply }: { chatId: string; reply: Message }): R
             label="Comment (optional)"
             hint="It is kept on this server, to help improve the catalog."
           >
-            <textarea name="comment" />
+            <textarea name="comment" maxLength={4000} />
           </Field>
         </Confirm>
       )}

@@ -44,6 +44,40 @@ const THEME = EditorView.theme({
   ".cm-panels, .cm-textfield, .cm-button": RAISED,
 });
 
+/**
+ * Left to replace coloured text itself, Chromium carries the colour over in a style attribute, which
+ * the content security policy reports.
+ */
+const TYPING_OVER = EditorView.domEventHandlers({
+  beforeinput(event, view) {
+    const { inputType, data: text } = event;
+    const [range] = event.getTargetRanges();
+    if (inputType !== "insertText" || text === null || !range || range.collapsed) return false;
+    const { state } = view;
+    // The selection can reach past the lines that are drawn, and the range cannot.
+    const { from, to } = state.selection.main.empty
+      ? {
+          from: view.posAtDOM(range.startContainer, range.startOffset),
+          to: view.posAtDOM(range.endContainer, range.endOffset),
+        }
+      : state.selection.main;
+    const insert = state.toText(text);
+    const typed = () =>
+      state.update({
+        changes: { from, to, insert },
+        selection: { anchor: from + insert.length },
+        scrollIntoView: true,
+        userEvent: "input.type",
+      });
+    if (
+      !state.facet(EditorView.inputHandler).some((handle) => handle(view, from, to, text, typed)) &&
+      !state.readOnly
+    )
+      view.dispatch(typed());
+    return true;
+  },
+});
+
 /** Tab is left to move the focus. */
 export const BASICS: Extension = [
   lineNumbers(),
@@ -55,6 +89,7 @@ export const BASICS: Extension = [
   syntaxHighlighting(COLORS),
   EditorView.lineWrapping,
   THEME,
+  TYPING_OVER,
   keymap.of([closeBracketsKeymap, defaultKeymap, historyKeymap, searchKeymap, lintKeymap].flat()),
 ];
 

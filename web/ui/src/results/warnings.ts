@@ -6,6 +6,8 @@ const HEADLINES: Record<string, string> = {
   unknown_value: "A filter uses a value that the column is not known to hold",
   empty_result: "No rows matched the query's filters",
   truncated: "Only the first rows were fetched",
+  engine: "The database could not compute or convert some values",
+  stale_index: "Some of the text has changed since it was indexed for search",
   not_checked: "The query's joins and filters could not be checked",
 };
 

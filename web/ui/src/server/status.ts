@@ -1,7 +1,15 @@
 import useSWR from "swr";
 
-import { getJson, hasCode, refresh, type Resource, send, STATUS_PATH } from "./request";
-import type { Status } from "./types";
+import {
+  getJson,
+  hasCode,
+  refresh,
+  type Resource,
+  send,
+  STATUS_PATH,
+  useResource,
+} from "./request";
+import type { Me, Status } from "./types";
 
 const RECHECK_MS = 5000;
 
@@ -29,6 +37,10 @@ export function useStatus(): Resource<Status | null> {
 
 export function refreshStatus(): Promise<void> {
   return refresh(STATUS_PATH);
+}
+
+export function useMe(): Resource<Me> {
+  return useResource("/api/me", { revalidateIfStale: false, revalidateOnFocus: false });
 }
 
 export type Credentials = { token: string } | { name: string; password: string };

@@ -174,6 +174,16 @@ export interface Source {
 
 export type Role = "viewer" | "editor" | "administrator";
 
+export interface Me {
+  name: string;
+  role: Role;
+  sources: string[] | null;
+  databaseRole: string | null;
+  dailyTokens: number | null;
+  hasPassword: boolean;
+  signedInBy: "session" | "token" | "proxy";
+}
+
 export interface Status {
   user: { name: string; role: Role };
   version: string;

@@ -17,7 +17,7 @@ const STALE_LINK = {
 
 const METHODS = {
   password: {
-    lead: "Use the name and password that your administrator gave you.",
+    lead: "Use the name and password that your administrator gave you. If you started Assay yourself, open the link that it printed.",
     wrong: "That name or password is not right. Check them and try again.",
     offer: "Use a name and password",
   },
