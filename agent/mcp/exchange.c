@@ -168,7 +168,7 @@ static bool check_form(const struct mcp_request *request, const cJSON *message, 
         return err_set(err, ERR_INVALID, "a message is an object with \"jsonrpc\": \"2.0\"");
     if (json_get(message, "id") && !request->id.len)
         return err_set(err, ERR_INVALID, "an id is a string, or a whole number below 2^53");
-    if (!request->method.ptr && !json_get(message, "result") && !json_get(message, "error"))
+    if (!request->method.len && !json_get(message, "result") && !json_get(message, "error"))
         return err_set(err, ERR_INVALID, "a request needs \"method\", as a string");
     return !request->params || cJSON_IsObject(request->params) ||
            err_set(err, ERR_INVALID, "\"params\" must be an object");
@@ -183,7 +183,7 @@ static void answer(struct mcp_request *request, const cJSON *message)
     request->params = json_get(message, "params");
     if (!check_form(request, message, &err)) {
         reject(request, RPC_INVALID_REQUEST, &err);
-    } else if (request->id.len && request->method.ptr) {
+    } else if (request->id.len && request->method.len) {
         begin_reply(&request->out, request->id, "result");
         mcp_dispatch(request);
     } else {
