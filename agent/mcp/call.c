@@ -191,6 +191,7 @@ static void start(struct mcp_request *request, struct str name, const cJSON *arg
         .loop = caller->agent->loop,
         .source = source,
         .jail = caller->agent->jail,
+        .semantic = caller->agent->semantic,
         .user = caller->account->id,
         .actor = { caller->agent->store, caller->account->name, "mcp",
                    str_of(source_name(source)) },

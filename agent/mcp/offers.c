@@ -47,6 +47,7 @@ static const struct offer {
       OBJECT("\"values\":" LIST(OBJECT("\"value\":" TEXT ",\"rows\":" TEXT, "\"value\"")) ","
              "\"close\":" FLAG ",\"truncated\":" FLAG,
              "\"values\",\"close\",\"truncated\"") },
+    { "semanticSearch", "Search by meaning", RESULT },
     { MCP_CHART, "Specify a chart",
       OBJECT("\"chart\":" CHART ",\"result\":" RESULT, "\"chart\",\"result\""),
       "Runs a query, checks that a chart fits its columns, and returns the chart's specification "
@@ -72,9 +73,25 @@ static const struct llm_tool ask_tool = {
 /* These only feed the page, or name a result of an earlier call. */
 #define UNUSED_INPUTS " assumptions caveats result "
 
+static bool can_search_by_meaning(const struct mcp_caller *caller)
+{
+    const struct semantic *semantic = caller->agent->semantic;
+    struct str name;
+    struct err unusable;
+
+    for (size_t i = 0; semantic && (name = mcp_source_at(caller, i)).ptr; i++) {
+        struct source *source = mcp_find_source(caller, name, &unusable);
+
+        if (source && semantic_write_columns(NULL, semantic, source, source_catalog(source)))
+            return true;
+    }
+    return false;
+}
+
 unsigned mcp_tool_policy(const struct mcp_caller *caller)
 {
-    return agent_tool_policy(caller->agent) | TOOLS_OUTSIDE;
+    return agent_tool_policy(caller->agent) | TOOLS_OUTSIDE |
+           (can_search_by_meaning(caller) ? TOOLS_INDEXED : 0);
 }
 
 static size_t list_all(const struct mcp_caller *caller, struct llm_tool list[TOOLS_MAX_COUNT + 1])
