@@ -35,8 +35,12 @@ export const test = base.extend<Fixtures, { databaseUrl: string }>({
       page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
       page.on("pageerror", (error) => errors.push(String(error)));
       await page.addInitScript(() =>
-        addEventListener("securitypolicyviolation", ({ violatedDirective }) =>
-          console.error(`The content security policy was violated: ${violatedDirective}`),
+        addEventListener(
+          "securitypolicyviolation",
+          ({ violatedDirective, sourceFile, lineNumber, columnNumber }) =>
+            console.error(
+              `${sourceFile}:${lineNumber}:${columnNumber} violates ${violatedDirective}`,
+            ),
         ),
       );
       page.on("request", (request) => {

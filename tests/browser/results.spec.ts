@@ -188,3 +188,18 @@ test("a table becomes a chart of the user's choosing, saved as SVG and PNG", asy
   await button(turn, "Table").click();
   await expect(turn.getByRole("figure")).toBeHidden();
 });
+
+test("a wide result draws only the columns in view, each under its heading", async ({
+  page,
+  model,
+}) => {
+  const columns = Array.from({ length: 50 }, (_, index) => `'value ${index}' AS c${index}`);
+  const turn = await show(page, model, `SELECT ${columns.join()}`);
+  const heading = turn.getByRole("columnheader", { name: "c49" });
+  const cell = turn.getByRole("cell", { name: "value 49" });
+  await expect(cell).toBeHidden();
+  await heading.scrollIntoViewIfNeeded();
+  await expect(cell).toBeInViewport();
+  expect((await cell.boundingBox())!.x).toBe((await heading.boundingBox())!.x);
+  expect(await turn.getByRole("cell").count()).toBeLessThan(20);
+});

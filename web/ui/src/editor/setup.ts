@@ -49,26 +49,12 @@ const THEME = EditorView.theme({
  * the content security policy reports.
  */
 const TYPING_OVER = EditorView.domEventHandlers({
-  beforeinput(event, view) {
-    const { inputType, data: text } = event;
-    const [range] = event.getTargetRanges();
-    if (inputType !== "insertText" || text === null || !range || range.collapsed) return false;
+  beforeinput({ inputType, data: text }, view) {
     const { state } = view;
-    // The selection can reach past the lines that are drawn, and the range cannot.
-    const { from, to } = state.selection.main.empty
-      ? {
-          from: view.posAtDOM(range.startContainer, range.startOffset),
-          to: view.posAtDOM(range.endContainer, range.endOffset),
-        }
-      : state.selection.main;
-    const insert = state.toText(text);
+    const { from, to, empty } = state.selection.main;
+    if (inputType !== "insertText" || text === null || empty) return false;
     const typed = () =>
-      state.update({
-        changes: { from, to, insert },
-        selection: { anchor: from + insert.length },
-        scrollIntoView: true,
-        userEvent: "input.type",
-      });
+      state.update(state.replaceSelection(text), { scrollIntoView: true, userEvent: "input.type" });
     if (
       !state.facet(EditorView.inputHandler).some((handle) => handle(view, from, to, text, typed)) &&
       !state.readOnly

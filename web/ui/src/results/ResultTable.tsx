@@ -5,9 +5,10 @@ import { memo, useEffect, useMemo, useRef, useState, type ReactNode } from "reac
 import { countOf } from "../common/format";
 import type { Cell, Column, Result, Spot } from "../server/types";
 import { nextSort, type Sort } from "./sort";
+import { useColumnsInView } from "./useColumnsInView";
 
 const ROW_HEIGHT_PX = 33;
-const OVERSCAN_ROWS = 8;
+const OVERSCAN_ROWS = 5;
 const WIDEST_COLUMN_CHARS = 48;
 const FOLDED_CELL_CHARS = 200;
 
@@ -43,16 +44,31 @@ function valueOf(cell: Cell): ReactNode {
 interface CellsProps {
   row: Cell[];
   columns: Column[];
+  first: number;
+  end: number;
   /** The column whose cell is highlighted in this row. */
   marked?: number;
 }
 
-const Cells = memo(function Cells({ row, columns, marked }: CellsProps): ReactNode {
-  return row.map((cell, index) => (
-    <td key={index} className={columns[index]?.kind}>
-      {index === marked ? <mark>{valueOf(cell)}</mark> : valueOf(cell)}
-    </td>
-  ));
+const Cells = memo(function Cells({ row, columns, first, end, marked }: CellsProps): ReactNode {
+  return (
+    <>
+      {first > 0 && <td aria-hidden colSpan={first} />}
+      {row.slice(first, end).map((cell, offset) => {
+        const index = first + offset;
+        const kind = columns[index]?.kind;
+        return (
+          <td
+            key={index}
+            aria-colindex={index + 1}
+            className={index === marked ? `${kind} marked` : kind}
+          >
+            {index === marked ? <mark>{valueOf(cell)}</mark> : valueOf(cell)}
+          </td>
+        );
+      })}
+    </>
+  );
 });
 
 function Spacer({ height }: { height: number }): ReactNode {
@@ -70,11 +86,12 @@ interface Props {
   spot?: Spot;
 }
 
-/** Shows each value as the engine wrote it. Only the rows in and near view are in the document. */
+/** Shows each value as the engine wrote it. Only the cells in and near view are in the document. */
 export function ResultTable({ result, label, order, sort, onSort, spot }: Props): ReactNode {
   const { columns, rows } = result;
   const scrollerRef = useRef<HTMLDivElement>(null);
   const widths = useMemo(() => columnWidths(result), [result]);
+  const [first, end] = useColumnsInView(scrollerRef, widths);
   const totalWidth = widths.reduce((sum, width) => sum + width, 0);
   // eslint-disable-next-line react-hooks/incompatible-library -- only its plain values are passed on
   const virtualizer = useVirtualizer({
@@ -98,7 +115,11 @@ export function ResultTable({ result, label, order, sort, onSort, spot }: Props)
 
   return (
     <div className="result-table" ref={scrollerRef} tabIndex={0} role="group" aria-label={label}>
-      <table aria-rowcount={rows.length + 1} style={{ minWidth: `${totalWidth}ch` }}>
+      <table
+        aria-colcount={columns.length}
+        aria-rowcount={rows.length + 1}
+        style={{ minWidth: `${totalWidth}ch` }}
+      >
         <colgroup>
           {widths.map((width, index) => (
             <col key={index} style={{ width: `${width}ch` }} />
@@ -138,6 +159,8 @@ export function ResultTable({ result, label, order, sort, onSort, spot }: Props)
               <Cells
                 row={rows[order[index] ?? index] ?? []}
                 columns={columns}
+                first={first}
+                end={end}
                 marked={(spotRow ?? index) === index ? spotColumn : undefined}
               />
             </tr>
