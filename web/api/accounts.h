@@ -17,8 +17,8 @@ MUST_USE bool api_read_proof(const struct api_call *call, struct proof *proof, s
 /* Fills in the call's account and actor, if the proof is somebody's who may use the route. */
 MUST_USE bool api_authorize(struct api_call *call, struct proof proof, struct err *err);
 
-/* An outcome_cb for a call that is answered with 204. */
-void api_reply_done(void *call, const struct outcome *outcome, const struct err *err);
+/* An outcome_cb that answers the call in ctx with 204. */
+void api_reply_done(void *ctx, const struct outcome *outcome, const struct err *err);
 
 void route_signin_link(struct api_call *call);
 void route_signin(struct api_call *call);
