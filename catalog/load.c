@@ -2,6 +2,7 @@
  * snapshot, the digest and the search index from what is left. */
 #include "base/utf8.h"
 #include "catalog/digest.h"
+#include "catalog/files.h"
 #include "catalog/hide/redact.h"
 #include "catalog/questions.h"
 #include "catalog/read/folder.h"
@@ -80,7 +81,12 @@ static unsigned first_binary_line(struct str text)
     return 0;
 }
 
-static int compare_paths(const void *a, const void *b)
+bool catalog_is_yaml(struct str path)
+{
+    return format_of(path) == FORMAT_YAML;
+}
+
+int catalog_compare_paths(const void *a, const void *b)
 {
     return str_cmp(((const struct catalog_file *)a)->path, ((const struct catalog_file *)b)->path);
 }
@@ -92,14 +98,14 @@ static void keep_files(struct catalog *catalog, const struct catalog_file *files
     for (size_t i = 0; i < count; i++)
         catalog->files[i] = (struct catalog_file){ arena_copy(&catalog->arena, files[i].path),
                                                    arena_copy(&catalog->arena, files[i].text) };
-    qsort(catalog->files, count, sizeof(*files), compare_paths);
+    qsort(catalog->files, count, sizeof(*files), catalog_compare_paths);
 }
 
 const struct catalog_file *catalog_find_file(const struct catalog *catalog, struct str path)
 {
     struct catalog_file key = { .path = path };
 
-    return bsearch(&key, catalog->files, catalog->file_count, sizeof(key), compare_paths);
+    return bsearch(&key, catalog->files, catalog->file_count, sizeof(key), catalog_compare_paths);
 }
 
 static bool gather_sources(struct load *load)

@@ -1,7 +1,5 @@
 #include "agent/source/edition.h"
 
-#include "base/json_write.h"
-
 /* Each conflict between files costs a build to find. */
 #define MAX_BUILDS 12
 
@@ -124,7 +122,7 @@ static void screen_changes(struct draft *draft)
         if (slot->state != PENDING)
             continue;
 
-        enum lookout_state state = str_eq(slot->path, folder->whole)
+        enum lookout_state state = !folder->lookout || str_eq(slot->path, folder->whole)
                                        ? LOOKOUT_SETTLED
                                        : lookout_state(folder->lookout, slot->path);
         if (state == LOOKOUT_JUST_CHANGED || is_within(&unreadable, slot->path))
@@ -211,6 +209,15 @@ static struct slot *find_exposer(const struct draft *draft, const struct catalog
     return slot;
 }
 
+/* A stored edit was checked when it was made, and what it hid stays hidden while another file
+ * stands in its place. Files that come from no folder are never cut short. */
+static bool is_trusted(const struct folder_state *folder, const struct slot *slot)
+{
+    return slot && slot->new && !str_eq(slot->path, folder->whole) &&
+           (!folder->lookout || overlay_find(folder->overlay, slot->path) ||
+            overlay_find(folder->last_overlay, slot->path));
+}
+
 /* False if the catalog exposes nothing by accident. */
 static bool hold_exposures(struct draft *draft, const struct catalog *catalog)
 {
@@ -224,6 +231,8 @@ static bool hold_exposures(struct draft *draft, const struct catalog *catalog)
             hiding_lost(hiding, catalog, draft->folder->whole, &why);
         struct slot *slot = table ? find_exposer(draft, catalog, table, hiding) : NULL;
 
+        if (is_trusted(draft->folder, slot))
+            continue;
         exposes |= table != NULL;
         held |= slot != NULL;
         if (slot)
@@ -265,27 +274,6 @@ static bool must_withhold(const struct draft *draft, const struct slot *slot)
             (slot->new &&hiding_attempted(slot->old->text, slot->new->text)));
 }
 
-static struct str hidden_table_file(struct draft *draft, const struct catalog_table *table)
-{
-    struct buf text = { 0 };
-
-    buf_puts(&text, "hidden: true\nname: ");
-    json_write_str(&text, table->name);
-    buf_puts(&text, "\nschema: ");
-    json_write_str(&text, table->schema);
-    /* So that the prose of other files that names them stays withheld. */
-    buf_puts(&text, "\ncolumns:");
-    for (size_t i = 0; i < table->column_count; i++) {
-        if (!table->columns[i].out_of_reach)
-            continue;
-        buf_puts(&text, "\n- hidden: true\n  name: ");
-        json_write_str(&text, table->columns[i].name);
-    }
-    struct str copy = arena_copy(&draft->arena, buf_str(&text));
-    buf_free(&text);
-    return copy;
-}
-
 /* The author of a broken edit may believe that it hid something, and what cannot be parsed cannot
  * be hidden exactly, so the whole table goes. */
 static struct catalog *withhold_tables(struct draft *draft)
@@ -304,7 +292,7 @@ static struct catalog *withhold_tables(struct draft *draft)
         if (table->hidden || !must_withhold(draft, slot))
             continue;
         draft->files[catalog_find_file(next->accepted, slot->path) - files].text =
-            hidden_table_file(draft, table);
+            hiding_whole_file(&draft->arena, table);
         *map_at(&next->arena, &next->withheld, arena_copy(&next->arena, slot->path)) = next;
         as_before &= map_get(&draft->last->withheld, slot->path) != NULL;
         if (slot->reason.len)

@@ -4,6 +4,7 @@
 
 #include "agent/source/hiding.h"
 #include "agent/source/lookout.h"
+#include "agent/source/overlay.h"
 #include "agent/source/problem.h"
 #include "base/map.h"
 
@@ -19,9 +20,10 @@ struct edition {
 /* The folder as it was just read. */
 struct folder_state {
     const struct folder_files *files;
-    const struct err *failure; /* If it could not be read at all. */
-    const struct lookout *lookout;
-    struct str whole; /* A path, if any, whose change is known to be complete. */
+    const struct err *failure;     /* If it could not be read at all. */
+    const struct lookout *lookout; /* NULL if no folder is watched. */
+    struct str whole;              /* A path, if any, whose change is known to be complete. */
+    const struct overlay *overlay, *last_overlay; /* The edits among the files, now and before. */
 };
 
 struct edition *edition_first(struct catalog *catalog);

@@ -1,8 +1,9 @@
 #include "agent/source/hiding.h"
 
+#include "base/json_write.h"
 #include "base/map.h"
 
-static const struct catalog_table *find_table(const struct hiding *hiding,
+const struct catalog_table *hiding_find_table(const struct hiding *hiding,
                                               const struct catalog *catalog)
 {
     struct catalog_naming naming = { str_is(hiding->schema, "main") ? STR("main") : STR("public") };
@@ -57,7 +58,7 @@ struct hidings hidings_of(struct arena *arena, const struct catalog *catalog,
         }
     }
     for (size_t i = 0; i < earlier->count; i++) {
-        if (!find_table(&earlier->items[i], catalog))
+        if (!hiding_find_table(&earlier->items[i], catalog))
             add_copy(arena, &hidings, earlier->items[i]);
     }
     return hidings;
@@ -103,7 +104,7 @@ static struct str lost_column(const struct hiding *hiding, const struct catalog_
 const struct catalog_table *hiding_lost(const struct hiding *hiding, const struct catalog *catalog,
                                         struct str whole, struct err *why)
 {
-    const struct catalog_table *table = find_table(hiding, catalog);
+    const struct catalog_table *table = hiding_find_table(hiding, catalog);
     const struct catalog_file *same = catalog_find_file(catalog, hiding->file.path);
 
     if (!table || table->hidden || (same && str_eq(same->text, hiding->file.text)))
@@ -175,4 +176,25 @@ bool hiding_attempted(struct str old, struct str text)
         attempted = !map_get(&owners, owner);
     arena_free(&arena);
     return attempted;
+}
+
+struct str hiding_whole_file(struct arena *arena, const struct catalog_table *table)
+{
+    struct buf text = { 0 };
+
+    buf_puts(&text, "hidden: true\nname: ");
+    json_write_str(&text, table->name);
+    buf_puts(&text, "\nschema: ");
+    json_write_str(&text, table->schema);
+    /* So that the prose of other files that names them stays withheld. */
+    buf_puts(&text, "\ncolumns:");
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (!table->columns[i].out_of_reach)
+            continue;
+        buf_puts(&text, "\n- hidden: true\n  name: ");
+        json_write_str(&text, table->columns[i].name);
+    }
+    struct str copy = arena_copy(arena, buf_str(&text));
+    buf_free(&text);
+    return copy;
 }

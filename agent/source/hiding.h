@@ -32,3 +32,9 @@ const struct catalog_table *hiding_lost(const struct hiding *hiding, const struc
 
 /* Whether a text, which need not parse, seems to hide something that the old one does not. */
 bool hiding_attempted(struct str old, struct str text);
+
+/* The catalog's entry for the hiding's table; NULL if it has none. */
+const struct catalog_table *hiding_find_table(const struct hiding *hiding,
+                                              const struct catalog *catalog);
+/* The text of a file that hides the whole table. */
+struct str hiding_whole_file(struct arena *arena, const struct catalog_table *table);

@@ -1,21 +1,26 @@
-/* The thread that keeps a catalog folder in force. It reloads the folder when it changes, and
- * carries out file jobs one at a time, so that writers and reloads never overlap. */
+/* The thread that keeps a catalog in force. It reloads the catalog when the folder or the edits
+ * change, and carries out file jobs between reloads, so that the two never overlap. */
 #pragma once
 
 #include <uv.h>
 
-#include "agent/source/files.h"
+#include "agent/source/shelf.h"
 
 struct keeper;
 
-/* Called on the loop, before the jobs that led to it are finished. The catalog is borrowed and may
- * be the same as before; the problems are the callee's to free. */
-typedef void (*keeper_cb)(void *ctx, struct catalog *catalog, struct problems problems);
+/* Called on the loop, the news before the job that led to it. */
+struct keeper_events {
+    void (*on_news)(void *ctx, struct shelf_news *news); /* The callee frees it. */
+    void (*on_job)(void *ctx, struct file_job *job);
+};
 
-/* Blocks, so it belongs to start-up. The catalog is the folder's as it was last loaded. */
-MUST_USE struct keeper *keeper_start(uv_loop_t *loop, const char *folder, struct catalog *catalog,
-                                     keeper_cb updated, void *ctx, struct err *err);
-/* Takes over the job. */
+/* With a folder, it blocks while it places the watches. */
+MUST_USE struct keeper *keeper_start(uv_loop_t *loop, const struct shelf_config *config,
+                                     const struct keeper_events *events, void *ctx,
+                                     struct err *err);
+/* Replaces either or both; NULL leaves one as it is. News follows once both have been given. */
+void keeper_give(struct keeper *keeper, struct catalog *deployed, struct catalog_edits *edits);
+/* One at a time, after the first news. It sees all that was given before it. */
 void keeper_submit(struct keeper *keeper, struct file_job *job);
-/* Call once every job has finished. No callback follows. */
+/* Call while it has no job. No callback follows. */
 void keeper_close(struct keeper *keeper);

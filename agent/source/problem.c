@@ -59,6 +59,11 @@ const struct problem *problems_find(const struct problems *problems, struct str 
     return NULL;
 }
 
+static struct str log_key(struct arena *arena, const struct problem *problem)
+{
+    return arena_printf(arena, "%s:%u:%s", problem->path.ptr, problem->line, problem->message.ptr);
+}
+
 void problems_log_new(const struct problems *problems, const struct problems *earlier)
 {
     struct arena arena = { 0 };
@@ -66,12 +71,11 @@ void problems_log_new(const struct problems *problems, const struct problems *ea
     struct buf text = { 0 };
 
     for (size_t i = 0; i < earlier->count; i++)
-        *map_at(&arena, &logged, earlier->items[i].path) = &earlier->items[i];
+        *map_at(&arena, &logged, log_key(&arena, &earlier->items[i])) = &logged;
     for (size_t i = 0; i < problems->count; i++) {
         const struct problem *problem = &problems->items[i];
-        const struct problem *known = map_get(&logged, problem->path);
 
-        if (known && known->line == problem->line && str_eq(known->message, problem->message))
+        if (map_get(&logged, log_key(&arena, problem)))
             continue;
         text.len = 0;
         problem_write_text(&text, problem);

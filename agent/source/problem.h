@@ -8,6 +8,7 @@ struct problem {
     struct str path;       /* Empty if it concerns the whole folder. */
     unsigned line, column; /* From 1; both 0 if it has no place in the text. */
     struct str message;    /* The cause and the remedy. */
+    bool is_conflict;      /* Between an edit in the store and the deployed files. */
 };
 
 /* A zeroed list is empty and ready. */

@@ -1,19 +1,20 @@
 #include "agent/source/source.h"
 
+#include <stdio.h>
 #include <sys/queue.h>
 
-#include "agent/curate/generate.h"
-#include "agent/source/keeper.h"
-#include "agent/source/retired.h"
-#include "agent/source/structure.h"
-#include "base/log.h"
+#include "agent/source/supply.h"
+#include "base/utf8.h"
 
 #define FACTS_FRESH_MS 10000
+#define MAX_ROLE_BYTES 63
 
 struct source_op {
     struct source *source;
     TAILQ_ENTRY(source_op) link;
     bool waiting; /* In the source's list, rather than deferred or running its query. */
+    bool awaits_facts;
+    bool unreachable; /* The facts could not be had. */
     bool cancelled;
     source_cb prepared;
     sql_cb answered;
@@ -22,170 +23,181 @@ struct source_op {
     struct sql_op *query;
 };
 
-struct source {
+/* What a source shares with the same source under each role. */
+struct common {
     uv_loop_t *loop;
-    char *name;
+    const char *name, *url_name;
     enum source_origin origin;
+    struct sql_config sql;
+    struct supply *supply;
+    struct source **sources; /* The first has no role. */
+    size_t source_count;
+    size_t closing; /* The parts that have yet to close. */
+    struct arena arena;
+};
+
+struct source {
+    struct common *common;
+    struct str role;
     struct db *db;
     struct sql_gateway *gateway;
-    struct db_limits limits;
-    struct catalog *catalog;
-    bool without_samples;
-    unsigned revision;
-    struct retired *retired;
-
-    char *folder;
-    struct keeper *keeper;
-    struct problems problems;
-
-    unsigned refresh_ms; /* 0 if a generated catalog is kept as it is. */
-    uint64_t generated_at;
-    struct generate_op *refreshing;
 
     struct db_rows *described; /* Holds the facts' text. */
     struct source_facts facts;
     uint64_t facts_expire_at;
+    struct db_op *describing; /* On behalf of all who wait. */
+    uint64_t describing_since;
+    bool was_slow;
+    struct err failure; /* Of the last description. */
 
-    /* At most one of these two runs, on behalf of all who wait. */
-    struct db_op *describing;
-    struct generate_op *generating;
     TAILQ_HEAD(op_list, source_op) waiters;
-    bool closing;
 };
+
+static void on_supply_changed(void *ctx, const struct err *err);
+
+static void replace_url_name(const char *url_name, char *text, size_t size)
+{
+    static const char usual[] = "DATABASE_URL";
+    struct buf named = { 0 };
+    const char *rest = text;
+
+    for (const char *at; (at = strstr(rest, usual)); rest = at + strlen(usual))
+        buf_printf(&named, "%.*s%s", (int)(at - rest), rest, url_name);
+    buf_puts(&named, rest);
+    snprintf(text, size, "%.*s", STR_ARG(utf8_prefix(buf_str(&named), size - 1)));
+    buf_free(&named);
+}
+
+void source_name_url(const char *url_name, struct err *err)
+{
+    if (!url_name)
+        return;
+    replace_url_name(url_name, err->message, sizeof(err->message));
+    replace_url_name(url_name, err->hint, sizeof(err->hint));
+}
+
+static struct source *add_source(struct common *common, struct db *db, struct str role)
+{
+    struct source *source = ARENA_NEW(&common->arena, struct source, 1);
+    struct sql_config sql = common->sql;
+
+    sql.under_role = role.len > 0;
+    source->common = common;
+    source->role = role;
+    source->db = db;
+    source->gateway = sql_gateway_new(common->loop, db, &sql);
+    TAILQ_INIT(&source->waiters);
+    return *ARENA_PUSH(&common->arena, common->sources, common->source_count) = source;
+}
+
+static const char *keep_text(struct common *common, const char *text)
+{
+    return text ? arena_copy(&common->arena, str_of(text)).ptr : NULL;
+}
 
 struct source *source_open(uv_loop_t *loop, const struct source_config *config, struct err *err)
 {
-    struct catalog *catalog = config->catalog;
-
-    if (catalog) {
-        catalog =
-            config->without_samples ? catalog_without_samples(catalog, err) : catalog_ref(catalog);
-        if (!catalog)
-            return NULL;
-    }
+    struct common *common = NEW(struct common);
     struct db *db = db_open(loop, &config->db, err);
-    if (!db) {
-        catalog_unref(catalog);
+
+    if (!db || !(common->supply = supply_open(loop, config, db, on_supply_changed, common, err))) {
+        source_name_url(config->url_name, err);
+        db_close(db);
+        free(common);
         return NULL;
     }
-
-    struct source *source = NEW(struct source);
-    source->loop = loop;
-    source->name = mem_strdup(config->name);
-    source->origin = config->origin;
-    source->db = db;
-    source->gateway = sql_gateway_new(loop, db, &config->sql);
-    source->limits = config->sql.limits;
-    source->catalog = catalog;
-    source->without_samples = config->without_samples;
-    source->revision = config->catalog != NULL;
-    source->retired = retired_new(loop);
-    source->folder = mem_strdup(config->folder);
-    TAILQ_INIT(&source->waiters);
-    return source;
+    common->loop = loop;
+    common->name = keep_text(common, config->name);
+    common->url_name = keep_text(common, config->url_name);
+    common->origin = config->origin;
+    common->sql = config->sql;
+    common->sql.allowed_functions = keep_text(common, config->sql.allowed_functions);
+    return add_source(common, db, STR(""));
 }
 
-static void on_gateway_closed(void *ctx)
+static bool check_role(const struct source *source, struct str role, struct err *err)
 {
-    struct source *source = ctx;
-
-    db_close(source->db);
-    catalog_unref(source->catalog);
-    retired_free(source->retired);
-    problems_free(&source->problems);
-    free(source->folder);
-    db_rows_unref(source->described);
-    free(source->name);
-    free(source);
+    if (strcmp(db_engine_name(source->db), "postgres") != 0) {
+        err_set(err, ERR_FORBIDDEN,
+                "your queries must run as the database role \"%.*s\", and the source %s cannot "
+                "take a role, since it is not a PostgreSQL connection",
+                STR_ARG(role), source_name(source));
+        return err_hint(err, "Use another source, or ask an administrator to remove the role.");
+    }
+    /* PostgreSQL would take this word, or a name cut short, for some other role. */
+    if (str_is(role, "none") || role.len > MAX_ROLE_BYTES || str_contains(role, STR("\0"))) {
+        err_set(err, ERR_FORBIDDEN, "\"%.*s\" cannot be the name of a database role",
+                STR_ARG(role));
+        return err_hint(err, "Ask an administrator to correct your database role.");
+    }
+    return true;
 }
 
-static void close_if_idle(struct source *source)
+struct source *source_as_role(struct source *source, struct str role, struct err *err)
 {
-    if (!source->describing && !source->generating && !source->refreshing)
-        sql_gateway_close(source->gateway, on_gateway_closed, source);
+    struct common *common = source->common;
+
+    for (size_t i = 0; i < common->source_count; i++) {
+        if (str_eq(common->sources[i]->role, role))
+            return common->sources[i];
+    }
+    if (!check_role(source, role, err))
+        return NULL;
+    role = arena_copy(&common->arena, role);
+    return add_source(common, db_as_role(common->sources[0]->db, role.ptr), role);
+}
+
+static void on_part_closed(void *ctx)
+{
+    struct common *common = ctx;
+
+    if (--common->closing)
+        return;
+    for (size_t i = common->source_count; i--;) {
+        db_close(common->sources[i]->db);
+        db_rows_unref(common->sources[i]->described);
+    }
+    arena_free(&common->arena);
+    free(common);
 }
 
 void source_close(struct source *source)
 {
     if (!source)
         return;
-    source->closing = true;
-    keeper_close(source->keeper);
-    if (source->describing)
-        db_cancel(source->describing);
-    if (source->generating)
-        generate_cancel(source->generating);
-    if (source->refreshing)
-        generate_cancel(source->refreshing);
-    close_if_idle(source);
-}
 
-static void put_in_force(struct source *source, struct catalog *catalog)
-{
-    sql_gateway_expect(source->gateway, catalog);
-    if (source->catalog) {
-        retired_add(source->retired, source->catalog);
-        log_line("catalog revision %u is in force", source->revision + 1);
+    struct common *common = source->common;
+    common->closing = common->source_count + 1;
+    supply_close(common->supply, on_part_closed, common);
+    for (size_t i = 0; i < common->source_count; i++) {
+        source = common->sources[i];
+        sql_gateway_close(source->gateway, on_part_closed, common);
+        if (source->describing) {
+            common->closing++;
+            db_cancel(source->describing);
+        }
     }
-    source->catalog = catalog_ref(catalog);
-    source->revision++;
 }
 
-static void on_folder_updated(void *ctx, struct catalog *catalog, struct problems problems)
+void source_revoke(struct source *source)
 {
-    struct source *source = ctx;
-
-    problems_log_new(&problems, &source->problems);
-    problems_free(&source->problems);
-    source->problems = problems;
-    if (catalog != source->catalog)
-        put_in_force(source, catalog);
-}
-
-static void on_refreshed(void *ctx, struct catalog *catalog, const struct err *err)
-{
-    struct source *source = ctx;
-
-    source->refreshing = NULL;
-    source->generated_at = uv_now(source->loop);
-    if (source->closing)
-        close_if_idle(source);
-    else if (err)
-        log_line("the generated catalog stays as it was: %s", err->message);
-    /* New samples alone are not worth the loss of the model provider's cached prompt. */
-    else if (structure_is_same(catalog, source->catalog))
-        retired_add(source->retired, catalog_ref(catalog));
-    else
-        put_in_force(source, catalog);
-}
-
-static void refresh_if_old(struct source *source)
-{
-    if (source->refresh_ms && source->catalog && !source->refreshing &&
-        uv_now(source->loop) - source->generated_at >= source->refresh_ms)
-        source->refreshing = generate_catalog(source->loop, source->db, !source->without_samples,
-                                              on_refreshed, source);
+    db_revoke(source->db);
+    supply_stop(source->common->supply);
 }
 
 bool source_watch(struct source *source, unsigned refresh_ms, struct err *err)
 {
-    if (source->origin == SOURCE_GENERATED)
-        source->refresh_ms = refresh_ms;
-    if (source->origin != SOURCE_FOLDER)
-        return true;
-    source->keeper =
-        keeper_start(source->loop, source->folder, source->catalog, on_folder_updated, source, err);
-    return source->keeper != NULL;
+    return supply_watch(source->common->supply, refresh_ms, err);
 }
 
 const char *source_name(const struct source *source)
 {
-    return source->name;
+    return source->common->name;
 }
 
 enum source_origin source_origin(const struct source *source)
 {
-    return source->origin;
+    return source->common->origin;
 }
 
 struct db *source_db(const struct source *source)
@@ -200,12 +212,12 @@ struct sql_gateway *source_gateway(const struct source *source)
 
 const struct db_limits *source_limits(const struct source *source)
 {
-    return &source->limits;
+    return &source->common->sql.limits;
 }
 
 struct catalog *source_catalog(const struct source *source)
 {
-    return source->catalog;
+    return supply_catalog(source->common->supply, source->role.len);
 }
 
 const struct source_facts *source_facts(const struct source *source)
@@ -222,18 +234,53 @@ struct str source_default_schema(const struct source *source)
 
 unsigned source_revision(const struct source *source)
 {
-    return source->revision;
+    return supply_revision(source->common->supply);
 }
 
 const struct problems *source_problems(const struct source *source)
 {
-    return &source->problems;
+    return supply_problems(source->common->supply);
+}
+
+size_t source_edit_count(const struct source *source)
+{
+    return supply_edit_count(source->common->supply);
+}
+
+static bool is_overdue(const struct source *source)
+{
+    return source->describing &&
+           uv_now(source->common->loop) - source->describing_since >= SOURCE_PATIENCE_MS;
+}
+
+bool source_is_slow(const struct source *source)
+{
+    return source->was_slow || is_overdue(source);
+}
+
+bool source_check_health(const struct source *source, struct err *err)
+{
+    if (source->failure.code) {
+        *err = source->failure;
+        return false;
+    }
+    if (source->described && !is_overdue(source))
+        return true;
+    err_set(err, ERR_TIMEOUT, "the database has not answered for %d seconds",
+            SOURCE_PATIENCE_MS / 1000);
+    return err_hint(err, "Check that it is running, and can be reached from here.");
 }
 
 static void on_answered(void *ctx, struct sql_result *result, const struct err *err)
 {
     struct source_op *op = ctx;
+    struct err named;
 
+    if (err && err->code == ERR_UNAVAILABLE) {
+        named = *err;
+        source_name_url(op->source->common->url_name, &named);
+        err = &named;
+    }
     op->answered(op->ctx, result, err);
     buf_free(&op->sql);
     free(op);
@@ -253,7 +300,7 @@ static void proceed(struct source_op *op, const struct err *err)
     } else if (err) {
         on_answered(op, NULL, err);
     } else {
-        op->query = execute_readonly_sql(op->source->gateway, op->source->catalog,
+        op->query = execute_readonly_sql(op->source->gateway, source_catalog(op->source),
                                          buf_str(&op->sql), on_answered, op);
     }
 }
@@ -263,34 +310,58 @@ static void proceed_deferred(void *op)
     proceed(op, NULL);
 }
 
-static void release_waiters(struct source *source, const struct err *err)
+static bool has_catalog(const struct source *source)
 {
-    struct op_list released = TAILQ_HEAD_INITIALIZER(released);
-    struct source_op *op;
+    return supply_is_current(source->common->supply, source->role.len);
+}
 
-    if (source->closing) {
-        close_if_idle(source);
-        return;
-    }
-    /* A callback may wait anew, or cancel another waiter. */
-    TAILQ_CONCAT(&released, &source->waiters, link);
-    TAILQ_FOREACH(op, &released, link)
-        op->waiting = false;
-    for (struct source_op *next = TAILQ_FIRST(&released); (op = next);) {
+/* Releases the waiters that have their answer, and fetches the catalog for the rest. A catalog that
+ * needs no database is waited for even when that is down, so that it can be reported. */
+static void advance(struct source *source, const struct err *catalog_err)
+{
+    struct supply *supply = source->common->supply;
+    struct op_list released = TAILQ_HEAD_INITIALIZER(released);
+    bool needs_database = supply_needs_database(supply), wanted = false;
+    struct source_op *op, *next;
+
+    for (op = TAILQ_FIRST(&source->waiters); op; op = next) {
         next = TAILQ_NEXT(op, link);
-        proceed(op, err);
+        if (!op->awaits_facts &&
+            (catalog_err || has_catalog(source) || (op->unreachable && needs_database))) {
+            op->waiting = false;
+            TAILQ_REMOVE(&source->waiters, op, link);
+            TAILQ_INSERT_TAIL(&released, op, link);
+        } else {
+            wanted |= !op->awaits_facts || !needs_database;
+        }
+    }
+    if (wanted && !catalog_err)
+        supply_fetch(supply, source->role.len);
+    /* A callback may wait anew, or cancel another waiter. */
+    for (op = TAILQ_FIRST(&released); op; op = next) {
+        next = TAILQ_NEXT(op, link);
+        proceed(op, op->unreachable && source->failure.code ? &source->failure
+                    : has_catalog(source)                   ? NULL
+                                                            : catalog_err);
     }
 }
 
-static void on_generated(void *ctx, struct catalog *catalog, const struct err *err)
+static void on_supply_changed(void *ctx, const struct err *err)
 {
-    struct source *source = ctx;
+    struct common *common = ctx;
+    struct err named = { 0 };
 
-    source->generating = NULL;
-    source->generated_at = uv_now(source->loop);
-    if (catalog)
-        put_in_force(source, catalog);
-    release_waiters(source, err);
+    if (err) {
+        named = *err;
+        source_name_url(common->url_name, &named);
+    }
+    for (size_t i = 0; i < common->source_count; i++) {
+        struct source *source = common->sources[i];
+
+        if (source_catalog(source))
+            sql_gateway_expect(source->gateway, source_catalog(source));
+        advance(source, err ? &named : NULL);
+    }
 }
 
 static void keep_facts(struct source *source, struct db_rows *row)
@@ -309,42 +380,51 @@ static void keep_facts(struct source *source, struct db_rows *row)
 static void on_described(void *ctx, struct db_rows *row, const struct err *err)
 {
     struct source *source = ctx;
+    struct source_op *op;
 
+    source->was_slow = is_overdue(source);
     source->describing = NULL;
-    source->facts_expire_at = err ? 0 : uv_now(source->loop) + FACTS_FRESH_MS;
+    if (source->common->closing) {
+        on_part_closed(source->common);
+        return;
+    }
+    source->facts_expire_at = err ? 0 : uv_now(source->common->loop) + FACTS_FRESH_MS;
+    source->failure = err ? *err : (struct err){ 0 };
+    source_name_url(source->common->url_name, &source->failure);
     if (!err)
         keep_facts(source, row);
-    if (!err && !source->catalog && !source->closing)
-        source->generating = generate_catalog(source->loop, source->db, !source->without_samples,
-                                              on_generated, source);
-    else
-        release_waiters(source, err);
-}
-
-static bool has(const struct source *source, enum source_need need)
-{
-    return source->catalog &&
-           (need == SOURCE_NEEDS_CATALOG ||
-            (need == SOURCE_NEEDS_FACTS && uv_now(source->loop) < source->facts_expire_at));
+    TAILQ_FOREACH(op, &source->waiters, link) {
+        op->unreachable = err && (op->awaits_facts || op->unreachable);
+        op->awaits_facts = false;
+    }
+    advance(source, NULL);
 }
 
 static struct source_op *start(struct source *source, enum source_need need, void *ctx)
 {
+    struct common *common = source->common;
     struct source_op *op = NEW(struct source_op);
+    uint64_t now = uv_now(common->loop);
 
     op->source = source;
     op->ctx = ctx;
+    op->awaits_facts = need == SOURCE_NEEDS_PROOF || supply_needs_database(common->supply) ||
+                       (need == SOURCE_NEEDS_FACTS && now >= source->facts_expire_at);
     /* A monitor that polls the status is no reason to keep sampling the database. */
     if (need != SOURCE_NEEDS_PROOF)
-        refresh_if_old(source);
-    if (has(source, need)) {
-        loop_defer(source->loop, proceed_deferred, op);
+        supply_refresh_if_old(common->supply);
+    if (!op->awaits_facts && has_catalog(source)) {
+        loop_defer(common->loop, proceed_deferred, op);
         return op;
     }
     op->waiting = true;
     TAILQ_INSERT_TAIL(&source->waiters, op, link);
-    if (!source->describing && !source->generating)
+    if (op->awaits_facts && !source->describing) {
+        source->describing_since = now;
         source->describing = db_describe(source->db, on_described, source);
+    }
+    if (!supply_needs_database(common->supply))
+        supply_fetch(common->supply, source->role.len);
     return op;
 }
 
@@ -374,7 +454,7 @@ void source_cancel(struct source_op *op)
     } else if (op->waiting) {
         op->waiting = false;
         TAILQ_REMOVE(&op->source->waiters, op, link);
-        loop_defer(op->source->loop, proceed_deferred, op);
+        loop_defer(op->source->common->loop, proceed_deferred, op);
     }
 }
 
@@ -383,57 +463,49 @@ void source_cancel_cb(void *op)
     source_cancel(op);
 }
 
-struct file_lookup {
-    const struct source *source;
+/* Lives in its job's arena. */
+struct filing {
+    struct source *source;
     struct file_job *job;
 };
 
-static void answer_from_memory(void *ctx, const struct err *err)
+static void submit_file(void *ctx, const struct err *err)
 {
-    struct file_lookup *lookup = ctx;
-    size_t count;
+    struct filing *filing = ctx;
 
     if (err) {
-        lookup->job->err = *err;
+        filing->job->err = *err;
+        file_job_finish(filing->job);
     } else {
-        const struct catalog_file *files = catalog_files(lookup->source->catalog, &count);
-
-        file_job_answer(lookup->job, files, count);
+        supply_file(filing->source->common->supply, filing->job);
     }
-    file_job_finish(lookup->job);
 }
 
-static void refuse_change(const struct source *source, struct err *err)
+static void answer_file(void *ctx, const struct err *err)
 {
-    static const char *const causes[] = {
-        [SOURCE_FOLDER] = "only `assay serve` changes the catalog's files",
-        [SOURCE_GENERATED] = "this catalog was generated in memory, so it cannot be edited",
-        [SOURCE_DEMO] = "the demo's catalog is compiled in, so it cannot be edited",
-    };
-    static const char *const remedies[] = {
-        [SOURCE_FOLDER] = "Edit them in the folder.",
-        [SOURCE_GENERATED] = "Write it to a folder with `assay catalog init`, and restart.",
-        [SOURCE_DEMO] = "Copy catalog/example, set ASSAY_CATALOG to the copy, and restart.",
-    };
+    (void)err;
+    file_job_finish(((struct filing *)ctx)->job);
+}
 
-    err_set(err, ERR_FORBIDDEN, "%s", causes[source->origin]);
-    err_hint(err, "%s", remedies[source->origin]);
+/* Under a role, a change is in force only once its revision has lost its samples. */
+static void await_change(void *ctx)
+{
+    struct filing *filing = ctx;
+
+    source_prepare(filing->source, SOURCE_NEEDS_CATALOG, answer_file, filing);
 }
 
 void source_file(struct source *source, const struct file_request *request, file_cb done, void *ctx)
 {
     struct file_job *job = file_job_new(request, done, ctx);
+    struct filing *filing = ARENA_NEW(&job->arena, struct filing, 1);
 
-    if (!source->keeper && (request->action == FILE_WRITE || request->action == FILE_DELETE))
-        refuse_change(source, &job->err);
-    if (job->err.code != ERR_NONE) {
-        loop_defer(source->loop, file_job_finish, job);
-    } else if (source->keeper) {
-        keeper_submit(source->keeper, job);
-    } else {
-        struct file_lookup *lookup = ARENA_NEW(&job->arena, struct file_lookup, 1);
-
-        *lookup = (struct file_lookup){ source, job };
-        source_prepare(source, SOURCE_NEEDS_CATALOG, answer_from_memory, lookup);
-    }
+    *filing = (struct filing){ source, job };
+    job->without_samples = source->role.len > 0;
+    job->ended = await_change;
+    job->ended_ctx = filing;
+    if (job->err.code != ERR_NONE)
+        loop_defer(source->common->loop, file_job_finish, job);
+    else
+        source_prepare(source, SOURCE_NEEDS_CATALOG, submit_file, filing);
 }

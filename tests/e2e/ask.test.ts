@@ -156,6 +156,7 @@ test("/api/status describes the model, the source and the jail, without secrets"
 
   expect(body).toEqual({
     version: expect.stringMatching(/^\d+\.\d+\.\d+/),
+    user: { name: expect.any(String), role: "administrator" },
     model: { mode: "model", provider: "anthropic", name: "some-model" },
     sources: [
       {

@@ -59,8 +59,7 @@ test("lists the files and serves their exact bytes, as text that no browser runs
     ".env": "x",
   });
 
-  expect((await server.get(ROUTE)).body).toEqual({
-    files: ["empty.yaml", "notes/a b+é.html", PATH, "tables/staff.yaml"],
+  expect((await server.get(ROUTE)).body).toEqual({ edits: [], files: ["empty.yaml", "notes/a b+é.html", PATH, "tables/staff.yaml"],
   });
   expect(Buffer.from(await (await read(PATH)).arrayBuffer())).toEqual(bytes);
   expect(await (await read("tables/staff.yaml")).text()).toBe(STAFF);
@@ -215,7 +214,7 @@ test("a file past the limit is refused by its declared length", async () => {
   expect(status).toBe(413);
 });
 
-test("a read-only folder says so", async () => {
+test("a change to a read-only folder goes to the store", async () => {
   const { home, folder, env } = await makeHome();
   writeFiles(folder, FILES);
   fs.chmodSync(join(folder, "tables"), 0o555);
@@ -224,22 +223,16 @@ test("a read-only folder says so", async () => {
   const reply = await put(PATH, "name: orders\n", await current(PATH));
 
   fs.chmodSync(join(folder, "tables"), 0o755);
-  expect(reply).toMatchObject({
-    status: 403,
-    body: { error: { message: expect.stringContaining("read-only"), hint: expect.any(String) } },
-  });
+  expect(reply.status).toBe(204);
+  expect(fs.readFileSync(join(folder, PATH), "utf8")).toBe(ORDERS);
 });
 
-test.each([
-  ["demo", "ASSAY_CATALOG"],
-  ["generated", "assay catalog init"],
-])("a %s catalog can be read but not changed", async (origin, remedy) => {
+test.each(["demo", "generated"])("a %s catalog can be read and changed", async (origin) => {
   const { env } = await makeHome();
   const server = await testServer({
     env: origin === "demo" ? {} : { DATABASE_URL: env.DATABASE_URL },
   });
   const { read, put, remove, current } = filesOf(server);
-  const refusal = { status: 403, body: { error: { hint: expect.stringContaining(remedy) } } };
 
   expect((await server.get(ROUTE)).body.files).toContain(PATH);
   expect(await (await read(PATH)).text()).toContain(
@@ -247,8 +240,11 @@ test.each([
       ? fs.readFileSync(join(repository, "catalog/example", PATH), "utf8")
       : "total",
   );
-  expect(await put(PATH, ORDERS, await current(PATH))).toMatchObject(refusal);
-  expect(await remove(PATH, await current(PATH))).toMatchObject(refusal);
+  const edited = `${await (await read(PATH)).text()}# Edited.\n`;
+  expect((await put(PATH, edited, await current(PATH))).status).toBe(204);
+  expect(await (await read(PATH)).text()).toBe(edited);
+  expect((await remove("schema-overview.md", await current("schema-overview.md"))).status).toBe(204);
+  expect((await server.get(ROUTE)).body.files).not.toContain("schema-overview.md");
 });
 
 test("stopping in the middle of writes leaves each file whole or absent", async () => {

@@ -97,19 +97,16 @@ test("saves nothing that would not answer", async () => {
   expect(saved()).toEqual([]);
 });
 
-test("says what to do when the catalog is the demo's, generated or read-only", async () => {
+test("saves to the store when the catalog is the demo's, generated or read-only", async () => {
   const { home, folder, env } = await makeHome();
-  const refusal = async (options: Parameters<typeof testServer>[0]) => {
-    const server = await testServer(options);
-    const { status, body } = await server.post(ROUTE, { question: "One?", sql: "SELECT 1" });
-    expect(status).toBe(403);
-    return body.error.hint;
-  };
-  expect(await refusal({})).toContain("ASSAY_CATALOG");
-  expect(await refusal({ env: { DATABASE_URL: env.DATABASE_URL } })).toContain("catalog init");
-
   writeFiles(folder, FILES);
   chmodSync(folder, 0o555);
   onTestFinished(() => chmodSync(folder, 0o755));
-  expect(await refusal({ env, home, obeyModes: true })).toContain("write to the folder");
+
+  for (const options of [{}, { env: { DATABASE_URL: env.DATABASE_URL } }, { env, home, obeyModes: true }]) {
+    const server = await testServer(options);
+    expect((await server.post(ROUTE, { question: "One?", sql: "SELECT 1" })).status).toBe(201);
+    expect((await server.post("/api/ask", { question: "one" })).body.answer).toMatch(/verified/i);
+    expect((await server.get("/api/catalog/files")).body.edits).toMatchObject([{ path: "queries/one.yaml" }]);
+  }
 });

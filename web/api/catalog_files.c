@@ -1,10 +1,6 @@
 /* The catalog's files. */
 #include "web/api/routes.h"
-
-static struct source *source_of(const struct api_call *call)
-{
-    return call->source;
-}
+#include "web/api/tar.h"
 
 void api_put_place(struct buf *out, const struct problem *problem)
 {
@@ -36,12 +32,32 @@ static void reply_list(void *ctx, const struct file_result *result, const struct
     struct buf out = { 0 };
 
     buf_puts(&out, "{\"files\":[");
-    for (size_t i = 0; i < result->path_count; i++) {
+    for (size_t i = 0; i < result->file_count; i++) {
         json_comma(&out);
-        json_write_str(&out, result->paths[i]);
+        json_write_str(&out, result->files[i].path);
     }
-    buf_puts(&out, "]}");
+    buf_putc(&out, ']');
+    file_result_put_edits(&out, result);
+    buf_putc(&out, '}');
     api_reply(ctx, &out, err);
+}
+
+static void reply_export(void *ctx, const struct file_result *result, const struct err *err)
+{
+    struct api_call *call = ctx;
+    struct buf archive = { 0 };
+
+    if (err) {
+        api_reply_error(call, err);
+        return;
+    }
+    tar_write(&archive, result->files, result->file_count);
+    http_add_header(call->http, "Cache-Control", STR("no-store"));
+    http_add_header(call->http, "Content-Disposition",
+                    arena_printf(&call->http->arena, "attachment; filename=\"catalog-%s.tar\"",
+                                 source_name(call->source)));
+    http_reply(call->http, 200, "application/x-tar", buf_str(&archive));
+    buf_free(&archive);
 }
 
 static void reply_file(void *ctx, const struct file_result *result, const struct err *err)
@@ -64,7 +80,7 @@ static void reply_file(void *ctx, const struct file_result *result, const struct
     http_reply(call->http, 200, "text/plain; charset=utf-8", result->text);
 }
 
-static void request_file(struct api_call *call, enum file_action action)
+static void request_file(struct api_call *call, enum file_action action, file_cb reply)
 {
     struct file_request request = {
         .action = action,
@@ -72,27 +88,44 @@ static void request_file(struct api_call *call, enum file_action action)
         .text = call->http->body,
         .if_match = http_header(call->http, "if-match"),
         .if_none_match = http_header(call->http, "if-none-match"),
+        .resolves = str_is(http_query(call->http, "resolve"), "true"),
+        .actor = &call->actor,
     };
 
-    source_file(source_of(call), &request, action == FILE_LIST ? reply_list : reply_file, call);
+    source_file(call->source, &request, reply, call);
 }
 
 void route_list_files(struct api_call *call)
 {
-    request_file(call, FILE_LIST);
+    request_file(call, FILE_LIST, reply_list);
 }
 
 void route_read_file(struct api_call *call)
 {
-    request_file(call, FILE_READ);
+    request_file(call, FILE_READ, reply_file);
 }
 
 void route_write_file(struct api_call *call)
 {
-    request_file(call, FILE_WRITE);
+    request_file(call, FILE_WRITE, reply_file);
 }
 
 void route_delete_file(struct api_call *call)
 {
-    request_file(call, FILE_DELETE);
+    request_file(call, FILE_DELETE, reply_file);
+}
+
+void route_read_edit(struct api_call *call)
+{
+    request_file(call, FILE_READ_EDIT, reply_file);
+}
+
+void route_discard_edit(struct api_call *call)
+{
+    request_file(call, FILE_DISCARD_EDIT, reply_file);
+}
+
+void route_export_catalog(struct api_call *call)
+{
+    request_file(call, FILE_EXPORT, reply_export);
 }

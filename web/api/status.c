@@ -1,20 +1,14 @@
 /* Health, status and suggested questions. */
+#include "agent/source/probe.h"
 #include "web/api/routes.h"
 
 #define MAX_SUGGESTIONS 12
 
-void route_health(struct api_call *call)
-{
-    http_reply(call->http, 200, "text/plain", STR("ok\n"));
-}
-
 static void put_user(struct buf *out, const struct account *account)
 {
-    static const char *const roles[] = { "viewer", "editor", "administrator" };
-
     json_put_raw(out, "user", STR("{"));
     json_put_str(out, "name", account->name);
-    json_put_text(out, "role", roles[account->role]);
+    json_put_text(out, "role", role_name(account->role));
     buf_putc(out, '}');
 }
 
@@ -37,45 +31,63 @@ static void put_problems(struct buf *out, const struct problems *problems)
         buf_putc(out, '{');
         api_put_place(out, &problems->items[i]);
         json_put_str(out, "message", problems->items[i].message);
+        if (problems->items[i].is_conflict)
+            json_put_bool(out, "conflict", true);
         buf_putc(out, '}');
     }
     buf_putc(out, ']');
 }
 
-static void write_source(struct buf *out, const struct source *source, const struct err *err)
+/* Problems can name what is hidden, so they are for editors. */
+static void put_catalog(struct buf *out, const struct source *source, bool is_editor)
 {
     static const char *const origins[] = {
         [SOURCE_FOLDER] = "folder",
         [SOURCE_GENERATED] = "generated",
         [SOURCE_DEMO] = "demo",
     };
+    static const struct problems none;
     const struct catalog *catalog = source_catalog(source);
 
-    buf_putc(out, '{');
-    json_put_text(out, "name", source_name(source));
-    json_put_text(out, "engine", db_engine_name(source_db(source)));
-    json_put_text(out, "database", db_name(source_db(source)));
-    json_put_bool(out, "demo", source_origin(source) == SOURCE_DEMO);
-    json_put_bool(out, "ok", !err);
-    if (err) {
-        json_key(out, "error");
-        err_write_json(out, err);
-    }
-    if (source_facts(source))
-        json_put_str(out, "timeZone", source_facts(source)->time_zone);
-    if (catalog) {
-        json_put_raw(out, "catalog", STR("{"));
-        json_put_text(out, "origin", origins[source_origin(source)]);
-        json_put_int(out, "tables", (int64_t)catalog_visible_table_count(catalog));
-        json_put_int(out, "views", (int64_t)catalog_visible_view_count(catalog));
-        json_put_int(out, "revision", source_revision(source));
-        put_problems(out, source_problems(source));
-        buf_putc(out, '}');
-    }
+    json_put_raw(out, "catalog", STR("{"));
+    json_put_text(out, "origin", origins[source_origin(source)]);
+    json_put_int(out, "tables", (int64_t)catalog_visible_table_count(catalog));
+    json_put_int(out, "views", (int64_t)catalog_visible_view_count(catalog));
+    json_put_int(out, "revision", source_revision(source));
+    if (is_editor && source_edit_count(source))
+        json_put_int(out, "edits", (int64_t)source_edit_count(source));
+    put_problems(out, is_editor ? source_problems(source) : &none);
     buf_putc(out, '}');
 }
 
-static void reply_status(void *ctx, const struct err *source_err)
+void api_put_finding(struct buf *out, const struct probe_finding *finding)
+{
+    json_put_str(out, "name", finding->name);
+    json_put_text(out, "engine", finding->source ? db_engine_name(source_db(finding->source)) : "");
+    json_put_text(out, "database", finding->source ? db_name(source_db(finding->source)) : "");
+    json_put_bool(out, "demo", finding->source && source_origin(finding->source) == SOURCE_DEMO);
+    json_put_bool(out, "ok", !finding->err.code);
+    if (finding->err.code) {
+        json_key(out, "error");
+        err_write_json(out, &finding->err);
+    }
+}
+
+static void write_source(struct buf *out, const struct probe_finding *finding, bool is_editor)
+{
+    const struct source *source = finding->source;
+
+    json_comma(out);
+    buf_putc(out, '{');
+    api_put_finding(out, finding);
+    if (source && source_facts(source))
+        json_put_str(out, "timeZone", source_facts(source)->time_zone);
+    if (source && source_catalog(source))
+        put_catalog(out, source, is_editor);
+    buf_putc(out, '}');
+}
+
+static void reply_status(void *ctx, const struct probe_finding *findings, size_t count)
 {
     struct api_call *call = ctx;
     const struct api_config *config = &call->api->config;
@@ -86,7 +98,8 @@ static void reply_status(void *ctx, const struct err *source_err)
     put_user(&out, call->account);
     put_model(&out, config->agent->llm);
     json_put_raw(&out, "sources", STR("["));
-    write_source(&out, call->source, source_err);
+    for (size_t i = 0; i < count; i++)
+        write_source(&out, &findings[i], call->account->role >= ROLE_EDITOR);
     buf_putc(&out, ']');
     json_put_raw(&out, "jail", STR("{"));
     json_put_bool(&out, "seccomp", config->jail.seccomp);
@@ -96,9 +109,17 @@ static void reply_status(void *ctx, const struct err *source_err)
     api_reply(call, &out, NULL);
 }
 
+void api_probe(struct api_call *call, const struct account *account, probe_cb reply)
+{
+    const struct agent *agent = call->api->config.agent;
+
+    http_on_abort(call->http, probe_cancel,
+                  probe_start(agent->loop, agent->sources, account, false, reply, call));
+}
+
 void route_status(struct api_call *call)
 {
-    api_with_source(call, SOURCE_NEEDS_PROOF, reply_status);
+    api_probe(call, call->account, reply_status);
 }
 
 static void reply_suggestions(void *ctx, const struct err *err)

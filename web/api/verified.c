@@ -151,12 +151,14 @@ static void on_written(void *ctx, const struct file_result *result, const struct
         reply_created(saving);
     } else if (!err) {
         /* The catalog withholds it, so the file would never answer anything. */
-        struct file_request request = { FILE_DELETE, saving->path, .if_match = result->version };
+        struct file_request request = { FILE_DELETE, saving->path, .if_match = result->version,
+                                        .actor = &saving->call->actor };
 
         source_file(saving->source, &request, on_withdrawn, saving);
     } else if (!check_new(saving, &conflict)) {
         api_reply_error(saving->call, &conflict);
-    } else if (err->code == ERR_STALE && saving->attempts < MAX_ATTEMPTS) {
+    } else if ((err->code == ERR_STALE || err->code == ERR_CONFLICT) &&
+               saving->attempts < MAX_ATTEMPTS) {
         write_file(saving);
     } else if (result->problem) {
         http_reply_error(saving->call->http, 422, err);
@@ -175,7 +177,7 @@ static void write_file(struct saving *saving)
     saving->path = arena_printf(arena, "queries/%s", name.ptr);
 
     struct file_request request = { FILE_WRITE, saving->path, saving->text,
-                                    .if_none_match = STR("*") };
+                                    .if_none_match = STR("*"), .actor = &saving->call->actor };
     source_file(saving->source, &request, on_written, saving);
 }
 
