@@ -1,7 +1,7 @@
 /* What a command is, and what it is given. */
 #pragma once
 
-#include "cli/settings.h"
+#include "cli/source_settings.h"
 
 enum {
     EXIT_USAGE = 2
@@ -18,7 +18,11 @@ struct command_option {
 struct invocation {
     const struct command *command;
     uv_loop_t *loop;
-    struct settings settings;
+    struct settings settings; /* The chosen source's. */
+    struct source_list sources;
+    /* What cli/source_wiring.c has opened for the length of the command; each may be NULL. */
+    struct store *store;
+    struct address_policy *address_policy;
     const char *operand;
     bool json;
     const char *option_values[COMMAND_MAX_OPTIONS];
@@ -30,6 +34,7 @@ struct command {
     const char *operand;
     const char *summary;
     bool has_json;
+    bool serves, checks; /* Either opens every source; the first also keeps them current. */
     struct command_option options[COMMAND_MAX_OPTIONS];
     /* Returns the exit status. What it closed is wound down after it returns. */
     int (*run)(struct invocation *invocation);
@@ -41,7 +46,7 @@ extern const struct command command_mcp;
 extern const struct command command_user_add, command_user_list, command_user_set,
     command_user_remove, command_token_create, command_token_list, command_token_revoke;
 extern const struct command command_catalog_init, command_catalog_sync, command_catalog_check,
-    command_catalog_import;
+    command_catalog_import, command_catalog_export;
 
 /* The value of one of the command's own options: "true" for a switch, NULL if it was not given. */
 const char *command_option(const struct invocation *invocation, const char *name);

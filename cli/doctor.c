@@ -1,4 +1,6 @@
 /* assay doctor */
+#include "agent/source/probe.h"
+#include "agent/tools/greeting.h"
 #include "base/json_write.h"
 #include "cli/embeddings.h"
 #include "cli/terminal.h"
@@ -14,6 +16,8 @@ struct doctor {
     struct invocation *invocation;
     struct buf checks; /* As JSON. */
     bool failed;
+    const char *source; /* Set during one source's checks, if there are several. */
+    bool probed;
 };
 
 /* The finding's message says what was seen, and its hint how to mend it. */
@@ -27,6 +31,8 @@ static void report(struct doctor *doctor, const char *name, enum verdict verdict
     json_comma(&doctor->checks);
     buf_putc(&doctor->checks, '{');
     json_put_text(&doctor->checks, "name", name);
+    if (doctor->source)
+        json_put_text(&doctor->checks, "source", doctor->source);
     json_put_text(&doctor->checks, "status", words[verdict]);
     json_put_text(&doctor->checks, "message", finding->message);
     if (finding->hint[0])
@@ -36,6 +42,8 @@ static void report(struct doctor *doctor, const char *name, enum verdict verdict
         return;
 
     buf_printf(&line, "%-8s %-9s ", words[verdict], name);
+    if (doctor->source)
+        buf_printf(&line, "%s: ", doctor->source);
     terminal_add_text(&line, str_of(finding->message), false);
     if (finding->hint[0]) {
         buf_printf(&line, "\n%19s", "");
@@ -82,16 +90,13 @@ static void describe_catalog(struct doctor *doctor, const struct source *source)
     report(doctor, "catalog", tables ? OK : FAILED, &finding);
 }
 
-static void check_source(struct doctor *doctor)
+static void check_source(struct doctor *doctor, const struct source *source, struct err finding)
 {
-    struct err finding;
-    struct source *source = wire_source(doctor->invocation, &finding);
-
     if (!source) {
         report(doctor, finding.code == ERR_CATALOG ? "catalog" : "database", FAILED, &finding);
         return;
     }
-    if (wire_await_source(doctor->invocation->loop, source, SOURCE_NEEDS_PROOF, &finding)) {
+    if (finding.code == ERR_NONE) {
         const struct source_facts *facts = source_facts(source);
 
         err_set(&finding, ERR_NONE, "%s on %s, in the time zone %s", db_name(source_db(source)),
@@ -103,7 +108,35 @@ static void check_source(struct doctor *doctor)
     }
     if (source_catalog(source))
         describe_catalog(doctor, source);
-    source_close(source);
+}
+
+static void on_probed(void *ctx, const struct probe_finding *findings, size_t count)
+{
+    struct doctor *doctor = ctx;
+
+    for (size_t i = 0; i < count; i++) {
+        doctor->source = count > 1 ? findings[i].name.ptr : NULL;
+        check_source(doctor, findings[i].source, findings[i].err);
+    }
+    doctor->source = NULL;
+    doctor->probed = true;
+}
+
+/* A store that cannot be opened is check_store's to report. */
+static void check_sources(struct doctor *doctor)
+{
+    uv_loop_t *loop = doctor->invocation->loop;
+    struct err finding;
+    struct store *store = wire_store(doctor->invocation, &finding);
+    struct sources *sources = wire_sources(doctor->invocation, store, &finding);
+
+    if (sources)
+        command_wait(loop, &doctor->probed, probe_cancel,
+                     probe_start(loop, sources, &account_operator, true, on_probed, doctor));
+    else
+        report(doctor, "database", FAILED, &finding);
+    sources_close(sources);
+    store_close(store);
 }
 
 static void check_jail(struct doctor *doctor)
@@ -137,45 +170,13 @@ static void check_store(struct doctor *doctor)
     store_close(store);
 }
 
-struct greeting {
-    bool done;
-    struct err err;
-};
-
-static void ignore_delta(void *ctx, struct str delta)
-{
-    (void)ctx;
-    (void)delta;
-}
-
-static void on_greeted(void *ctx, const struct llm_reply *reply, const struct err *err)
-{
-    struct greeting *greeting = ctx;
-
-    (void)reply;
-    greeting->done = true;
-    if (err)
-        greeting->err = *err;
-}
-
-/* With the tools, since some servers and models refuse those. */
 static bool greet(uv_loop_t *loop, struct llm *llm, struct err *err)
 {
-    static const struct llm_handlers handlers = { ignore_delta, ignore_delta, on_greeted };
-    struct llm_request request = { .system = STR("This is a connection test.") };
-    struct llm_tool tools[TOOLS_MAX_COUNT];
-    struct greeting greeting = { 0 };
-    struct buf transcript = { 0 };
+    struct awaited awaited = { .err = err };
 
-    llm_add_user(llm, &transcript, STR("Reply with the word OK."));
-    request.transcript = buf_str(&transcript);
-    request.tools = tools;
-    request.tool_count = tools_list(0, tools);
-    llm_start(llm, &request, &handlers, &greeting);
-    command_wait(loop, &greeting.done, NULL, NULL);
-    buf_free(&transcript);
-    *err = greeting.err;
-    return err->code == ERR_NONE;
+    greeting_start(llm, wire_settle, &awaited);
+    command_wait(loop, &awaited.done, NULL, NULL);
+    return awaited.ok;
 }
 
 static void check_prompts(struct doctor *doctor, const char *folder)
@@ -197,9 +198,7 @@ static void check_model(struct doctor *doctor)
     if (!wire_model(doctor->invocation, &llm, &finding)) {
         report(doctor, "model", FAILED, &finding);
     } else if (!llm) {
-        err_set(&finding, ERR_NONE, "none is configured, so only verified questions are answered");
-        err_hint(&finding, "Set ANTHROPIC_API_KEY, OPENAI_API_KEY or DEEPSEEK_API_KEY, or "
-                           "OPENAI_BASE_URL for a local model.");
+        greeting_explain_absence(ERR_NONE, &finding);
         report(doctor, "model", WARNING, &finding);
     } else {
         bool replied = greet(doctor->invocation->loop, llm, &finding);
@@ -223,7 +222,7 @@ static int run(struct invocation *invocation)
     struct doctor doctor = { .invocation = invocation };
     struct buf out = { 0 };
 
-    check_source(&doctor);
+    check_sources(&doctor);
     check_jail(&doctor);
     check_store(&doctor);
     if (invocation->settings.prompts)
@@ -243,5 +242,6 @@ const struct command command_doctor = {
     .name = "doctor",
     .summary = "Tests the database, role, catalog, jail, store and model",
     .has_json = true,
+    .checks = true,
     .run = run,
 };

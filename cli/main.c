@@ -6,29 +6,41 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "agent/net/address_policy.h"
+#include "agent/store/store.h"
 #include "base/log.h"
 #include "base/nearest.h"
 #include "cli/command.h"
 
 static const struct command *const commands[] = {
-    &command_serve,          &command_ask,          &command_sql,           &command_sh,
-    &command_catalog_init,   &command_catalog_sync, &command_catalog_check, &command_catalog_import,
-    &command_catalog_search, &command_eval,         &command_embed,         &command_mcp,
-    &command_user_add,       &command_user_list,    &command_user_set,      &command_user_remove,
-    &command_token_create,   &command_token_list,   &command_token_revoke,  &command_doctor,
-};
-
-struct flag {
-    const struct setting *setting;
-    const char *value;
-    const char *spelling;
+    &command_serve,
+    &command_ask,
+    &command_sql,
+    &command_sh,
+    &command_catalog_init,
+    &command_catalog_sync,
+    &command_catalog_check,
+    &command_catalog_import,
+    &command_catalog_export,
+    &command_catalog_search,
+    &command_eval,
+    &command_embed,
+    &command_mcp,
+    &command_user_add,
+    &command_user_list,
+    &command_user_set,
+    &command_user_remove,
+    &command_token_create,
+    &command_token_list,
+    &command_token_revoke,
+    &command_doctor,
 };
 
 struct arguments {
     char **next;
     bool help;
     const char *config;
-    struct flag *flags;
+    struct setting_flag *flags;
     size_t flag_count;
 };
 
@@ -127,7 +139,7 @@ static bool read_flag(struct invocation *invocation, struct arguments *arguments
         }
     }
     if (!value) {
-        struct flag *flag = ARENA_PUSH(arena, arguments->flags, arguments->flag_count);
+        struct setting_flag *flag = ARENA_PUSH(arena, arguments->flags, arguments->flag_count);
 
         flag->setting = settings_find_flag(name, err);
         if (!flag->setting)
@@ -193,12 +205,17 @@ static int dispatch(struct invocation *invocation, char **words)
         return EXIT_USAGE;
     }
     for (size_t i = 0; i < arguments.flag_count; i++) {
-        const struct flag *flag = &arguments.flags[i];
+        const struct setting_flag *flag = &arguments.flags[i];
 
         if (!settings_set(settings, flag->setting, str_of(flag->value), flag->spelling, &err))
             return usage_error(invocation->command, &err);
     }
     log_set_format(settings->log_format);
+    if (!source_list_read(&invocation->sources, settings, arguments.flags, arguments.flag_count,
+                          &err)) {
+        command_fail(invocation, &err);
+        return EXIT_USAGE;
+    }
     return invocation->command->run(invocation);
 }
 
@@ -241,7 +258,9 @@ int main(int argc, char **argv)
     }
     struct invocation invocation = { .loop = &loop };
     status = dispatch(&invocation, argv + 1);
+    store_close(invocation.store);
     uv_run(&loop, UV_RUN_DEFAULT);
+    address_policy_free(invocation.address_policy);
     uv_loop_close(&loop);
     arena_free(&invocation.settings.arena);
     if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
+#include "agent/source/probe.h"
 #include "agent/store/retention.h"
 #include "base/log.h"
 #include "cli/access.h"
@@ -15,7 +16,7 @@ struct service {
     const char *made_token;
     bool logs_json;
     struct api *api;
-    struct source_op *warming;
+    struct probe *warming;
     bool signalled;
     bool api_closed;
     bool done;
@@ -49,6 +50,25 @@ PRINTF_LIKE(2, 3) static void say(const struct service *service, const char *for
     buf_free(&line);
 }
 
+static void announce_sources(const struct service *service)
+{
+    struct sources *sources = service->agent.sources;
+    struct str name;
+    struct err broken;
+
+    for (size_t i = 0; (name = sources_name_at(sources, i)).ptr; i++) {
+        const struct source *source = sources_find(sources, name, &account_operator, &broken);
+        bool is_alone = !sources_name_at(sources, 1).ptr;
+
+        if (source && source_origin(source) == SOURCE_DEMO)
+            say(service, "Database: the demo shop. Set DATABASE_URL to use your own.");
+        else if (source)
+            say(service, "Database: %s (%s)%s%s", db_name(source_db(source)),
+                db_engine_name(source_db(source)), is_alone ? "" : ", as ",
+                is_alone ? "" : name.ptr);
+    }
+}
+
 static void announce(void *ctx)
 {
     const struct service *service = ctx;
@@ -58,11 +78,7 @@ static void announce(void *ctx)
     bool bracketed = strchr(config->host, ':');
     struct buf url = { 0 };
 
-    if (source_origin(agent_source(agent)) == SOURCE_DEMO)
-        say(service, "Database: the demo shop. Set DATABASE_URL to use your own.");
-    else
-        say(service, "Database: %s (%s)", db_name(source_db(agent_source(agent))),
-            db_engine_name(source_db(agent_source(agent))));
+    announce_sources(service);
     if (agent->llm)
         say(service, "Model: %s (%s)", llm_model(agent->llm), llm_provider(agent->llm));
     else
@@ -83,18 +99,21 @@ static void announce(void *ctx)
     buf_free(&url);
 }
 
-static void on_warm(void *ctx, const struct err *err)
+static void on_warm(void *ctx, const struct probe_finding *findings, size_t count)
 {
     struct service *service = ctx;
-    const struct source_facts *facts = source_facts(agent_source(&service->agent));
 
     service->warming = NULL;
     service->done = service->api_closed;
-    if (err && err->code != ERR_CANCELLED)
-        log_err(err);
-    else if (!err && facts->excess_rights.len)
-        log_line("the database role %s; `assay doctor` says how to limit it",
-                 facts->excess_rights.ptr);
+    for (size_t i = 0; i < count; i++) {
+        const struct source *source = findings[i].source;
+
+        if (source && findings[i].err.code && findings[i].err.code != ERR_TIMEOUT)
+            log_err(&findings[i].err);
+        else if (source && source_facts(source) && source_facts(source)->excess_rights.len)
+            log_line("the database role %s in the source %s; `assay doctor` says how to limit it",
+                     source_facts(source)->excess_rights.ptr, findings[i].name.ptr);
+    }
 }
 
 static void on_api_closed(void *ctx)
@@ -114,7 +133,7 @@ static void shut_down(struct service *service, unsigned grace_ms)
 {
     drain_turns(&service->agent, grace_ms);
     if (service->warming)
-        source_cancel(service->warming);
+        probe_cancel(service->warming);
     api_close(service->api, on_api_closed, service);
     command_wait(service->agent.loop, &service->done, NULL, NULL);
 }
@@ -133,7 +152,6 @@ static int run(struct invocation *invocation)
     service.config.public_url = settings->public_url;
     if (wire_agent(invocation, &service.agent, &err) &&
         access_open(invocation, &service.agent, &service.config, &err) &&
-        source_watch(agent_source(&service.agent), settings->catalog_refresh_ms, &err) &&
         wire_probe_jail(invocation->loop, service.agent.jail, &service.config.jail, &err))
         service.api = api_start(&service.config, &err);
     if (service.api) {
@@ -143,8 +161,8 @@ static int run(struct invocation *invocation)
 
         service.made_token = auth_make_first_token(service.config.auth);
         /* A database that is down is no reason not to serve: it may come up. */
-        service.warming =
-            source_prepare(agent_source(&service.agent), SOURCE_NEEDS_FACTS, on_warm, &service);
+        service.warming = probe_start(invocation->loop, service.agent.sources, &account_operator,
+                                      true, on_warm, &service);
         /* Deferred, so that whoever reads it finds the signals already handled. */
         loop_defer(invocation->loop, announce, &service);
         command_wait(invocation->loop, &service.signalled, on_signal, &service);
@@ -159,5 +177,6 @@ static int run(struct invocation *invocation)
 const struct command command_serve = {
     .name = "serve",
     .summary = "Serves the page and the API",
+    .serves = true,
     .run = run,
 };

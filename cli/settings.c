@@ -6,38 +6,28 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/nearest.h"
-#include "catalog/yaml.h"
 
 #define DEFAULT_FILE "assay.yaml"
 #define HOUR_MS 3600000
 #define CENTURY_DAYS 36500
 
-struct setting {
-    const char *key; /* In assay.yaml. With dashes for underscores, it is the flag. */
-    const char *variable;
-    enum {
-        TEXT,
-        WEB_ADDRESS,
-        NUMBER,
-        SWITCH,
-        CHOICE
-    } type;
-    size_t offset;
-    const char *fallback;
-    const char *help;
-    unsigned least, most;
-    const char *choices; /* Separated by |. The field gets the index of the one chosen. */
-};
-
 #define AT(field) offsetof(struct settings, field)
 
 static const struct setting table[] = {
     { "database_url", "DATABASE_URL", TEXT, AT(database_url), NULL,
-      "postgres://…, mysql://… or sqlite:PATH; unset, the demo shop" },
+      "postgres://…, mysql://… or sqlite:PATH; unset, the demo shop", .scope = SCOPE_ONE_SOURCE },
     { "catalog", "ASSAY_CATALOG", TEXT, AT(catalog), NULL,
-      "The catalog folder; unset, semantic-catalog if it exists, else one generated in memory" },
+      "The catalog folder; unset, semantic-catalog if it exists, else one generated in memory",
+      .scope = SCOPE_ONE_SOURCE },
     { "catalog_refresh_ms", "ASSAY_CATALOG_REFRESH_MS", NUMBER, AT(catalog_refresh_ms), "120000",
-      "The age at which using a generated catalog renews it; 0 for never", 0, 24 * HOUR_MS },
+      "The age at which using a generated catalog renews it; 0 for never", 0, 24 * HOUR_MS,
+      .scope = SCOPE_SOURCES },
+    { "source", "ASSAY_SOURCE", TEXT, AT(source), NULL,
+      "The one source to use; unset, the first, or all for serve, mcp and doctor" },
+    { "secret_key", "ASSAY_SECRET_KEY", TEXT, AT(secret_key), NULL,
+      "Encrypts the credentials of connections; unset, a key file beside an SQLite store" },
+    { "allowed_paths", "ASSAY_ALLOWED_PATHS", TEXT, AT(allowed_paths), NULL,
+      "Folders whose SQLite files connections entered in the page may use" },
     { "store", "ASSAY_STORE", TEXT, AT(store), NULL,
       "Assay's own database: sqlite:PATH or postgres://…; unset, a file in the XDG state folder" },
     { "host", "ASSAY_HOST", TEXT, AT(host), "127.0.0.1", "The address to listen on" },
@@ -95,20 +85,25 @@ static const struct setting table[] = {
     { "prompts", "ASSAY_PROMPTS", TEXT, AT(prompts), NULL,
       "A folder whose Markdown files replace the compiled-in prompts of the same names" },
     { "timezone", "ASSAY_TIMEZONE", TEXT, AT(time_zone), NULL,
-      "The zone of \"today\" and of the connection; unset, the database's own" },
-    { "max_rows", "ASSAY_MAX_ROWS", NUMBER, AT(max_rows), "1000", "Rows per result", 1, 1000000 },
+      "The zone of \"today\" and of the connection; unset, the database's own",
+      .scope = SCOPE_SOURCES },
+    { "max_rows", "ASSAY_MAX_ROWS", NUMBER, AT(max_rows), "1000", "Rows per result", 1, 1000000,
+      .scope = SCOPE_SOURCES },
     { "max_result_bytes", "ASSAY_MAX_RESULT_BYTES", NUMBER, AT(max_result_bytes), "4194304",
-      "Bytes per result", 1, 256 * MIB },
+      "Bytes per result", 1, 256 * MIB, .scope = SCOPE_SOURCES },
     { "query_timeout_ms", "ASSAY_QUERY_TIMEOUT_MS", NUMBER, AT(query_timeout_ms), "5000",
-      "Time per query", 1, HOUR_MS },
+      "Time per query", 1, HOUR_MS, .scope = SCOPE_SOURCES },
     { "pool_size", "ASSAY_POOL_SIZE", NUMBER, AT(pool_size), NULL,
-      "Queries run at once; unset, a number that suits the engine", 1, 1000 },
+      "Queries run at once; unset, a number that suits the engine", 1, 1000,
+      .scope = SCOPE_SOURCES },
     { "allowed_hosts", "ASSAY_ALLOWED_HOSTS", TEXT, AT(allowed_hosts), NULL,
       "Private ranges and host names that connections entered in the page may use" },
     { "allowed_functions", "ASSAY_ALLOWED_FUNCTIONS", TEXT, AT(allowed_functions), NULL,
-      "The database's own functions that queries may call, separated by commas" },
+      "The database's own functions that queries may call, separated by commas",
+      .scope = SCOPE_SOURCES },
     { "sql_function", "ASSAY_SQL_FUNCTION", SWITCH, AT(sql_function), "false",
-      "Run PostgreSQL queries through the in-database execute_readonly_sql()" },
+      "Run PostgreSQL queries through the in-database execute_readonly_sql()",
+      .scope = SCOPE_SOURCES },
     { "strict_jail", "ASSAY_STRICT_JAIL", SWITCH, AT(strict_jail), "false",
       "Require namespaces and Landlock as well as seccomp" },
     { "shutdown_grace_ms", "ASSAY_SHUTDOWN_GRACE_MS", NUMBER, AT(shutdown_grace_ms), "4500",
@@ -124,6 +119,12 @@ static const struct setting table[] = {
     { "log_requests", "ASSAY_LOG_REQUESTS", SWITCH, AT(logs_requests), "false",
       "Log each HTTP request" },
 };
+
+const struct setting *settings_table(size_t *count)
+{
+    *count = ARRAY_LEN(table);
+    return table;
+}
 
 bool settings_is_switch(const struct setting *setting)
 {
@@ -229,6 +230,20 @@ static struct str text_of(struct arena *arena, const struct yaml_node *node)
     return text;
 }
 
+bool settings_set_node(struct settings *settings, const struct setting *setting, struct str file,
+                       const struct yaml_node *item, struct err *err)
+{
+    struct arena *arena = &settings->arena;
+    struct str key = yaml_str(item->key);
+
+    if (item->kind == YAML_MAP ||
+        (item->kind == YAML_LIST && !str_starts(str_of(setting->key), STR("allowed_")) &&
+         setting->offset != AT(trusted_proxies)))
+        return yaml_fail(err, file, item, "%s takes a single value", key.ptr);
+    return settings_set(settings, setting, text_of(arena, item),
+                        arena_printf(arena, "%s:%u: %s", file.ptr, item->line, key.ptr).ptr, err);
+}
+
 static bool apply_item(struct settings *settings, struct str file, const struct yaml_node *item,
                        struct err *err)
 {
@@ -236,17 +251,19 @@ static bool apply_item(struct settings *settings, struct str file, const struct 
     struct str key = yaml_str(item->key), nearest = { 0 };
     const struct setting *setting = find_key(arena, key, &nearest);
 
+    if (str_is_nocase(key, "sources")) {
+        settings->file = file;
+        settings->sources = item;
+        return true;
+    }
     if (!setting) {
+        if (nearest_offer(&(struct nearest){ .wanted = key }, STR("sources")))
+            nearest = STR("sources");
         yaml_fail(err, file, item->key, "unknown setting \"%s\"", key.ptr);
         return nearest.len ? err_hint(err, "Did you mean %s?", nearest.ptr)
                            : err_hint(err, "`assay --help` lists the settings.");
     }
-    if (item->kind == YAML_MAP ||
-        (item->kind == YAML_LIST && !str_starts(str_of(setting->key), STR("allowed_")) &&
-         setting->offset != AT(trusted_proxies)))
-        return yaml_fail(err, file, item, "%s takes a single value", key.ptr);
-    return settings_set(settings, setting, text_of(arena, item),
-                        arena_printf(arena, "%s:%u: %s", file.ptr, item->line, key.ptr).ptr, err);
+    return settings_set_node(settings, setting, file, item, err);
 }
 
 static bool apply_file(struct settings *settings, const char *path, struct err *err)

@@ -3,6 +3,7 @@
 
 #include "agent/llm/llm.h"
 #include "base/arena.h"
+#include "catalog/yaml.h"
 
 /* Text that is unset or empty is NULL. */
 struct settings {
@@ -43,10 +44,45 @@ struct settings {
     struct llm_settings llm;
     struct llm_vendor_settings embedding;
 
+    const char *source, *secret_key, *allowed_paths;
+
+    /* For cli/source_settings.c: the file with its `sources`, and what is known of one source. */
+    struct str file;
+    const struct yaml_node *sources;
+    const char *source_name, *url_name, *usual_catalog, *unset_variable;
+
     struct arena arena;
 };
 
-struct setting;
+struct setting {
+    const char *key; /* In assay.yaml. With dashes for underscores, it is the flag. */
+    const char *variable;
+    enum {
+        TEXT,
+        WEB_ADDRESS,
+        NUMBER,
+        SWITCH,
+        CHOICE
+    } type;
+    size_t offset;
+    const char *fallback;
+    const char *help;
+    unsigned least, most;
+    const char *choices; /* Separated by |. The field gets the index of the one chosen. */
+    enum {
+        SCOPE_SERVICE,
+        SCOPE_SOURCES,    /* An entry of `sources` may have a value of its own. */
+        SCOPE_ONE_SOURCE, /* The same, and sources never share a value. Only for TEXT. */
+    } scope;
+};
+
+struct setting_flag {
+    const struct setting *setting;
+    const char *value;
+    const char *spelling;
+};
+
+const struct setting *settings_table(size_t *count);
 
 /* Starts from the defaults, then applies the file and the environment. A NULL file means
  * assay.yaml, if there is one. */
@@ -59,5 +95,7 @@ bool settings_is_switch(const struct setting *setting);
 /* The origin says where the value came from, for messages. */
 MUST_USE bool settings_set(struct settings *settings, const struct setting *setting,
                            struct str value, const char *origin, struct err *err);
+MUST_USE bool settings_set_node(struct settings *settings, const struct setting *setting,
+                                struct str file, const struct yaml_node *item, struct err *err);
 
 void settings_write_help(struct buf *out);

@@ -1,14 +1,9 @@
 #include "cli/wiring.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "agent/db/url.h"
-#include "cli/demo.h"
 #include "cli/embeddings.h"
 
-/* Assay's folder under an XDG base folder, or NULL if there is no home. */
-static const char *own_folder(struct arena *arena, const char *variable, const char *in_home)
+const char *wire_own_folder(struct arena *arena, const char *variable, const char *in_home)
 {
     const char *base = getenv(variable);
     char home[PATH_MAX];
@@ -23,7 +18,7 @@ static const char *own_folder(struct arena *arena, const char *variable, const c
 
 static const char *store_url(struct settings *settings)
 {
-    const char *folder = own_folder(&settings->arena, "XDG_STATE_HOME", ".local/state");
+    const char *folder = wire_own_folder(&settings->arena, "XDG_STATE_HOME", ".local/state");
 
     if (settings->store || !folder)
         return settings->store;
@@ -47,76 +42,6 @@ struct store *wire_store(struct invocation *invocation, struct err *err)
     err_set(err, ERR_INVALID, "there is no home folder to keep the store in");
     err_hint(err, "Set ASSAY_STORE to sqlite:PATH or postgres://….");
     return NULL;
-}
-
-/* The store holds every chat, so reading it as a source would show them to any asker. */
-static bool check_not_store(struct settings *settings, const struct source *source, struct err *err)
-{
-    const char *store = wire_store_path(settings), *file = db_file(source_db(source));
-    struct stat a, b;
-
-    if (!store || !file || stat(store, &a) < 0 || stat(file, &b) < 0 || a.st_dev != b.st_dev ||
-        a.st_ino != b.st_ino)
-        return true;
-    err_set(err, ERR_INVALID, "DATABASE_URL names Assay's own store, which cannot be a source");
-    return err_hint(err, "Point DATABASE_URL and ASSAY_STORE at different files.");
-}
-
-static bool use_demo(struct settings *settings, struct source_config *config, struct err *err)
-{
-    const char *cache = own_folder(&settings->arena, "XDG_CACHE_HOME", ".cache");
-    const char *path = demo_database(&settings->arena, cache, err);
-
-    if (!path)
-        return false;
-    config->db.url = arena_printf(&settings->arena, "sqlite:%s", path).ptr;
-    if (config->folder)
-        return true;
-    config->origin = SOURCE_DEMO;
-    config->catalog = demo_catalog(err);
-    return config->catalog != NULL;
-}
-
-struct source *wire_source_with(struct invocation *invocation, const char *folder, struct err *err)
-{
-    struct settings *settings = &invocation->settings;
-    struct source_config config = {
-        .name = "default",
-        .db = { settings->database_url, settings->time_zone, settings->pool_size },
-        .sql = { { settings->max_rows, settings->max_result_bytes, settings->query_timeout_ms },
-                 settings->allowed_functions,
-                 settings->sql_function },
-        .origin = SOURCE_GENERATED,
-        .folder = folder,
-        .without_samples = settings->is_private,
-    };
-
-    if (!settings->database_url && !use_demo(settings, &config, err))
-        return NULL;
-    if (folder) {
-        config.origin = SOURCE_FOLDER;
-        config.catalog = catalog_load(folder, err);
-        if (!config.catalog)
-            return NULL;
-    }
-    struct source *source = source_open(invocation->loop, &config, err);
-    catalog_unref(config.catalog);
-    if (source && !check_not_store(settings, source, err)) {
-        source_close(source);
-        return NULL;
-    }
-    return source;
-}
-
-struct source *wire_source(struct invocation *invocation, struct err *err)
-{
-    const char *folder = invocation->settings.catalog;
-    struct stat entry;
-
-    /* lstat, so that a broken link is an error and not a reason to expose every table. */
-    if (!folder && invocation->settings.database_url && lstat(DEFAULT_CATALOG, &entry) == 0)
-        folder = DEFAULT_CATALOG;
-    return wire_source_with(invocation, folder, err);
 }
 
 struct jail *wire_jail(struct invocation *invocation)
@@ -153,16 +78,12 @@ bool wire_agent(struct invocation *invocation, struct agent *agent, struct err *
     agent->approval = settings->approval;
     agent->approval_cost = settings->approval_cost;
     agent->jail = wire_jail(invocation);
-    agent->sources = sources_new();
-
-    struct source *source;
     if (!wire_model(invocation, &agent->llm, err) ||
         !(agent->prompts = prompts_load(invocation->settings.prompts, err)) ||
         !(agent->store = wire_store(invocation, err)) ||
         !embeddings_wire(invocation, agent->store, &agent->semantic, err) ||
-        !(source = wire_source(invocation, err)))
+        !(agent->sources = wire_sources(invocation, agent->store, err)))
         return false;
-    sources_add(agent->sources, source);
     return true;
 }
 

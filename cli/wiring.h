@@ -3,13 +3,11 @@
 
 #include "agent/turn/turn.h"
 #include "cli/command.h"
+#include "cli/source_wiring.h"
 
-#define DEFAULT_CATALOG "semantic-catalog"
+/* Assay's folder under an XDG base folder, or NULL if there is no home. */
+const char *wire_own_folder(struct arena *arena, const char *variable, const char *in_home);
 
-MUST_USE struct source *wire_source(struct invocation *invocation, struct err *err);
-/* The same database with the catalog in this folder; for NULL, a generated one or the demo's. */
-MUST_USE struct source *wire_source_with(struct invocation *invocation, const char *folder,
-                                         struct err *err);
 MUST_USE struct store *wire_store(struct invocation *invocation, struct err *err);
 struct jail *wire_jail(struct invocation *invocation);
 /* Sets llm to NULL if no model is configured. */

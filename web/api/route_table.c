@@ -2,6 +2,7 @@
 #include "web/api/accounts.h"
 
 #define USUAL_BODY (1 * MIB)
+#define CONNECTION_BODY (32 * KIB)
 /* Unless told otherwise, useChat posts the whole chat back, rows and all. */
 #define CHAT_BODY (32 * MIB)
 
@@ -20,7 +21,7 @@ const struct route api_routes[] = {
     { "POST", "/api/tokens", route_create_token, VIEWERS, SMALL_BODY },
     { "DELETE", "/api/tokens/*", route_revoke_token, VIEWERS },
     { "GET", "/api/usage", route_usage, VIEWERS },
-    { "GET", "/api/status", route_status, VIEWERS, .uses_source = true },
+    { "GET", "/api/status", route_status, VIEWERS },
     { "GET", "/api/suggestions", route_suggestions, VIEWERS, .uses_source = true },
     { "POST", "/api/chat", route_chat, VIEWERS, CHAT_BODY },
     { "GET", "/api/chat/*/stream", route_chat_resume, VIEWERS },
@@ -39,6 +40,15 @@ const struct route api_routes[] = {
     { "PUT", "/api/catalog/files/**", route_write_file, EDITORS, 0, SOURCE_MAX_FILE_BYTES,
       .uses_source = true },
     { "DELETE", "/api/catalog/files/**", route_delete_file, EDITORS, .uses_source = true },
+    { "GET", "/api/catalog/edits/**", route_read_edit, EDITORS, .uses_source = true },
+    { "DELETE", "/api/catalog/edits/**", route_discard_edit, EDITORS, .uses_source = true },
+    { "GET", "/api/catalog/export", route_export_catalog, EDITORS, .uses_source = true },
+    { "GET", "/api/connections", route_list_connections, ADMINISTRATORS },
+    { "POST", "/api/connections", route_add_connection, ADMINISTRATORS, CONNECTION_BODY },
+    { "POST", "/api/connections/test", route_test_connection, ADMINISTRATORS, CONNECTION_BODY },
+    { "PUT", "/api/connections/*", route_replace_connection, ADMINISTRATORS, CONNECTION_BODY },
+    { "DELETE", "/api/connections/*", route_delete_connection, ADMINISTRATORS },
+    { "POST", "/api/model/test", route_test_model, ADMINISTRATORS },
     { "POST", "/mcp", route_mcp, VIEWERS, 0, MCP_MAX_MESSAGE },
     { "GET", "/api/audit", route_audit, ADMINISTRATORS },
     { "GET", "/api/audit/export", route_export_audit, ADMINISTRATORS },

@@ -4,6 +4,7 @@
 #include <sys/queue.h>
 
 #include "agent/mcp/mcp.h"
+#include "agent/source/probe.h"
 #include "base/json.h"
 #include "base/json_write.h"
 #include "web/api/api.h"
@@ -81,6 +82,10 @@ void api_cancel_on_abort(struct api_call *call, struct source_op *op);
 /* Calls reply, with the call as its ctx, once the source has what is needed or cannot get it. */
 void api_with_source(struct api_call *call, enum source_need need, source_cb reply);
 
+/* Calls reply, with the call as its ctx, once the account's sources have been tested. */
+void api_probe(struct api_call *call, const struct account *account, probe_cb reply);
+/* Appends the members name, engine, database, demo, ok and error. */
+void api_put_finding(struct buf *out, const struct probe_finding *finding);
 /* Appends the members path, line and column. */
 void api_put_place(struct buf *out, const struct problem *problem);
 
@@ -91,7 +96,6 @@ void api_turn_ended(struct api *api);
 void api_note_reply(void *api, struct http_exchange *http, int status);
 
 /* Each ends its call with one reply, now or later. */
-void route_health(struct api_call *call);
 void route_healthz(struct api_call *call);
 void route_status(struct api_call *call);
 void route_suggestions(struct api_call *call);
@@ -110,6 +114,15 @@ void route_list_files(struct api_call *call);
 void route_read_file(struct api_call *call);
 void route_write_file(struct api_call *call);
 void route_delete_file(struct api_call *call);
+void route_read_edit(struct api_call *call);
+void route_discard_edit(struct api_call *call);
+void route_export_catalog(struct api_call *call);
+void route_list_connections(struct api_call *call);
+void route_add_connection(struct api_call *call);
+void route_test_connection(struct api_call *call);
+void route_replace_connection(struct api_call *call);
+void route_delete_connection(struct api_call *call);
+void route_test_model(struct api_call *call);
 void route_save_query(struct api_call *call);
 void route_audit(struct api_call *call);
 void route_export_audit(struct api_call *call);
