@@ -186,14 +186,11 @@ static int run(struct invocation *invocation)
     struct settings *settings = &invocation->settings;
     struct agent agent = { 0 };
     struct session session = {
-        .caller = { &agent, &account_operator, str_of(command_option(invocation, "source")),
-                    page_url(settings) },
+        .caller = { &agent, &account_operator, str_of(settings->source), page_url(settings) },
     };
     struct err err;
 
     bool ok = wire_agent(invocation, &agent, &err) && open_quota(settings, &agent, &err) &&
-              sources_find(agent.sources, session.caller.source, &account_operator, &err) &&
-              source_watch(agent_source(&agent), settings->catalog_refresh_ms, &err) &&
               serve(&session, invocation->loop, &err);
     quota_close(agent.quota);
     wire_close_agent(&agent);
@@ -203,6 +200,6 @@ static int run(struct invocation *invocation)
 const struct command command_mcp = {
     .name = "mcp",
     .summary = "Serves MCP on standard input and output",
-    .options = { { "source", "NAME", "The only source to offer" } },
+    .serves = true,
     .run = run,
 };
