@@ -44,6 +44,18 @@ const THEME = EditorView.theme({
   ".cm-panels, .cm-textfield, .cm-button": RAISED,
 });
 
+/** The editor learns of a selection that the browser made a moment late. */
+function selectedIn(view: EditorView): { from: number; to: number } {
+  const { main } = view.state.selection;
+  const made = (view.root as Partial<Document>).getSelection?.();
+  if (!main.empty || made?.type !== "Range") return main;
+  const { startContainer, startOffset, endContainer, endOffset } = made.getRangeAt(0);
+  return {
+    from: view.posAtDOM(startContainer, startOffset),
+    to: view.posAtDOM(endContainer, endOffset),
+  };
+}
+
 /**
  * Left to replace coloured text itself, Chromium carries the colour over in a style attribute, which
  * the content security policy reports.
@@ -51,10 +63,16 @@ const THEME = EditorView.theme({
 const TYPING_OVER = EditorView.domEventHandlers({
   beforeinput({ inputType, data: text }, view) {
     const { state } = view;
-    const { from, to, empty } = state.selection.main;
-    if (inputType !== "insertText" || text === null || empty) return false;
+    const { from, to } = selectedIn(view);
+    if (inputType !== "insertText" || text === null || from === to) return false;
+    const insert = state.toText(text);
     const typed = () =>
-      state.update(state.replaceSelection(text), { scrollIntoView: true, userEvent: "input.type" });
+      state.update({
+        changes: { from, to, insert },
+        selection: { anchor: from + insert.length },
+        scrollIntoView: true,
+        userEvent: "input.type",
+      });
     if (
       !state.facet(EditorView.inputHandler).some((handle) => handle(view, from, to, text, typed)) &&
       !state.readOnly

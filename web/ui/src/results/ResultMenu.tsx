@@ -1,5 +1,5 @@
 import { Copy, Image } from "lucide-react";
-import type { ReactNode, RefObject } from "react";
+import type { ReactNode } from "react";
 
 import { countOf } from "../common/format";
 import { Menu, MenuItem } from "../common/Menu";
@@ -18,12 +18,13 @@ interface Props {
   shown: Shown;
   /** The rows' indexes, as the table is sorted. */
   order: number[];
-  viewRef: RefObject<HTMLElement | null>;
+  /** The element that holds the chart. */
+  view: HTMLElement | null;
   children: ReactNode;
 }
 
 /** What can be done with any result. */
-export function ResultMenu({ shown, order, viewRef, children }: Props): ReactNode {
+export function ResultMenu({ shown, order, view, children }: Props): ReactNode {
   const { result, chart } = shown;
 
   async function copy(): Promise<void> {
@@ -36,7 +37,7 @@ export function ResultMenu({ shown, order, viewRef, children }: Props): ReactNod
 
   async function save(format: "png" | "svg"): Promise<void> {
     const { savePicture } = await import("../charts/picture");
-    const figure = viewRef.current?.querySelector("figure");
+    const figure = view?.querySelector("figure");
     if (figure && chart) await savePicture(figure, chart.title, format);
   }
 

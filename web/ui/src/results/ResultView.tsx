@@ -1,7 +1,7 @@
 import "./results.css";
 
 import { CodeXml, SlidersHorizontal } from "lucide-react";
-import { lazy, memo, Suspense, useMemo, useRef, useState, type ReactNode } from "react";
+import { lazy, memo, Suspense, useMemo, useState, type ReactNode } from "react";
 
 import { toNumber } from "../charts/numbers";
 import { Boundary } from "../common/Boundary";
@@ -59,7 +59,7 @@ function useStateFor<T>(subject: unknown): [T | undefined, (value?: T) => void] 
 /** One query's evidence, on any screen: its warnings, chart, rows and SQL. */
 export const ResultView = memo(function ResultView(props: Props): ReactNode {
   const { title, layout, sqlOpen = false, sqlFixed, spot, onChartChange, actions } = props;
-  const ref = useRef<HTMLDivElement>(null);
+  const [view, setView] = useState<HTMLElement | null>(null);
   const [showSql, setShowSql] = useState(sqlOpen);
   const [showControls, setShowControls] = useState(false);
   const [edited, setEdited] = useStateFor<Result>(props.result);
@@ -80,7 +80,7 @@ export const ResultView = memo(function ResultView(props: Props): ReactNode {
 
   return (
     <div
-      ref={ref}
+      ref={setView}
       className={`result ${chart ? "charted" : ""} ${layout === "tall" ? "tall" : ""}`}
     >
       {title && <h3>{title}</h3>}
@@ -136,7 +136,7 @@ export const ResultView = memo(function ResultView(props: Props): ReactNode {
           <CodeXml />
           {showSql ? "Hide SQL" : "Show SQL"}
         </button>
-        <ResultMenu shown={shown} order={order} viewRef={ref}>
+        <ResultMenu shown={shown} order={order} view={view}>
           {actions?.(shown)}
         </ResultMenu>
       </div>
