@@ -1,1 +1,1 @@
-assay_module(net base PkgConfig::libcurl)
+assay_module(net base PkgConfig::libcurl PkgConfig::libsodium)

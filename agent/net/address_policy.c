@@ -1,6 +1,7 @@
 #include "agent/net/address_policy.h"
 
 #include <ctype.h>
+#include <stdatomic.h>
 
 #include "agent/net/url.h"
 
@@ -10,6 +11,7 @@ struct address_policy {
     struct str *names; /* One that starts with a dot stands for every name that ends so. */
     size_t name_count;
     struct arena arena;
+    atomic_uint shares; /* Beyond the first. */
 };
 
 static struct str without_root(struct str name)
@@ -70,10 +72,20 @@ struct address_policy *address_policy_new(const char *allowed, struct err *err)
     return policy;
 }
 
+struct address_policy *address_policy_share(const struct address_policy *policy)
+{
+    struct address_policy *shared = (struct address_policy *)policy;
+
+    if (shared)
+        shared->shares++;
+    return shared;
+}
+
 void address_policy_free(struct address_policy *policy)
 {
-    if (policy)
-        arena_free(&policy->arena);
+    if (!policy || policy->shares--)
+        return;
+    arena_free(&policy->arena);
     free(policy);
 }
 

@@ -12,6 +12,8 @@ struct address_policy;
 /* The text is ASSAY_ALLOWED_HOSTS, or NULL: addresses, ranges like 10.0.0.0/8, and names like
  * db.internal or *.corp.example, separated by commas. Fails with ERR_INVALID. */
 MUST_USE struct address_policy *address_policy_new(const char *allowed, struct err *err);
+/* Shares it: each share is given back with address_policy_free. NULL stays NULL. */
+struct address_policy *address_policy_share(const struct address_policy *policy);
 void address_policy_free(struct address_policy *policy);
 
 /* The check that counts: call it on each address that the host resolved to, and then connect to

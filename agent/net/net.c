@@ -12,7 +12,7 @@
 
 struct net {
     uv_loop_t *loop;
-    const struct address_policy *policy;
+    struct address_policy *policy;
     struct multi *multi; /* Made at the first request. */
     CURL *spare[SPARE_HANDLES];
     size_t spare_count;
@@ -46,7 +46,7 @@ struct net *net_new_with_policy(uv_loop_t *loop, const struct address_policy *po
     struct net *net = NEW(struct net);
 
     net->loop = loop;
-    net->policy = policy;
+    net->policy = address_policy_share(policy);
     return net;
 }
 
@@ -62,6 +62,7 @@ static void release(void *ctx)
     while (net->spare_count)
         curl_easy_cleanup(net->spare[--net->spare_count]);
     multi_free(net->multi);
+    address_policy_free(net->policy);
     free(net);
 }
 

@@ -13,7 +13,7 @@ struct net_head;
 /* Loads nothing until the first request. */
 struct net *net_new(uv_loop_t *loop);
 /* A client for endpoints that were entered at run time: each URL, and each address about to be
- * connected to, must pass the policy, which must outlive it. It shares no connection with another
+ * connected to, must pass the policy. It shares no connection with another
  * client, and uses no proxy, which would hide the address. A NULL policy gives net_new's client. */
 struct net *net_new_with_policy(uv_loop_t *loop, const struct address_policy *policy);
 /* Call once every operation has called back; the last callback may do so. */

@@ -1,0 +1,164 @@
+#include "agent/net/mcp_post.h"
+
+#include "agent/net/sse.h"
+#include "base/utf8.h"
+
+/* A stream that ends by itself leaves its connection fit for the next request. */
+#define LINGER_MS 50
+
+struct mcp_post {
+    struct mcp_post_options options;
+    const struct mcp_post_handlers *handlers;
+    void *ctx;
+    struct net_op *transfer;
+    struct timer *linger;
+    bool is_stream;
+    struct sse events;
+    struct buf body;
+    size_t received;
+    struct mcp_post_reply reply;
+    struct arena arena;
+    struct err err;
+};
+
+static void on_head(void *ctx, const struct net_head *head)
+{
+    struct mcp_post *post = ctx;
+    struct str type, parameters;
+
+    str_cut(net_head_get(head, "Content-Type"), ';', &type, &parameters);
+    post->is_stream = str_is_nocase(str_trim(type), "text/event-stream");
+    post->reply.status = net_head_status(head);
+    post->reply.session = arena_copy(&post->arena, net_head_get(head, "Mcp-Session-Id"));
+}
+
+static void refuse_size(struct mcp_post *post)
+{
+    err_set(&post->err, ERR_TOO_LARGE, "the reply of %s is too large", post->options.server);
+    err_hint(&post->err,
+             "Assay reads up to %zu bytes and %d values. Ask for fewer rows or shorter values.",
+             post->options.max_bytes, EXACT_JSON_MAX_VALUES);
+}
+
+/* An error in reading the request comes with no id. */
+static bool is_response(const struct mcp_post *post, const cJSON *message)
+{
+    struct str id = exact_json_text(json_get(message, "id"));
+    uint64_t number;
+
+    if (json_get(message, "error") && (!id.ptr || post->reply.status >= 400))
+        return true;
+    return str_to_u64(id, &number) && number == post->options.id;
+}
+
+static void take_message(struct mcp_post *post, struct str text)
+{
+    struct err err;
+    const cJSON *message = exact_json_parse(&post->arena, utf8_skip_bom(text), &err);
+
+    if (!message && err.code == ERR_TOO_LARGE)
+        refuse_size(post);
+    else if (!json_get(message, "method") && is_response(post, message))
+        post->reply.message = message;
+    else if (json_get(message, "method") && json_get(message, "id"))
+        post->handlers->on_request(post->ctx, message, post->reply.session);
+}
+
+static void read_events(struct mcp_post *post, struct str chunk)
+{
+    struct sse_event event;
+    enum sse_result result;
+
+    while (!post->reply.message && post->err.code == ERR_NONE &&
+           (result = sse_next(&post->events, &chunk, &event)) != SSE_NEEDS_MORE) {
+        if (result == SSE_TOO_LARGE)
+            refuse_size(post);
+        else if (event.data.len)
+            take_message(post, event.data);
+        if (post->reply.message)
+            timer_start(post->linger, LINGER_MS);
+    }
+}
+
+static void on_body(void *ctx, struct str chunk)
+{
+    struct mcp_post *post = ctx;
+
+    post->received += chunk.len;
+    if (post->received > post->options.max_bytes)
+        refuse_size(post);
+    else if (post->is_stream)
+        read_events(post, chunk);
+    else
+        buf_add(&post->body, chunk);
+    if (post->err.code != ERR_NONE)
+        net_cancel(post->transfer);
+}
+
+static bool explain(const char *server, const struct net_error *error, struct err *err)
+{
+    switch (error->fault) {
+    case NET_FORBIDDEN:
+        return err_set(err, ERR_FORBIDDEN, "%s", error->detail);
+    case NET_STALLED:
+        return err_set(err, ERR_TIMEOUT, "%s did not answer in time", server);
+    case NET_CERTIFICATE:
+        err_set(err, ERR_UNAVAILABLE, "cannot trust the TLS certificate of %s: %s", server,
+                error->detail);
+        return err_hint(err, "Check the host in the URL. For a private authority, set "
+                             "SSL_CERT_FILE to its certificate.");
+    case NET_BROKEN:
+        err_set(err, ERR_UNAVAILABLE, "the connection to %s was lost: %s", server, error->detail);
+        return err_hint(err, "Try again; if it keeps happening, look at the server's log.");
+    default:
+        err_set(err, ERR_UNAVAILABLE, "cannot connect to %s: %s", server, error->detail);
+        return err_hint(err,
+                        "Check the URL's scheme, host and port, and that the server is running.");
+    }
+}
+
+static void on_done(void *ctx, const struct net_error *error)
+{
+    struct mcp_post *post = ctx;
+
+    if (error && !post->reply.message && post->err.code == ERR_NONE)
+        explain(post->options.server, error, &post->err);
+    else if (!error && !post->is_stream)
+        take_message(post, buf_str(&post->body));
+    timer_free(post->linger);
+    post->handlers->on_done(post->ctx, &post->reply,
+                            post->err.code == ERR_NONE ? NULL : &post->err);
+    sse_free(&post->events);
+    buf_free(&post->body);
+    arena_free(&post->arena);
+    free(post);
+}
+
+static void stop_lingering(void *ctx)
+{
+    mcp_post_cancel(ctx);
+}
+
+struct mcp_post *mcp_post_start(uv_loop_t *loop, struct net *net,
+                                const struct mcp_post_options *options,
+                                const struct mcp_post_handlers *handlers, void *ctx)
+{
+    static const struct net_handlers own = { on_head, on_body, on_done };
+    struct mcp_post *post = NEW(struct mcp_post);
+    struct net_request request = options->request;
+
+    post->options = *options;
+    post->options.max_bytes = min_size(options->max_bytes, SSE_MAX_EVENT);
+    post->handlers = handlers;
+    post->ctx = ctx;
+    post->linger = timer_new(loop, stop_lingering, post);
+    if (request.body.ptr)
+        request.body = arena_copy(&post->arena, request.body);
+    post->transfer = net_start(net, &request, &own, post);
+    return post;
+}
+
+void mcp_post_cancel(struct mcp_post *post)
+{
+    net_cancel(post->transfer);
+}

@@ -1,0 +1,262 @@
+#include "agent/sql/remote/boundary.h"
+
+#include "agent/db/mysql/words.h"
+#include "agent/db/remote/dialect.h"
+#include "agent/db/remote/remote.h"
+#include "agent/db/sqlite_tokens.h"
+#include "agent/sql/mysql/live.h"
+
+/* Other names for a table's integer key. */
+#define KEY_ALIASES " rowid oid _rowid_ _rowid "
+
+static bool catalog_hides_anything(const struct catalog *catalog)
+{
+    size_t count;
+    const struct catalog_table *tables = catalog_tables(catalog, &count);
+
+    for (size_t i = 0; i < count; i++) {
+        if (tables[i].hidden)
+            return true;
+        for (size_t k = 0; k < tables[i].column_count; k++) {
+            if (tables[i].columns[k].out_of_reach)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void take_in(struct arena *arena, struct remote_reading *reading, const struct db_rows *rows)
+{
+    bool folds = reading->engine != DB_POSTGRES;
+
+    reading->naming =
+        (struct catalog_naming){ str_of(remote_dialects[reading->engine].default_schema), folds };
+    for (size_t row = 0; rows && row < rows->row_count; row++) {
+        const struct str *cells = rows->cells + row * rows->column_count;
+        struct remote_relation *table =
+            &reading->relations[strtoul(cells[REMOTE_ABOUT_POSITION].ptr, NULL, 10)];
+        struct str column = cells[REMOTE_ABOUT_COLUMN];
+
+        reading->naming.default_schema = cells[REMOTE_ABOUT_DEFAULT_SCHEMA];
+        table->schema = folds ? reading->naming.default_schema : cells[REMOTE_ABOUT_SCHEMA];
+        table->name = cells[REMOTE_ABOUT_TABLE];
+        table->is_view = str_is(cells[REMOTE_ABOUT_IS_VIEW], "1");
+        *ARENA_PUSH(arena, table->columns.items, table->columns.count) = column;
+        *ARENA_PUSH(arena, table->relation.columns, table->relation.column_count) =
+            folds ? tokens_fold(arena, column) : column;
+    }
+}
+
+/* A view's body is unknown, so while anything is hidden, any of its columns may be a copy. */
+static bool admit(struct sql_job *job, const struct remote_reading *reading,
+                  struct remote_relation *table, struct err *err)
+{
+    const struct catalog_table *entry = table->entry =
+        catalog_find_table(job->catalog, &reading->naming, table->schema, table->name);
+    size_t shown = 0;
+
+    if (!entry || entry->hidden)
+        return refuse_table(job->catalog, &reading->naming, table->written_schema,
+                            table->written_name, err);
+
+    bool is_suspect = (table->is_view || entry->is_view) && catalog_hides_anything(job->catalog);
+    table->hidden = ARENA_NEW(&job->arena, bool, table->columns.count);
+    for (size_t i = 0; i < table->columns.count; i++) {
+        struct str column = table->columns.items[i];
+
+        table->hidden[i] =
+            is_suspect ? !is_shown_on_purpose(entry, column) : catalog_hides_column(entry, column);
+        shown += !table->hidden[i];
+    }
+    table->hides_any = shown < table->columns.count;
+    if (shown || !is_suspect)
+        return true;
+    err_set(err, ERR_REFUSED,
+            "view \"%s\" cannot be queried: the remote source does not show what it reads, and it "
+            "may read hidden data",
+            table->name.ptr);
+    err->reaches_hidden = true;
+    return err_hint(err, "Use the catalog's tables. If the view is safe, whoever edits the catalog "
+                         "can mark its columns `hidden: false`.");
+}
+
+static struct names_relation *look_up(void *ctx, struct str schema, struct str name)
+{
+    struct remote_relation *table = remote_find(ctx, schema, name);
+
+    return table && table->columns.count ? &table->relation : NULL;
+}
+
+static bool refuse_missing(const struct sql_job *job, const struct remote_reading *reading,
+                           struct str schema, struct str name, struct err *err)
+{
+    err_set(err, ERR_SQL, "the remote source describes no table \"%.*s%s%.*s\"", STR_ARG(schema),
+            schema.len ? "." : "", STR_ARG(name));
+    return advise_tables(job->catalog, &reading->naming, schema, name, err);
+}
+
+/* MySQL may tell apart names that the parse tree does not, so a CTE may not hide a table there. */
+static bool check_mysql_tables(const struct sql_job *job, struct remote_reading *reading,
+                               struct err *err)
+{
+    for (size_t i = 0; i < reading->mysql.table_count; i++) {
+        const struct my_mention *mention = &reading->mysql.tables[i];
+        const struct remote_relation *table = remote_find(reading, mention->schema, mention->name);
+
+        if (!table->columns.count && !mention->may_be_cte)
+            return refuse_missing(job, reading, mention->schema, mention->name, err);
+    }
+    return true;
+}
+
+static bool check_tables(struct sql_job *job, struct remote_reading *reading, struct err *err)
+{
+    for (size_t i = 0; i < reading->names.table_count; i++) {
+        const struct names_table *table = reading->names.tables[i];
+
+        if (!table->relation || table->database.len) {
+            refuse_missing(job, reading, table->database.len ? table->database : table->schema,
+                           table->name, err);
+            return remote_point_at(reading, table->location, err);
+        }
+    }
+    for (size_t i = 0; i < reading->relation_count; i++) {
+        if (reading->relations[i].columns.count &&
+            !admit(job, reading, &reading->relations[i], err))
+            return false;
+    }
+    return check_mysql_tables(job, reading, err);
+}
+
+static void offer_columns(const struct remote_relation *table, struct advice *advice)
+{
+    for (size_t i = 0; i < table->columns.count; i++) {
+        if (!table->hidden[i])
+            advice_offer(advice, STR(""), table->columns.items[i]);
+    }
+}
+
+bool remote_advise_columns(const struct remote_reading *reading, struct str wanted, struct err *err)
+{
+    struct advice advice = { .wanted = wanted, .ignore_case = reading->naming.ignore_case };
+
+    for (size_t i = 0; i < reading->relation_count; i++)
+        offer_columns(&reading->relations[i], &advice);
+    return advice_give(&advice, "Columns", err);
+}
+
+static bool check_uses(const struct remote_reading *reading, struct err *err)
+{
+    for (size_t i = 0; i < reading->names.use_count; i++) {
+        const struct names_use *use = &reading->names.uses[i];
+        const struct remote_relation *table = remote_relation_of(use->table);
+
+        if (!table->hidden[use->index])
+            continue;
+        if (use->route == NAMES_BY_NAME)
+            refuse_column(table->name, use->written, err);
+        else
+            refuse_route(table->name, "*, a whole row or a join by name", err);
+        return remote_advise_columns(reading, STR(""), err);
+    }
+    return true;
+}
+
+/* PostgreSQL reads t.name as the call name(t) where t has no such column. */
+static bool may_be_call(const struct remote_reading *reading, const struct names_unknown *unknown)
+{
+    return reading->engine == DB_POSTGRES && unknown->qualified &&
+           !(unknown->row && unknown->row->open &&
+             str_in_list(" key value ordinality ", unknown->name));
+}
+
+/* A name that the server did not describe may still be that of a hidden column. */
+static bool check_unknowns(const struct remote_reading *reading, struct err *err)
+{
+    for (size_t i = 0; i < reading->names.unknown_count; i++) {
+        const struct names_unknown *unknown = &reading->names.unknowns[i];
+        bool is_unsafe = may_be_call(reading, unknown);
+
+        for (size_t k = 0; k < reading->relation_count; k++)
+            is_unsafe |= catalog_hides_column(reading->relations[k].entry, unknown->name);
+        if (!is_unsafe)
+            continue;
+        err_set(err, ERR_SQL, "column \"%.*s\" does not exist", STR_ARG(unknown->name));
+        remote_advise_columns(reading, unknown->name, err);
+        return remote_point_at(reading, unknown->location, err);
+    }
+    return true;
+}
+
+static bool spells_hidden(const struct remote_reading *reading, const struct remote_relation *table,
+                          struct str word)
+{
+    for (size_t i = 0; i < table->columns.count; i++) {
+        if (table->hidden[i] && (reading->engine == DB_MYSQL ? my_names_may_match : str_eq_nocase)(
+                                    word, table->columns.items[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool has_star_over(const struct remote_reading *reading, const struct remote_relation *table)
+{
+    const struct my_statement *statement = &reading->mysql;
+
+    for (size_t i = 0; i < statement->table_count; i++) {
+        const struct my_mention *mention = &statement->tables[i];
+
+        if (remote_find(reading, mention->schema, mention->name) != table)
+            continue;
+        for (const struct my_star *star = statement->stars;
+             star && star < statement->stars + statement->star_count; star++) {
+            if (!star->qualifier.len ? star->block == mention->block
+                                     : mention->alias_unknown ||
+                                           my_names_may_match(star->qualifier, mention->alias) ||
+                                           my_names_may_match(star->qualifier, mention->name))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A translated statement was resolved by PostgreSQL's rules, which are not quite its engine's. So
+ * beside a table that hides something, no word at all may lead there. */
+static bool check_words(struct sql_job *job, const struct remote_reading *reading,
+                        const struct remote_relation *table, struct err *err)
+{
+    bool takes_all = has_star_over(reading, table);
+
+    for (size_t i = 0; i < reading->scan.word_count; i++) {
+        const struct remote_word *word = &reading->scan.words[i];
+
+        takes_all |= str_is_nocase(word->text, "natural");
+        if (!spells_hidden(reading, table, word->text) && !my_is_listed(KEY_ALIASES, word->text))
+            continue;
+        refuse_column(table->name, word->text, err);
+        remote_advise_columns(reading, STR(""), err);
+        return point_at(job->text, (int)word->offset, err);
+    }
+    if (!takes_all)
+        return true;
+    refuse_route(table->name, "* or a NATURAL join", err);
+    return remote_advise_columns(reading, STR(""), err);
+}
+
+bool remote_check_boundary(struct sql_job *job, struct err *err)
+{
+    struct remote_reading *reading = job->statement;
+
+    take_in(&job->arena, reading, job->looked_up);
+    if (!names_resolve(&job->arena, reading->statement.select, look_up, reading, &reading->names,
+                       err) ||
+        !check_tables(job, reading, err) || !check_uses(reading, err) ||
+        !check_unknowns(reading, err))
+        return false;
+    for (size_t i = 0; reading->engine != DB_POSTGRES && i < reading->relation_count; i++) {
+        if (reading->relations[i].hides_any &&
+            !check_words(job, reading, &reading->relations[i], err))
+            return false;
+    }
+    return true;
+}
