@@ -5,6 +5,7 @@
 #include <ctype.h>
 
 #include "agent/db/introspect_queries.h"
+#include "agent/db/remote/remote.h"
 
 static const struct db_limits limits = {
     .max_rows = 2000000,
@@ -347,7 +348,7 @@ struct introspect_op *introspect(struct db *db, introspect_cb done, void *ctx)
     struct introspect_op *op = NEW(struct introspect_op);
 
     op->db = db;
-    op->queries = queries[db_engine(db)];
+    op->queries = db_is_remote(db) ? &introspect_remote : queries[db_engine(db)];
     op->schema = NEW(struct schema);
     op->schema->engine = db_engine(db);
     op->schema->database = db_file(db) ? STR("main") : keep(op, str_of(db_name(db)));
