@@ -58,6 +58,12 @@ static void check_role(struct doctor *doctor, const struct source *source)
     struct str excess = source_facts(source)->excess_rights;
     struct err finding;
 
+    if (db_is_remote(source_db(source))) {
+        err_set(&finding, ERR_NONE, "%s", db_remote_caveat(source_db(source)));
+        err_hint(&finding, "Give that server a database account that can only read.");
+        report(doctor, "remote", WARNING, &finding);
+        return;
+    }
     if (db_file(source_db(source)))
         err_set(&finding, ERR_NONE, "the file is opened read-only");
     else if (excess.len == 0)

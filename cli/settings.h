@@ -1,6 +1,7 @@
 /* Settings. A flag beats the environment, which beats assay.yaml, which beats the default. */
 #pragma once
 
+#include "agent/db/db.h"
 #include "agent/llm/llm.h"
 #include "base/arena.h"
 #include "catalog/yaml.h"
@@ -29,6 +30,7 @@ struct settings {
     const char *allowed_hosts;
     const char *allowed_functions;
     bool sql_function;
+    struct db_remote_config remote;
     unsigned max_steps;
     unsigned context_tokens;
     bool is_private;

@@ -1,6 +1,6 @@
 assay_module(db net base PkgConfig::libpq PkgConfig::libmariadb PkgConfig::sqlite3
              Threads::Threads)
-file(GLOB driver_sources CONFIGURE_DEPENDS postgres/*.c mysql/*.c)
+file(GLOB driver_sources CONFIGURE_DEPENDS postgres/*.c mysql/*.c remote/*.c)
 target_sources(db PRIVATE ${driver_sources})
 
 file(GLOB worker_sources CONFIGURE_DEPENDS sqlite_worker/*.c)

@@ -20,7 +20,7 @@ static const struct {
 } schemes[] = {
     { "postgres", &db_postgres_driver }, { "postgresql", &db_postgres_driver },
     { "sqlite", &db_sqlite_driver },     { "mysql", &db_mysql_driver },
-    { "mariadb", &db_mysql_driver },
+    { "mariadb", &db_mysql_driver },     { "mcp", &db_remote_driver },
 };
 
 enum op_state {
@@ -261,8 +261,8 @@ struct db *db_open(uv_loop_t *loop, const struct db_config *config, struct err *
 
     if (!driver) {
         err_set(err, ERR_INVALID, "DATABASE_URL does not start with a supported scheme");
-        err_hint(err, "Write postgres://USER:PASSWORD@HOST/DATABASE, the same with mysql://, or "
-                      "sqlite:PATH.");
+        err_hint(err, "Write postgres://USER:PASSWORD@HOST/DATABASE, the same with mysql://, "
+                      "sqlite:PATH or mcp+https://HOST/PATH.");
         return NULL;
     }
     if (zone.len && !is_zone_name(zone.ptr)) {
@@ -275,6 +275,8 @@ struct db *db_open(uv_loop_t *loop, const struct db_config *config, struct err *
     db->driver = driver;
     db->pool_size = config->pool_size ? config->pool_size : driver->default_pool_size;
     db->source.loop = loop;
+    db->source.config = config;
+    db->source.engine = driver->engine;
     db->source.address_policy = config->address_policy;
     db->source.time_zone = zone.len ? arena_copy(&db->source.arena, zone).ptr : NULL;
     TAILQ_INIT(&db->waiting);
@@ -314,17 +316,31 @@ void db_close(struct db *db)
 
 enum db_engine db_engine(const struct db *db)
 {
-    return db->driver->engine;
+    return db->source.engine;
 }
 
 const char *db_engine_name(const struct db *db)
 {
-    return db->driver->name;
+    size_t i = 0;
+
+    while (schemes[i].driver->engine != db->source.engine)
+        i++;
+    return schemes[i].driver->name;
 }
 
 const char *db_name(const struct db *db)
 {
     return db->source.name;
+}
+
+bool db_is_remote(const struct db *db)
+{
+    return db->driver == &db_remote_driver;
+}
+
+const char *db_remote_caveat(const struct db *db)
+{
+    return db->source.caveat;
 }
 
 const char *db_file(const struct db *db)

@@ -16,6 +16,13 @@ enum db_engine {
     DB_MYSQL, /* And MariaDB. */
 };
 
+/* For an mcp+https URL. Each may be NULL; the tools are then found by their names and inputs. */
+struct db_remote_config {
+    const char *token;
+    const char *dialect;
+    const char *list_tool, *describe_tool, *query_tool;
+};
+
 struct db_config {
     const char *url;
     const char *time_zone; /* NULL for the database's own. */
@@ -23,6 +30,7 @@ struct db_config {
     /* For a URL entered at run time; NULL trusts it. It must outlive the database. What it refuses
      * is ERR_FORBIDDEN, from db_open or, once a name is resolved, from a query. */
     const struct address_policy *address_policy;
+    struct db_remote_config remote;
 };
 
 struct db_limits {
@@ -57,6 +65,9 @@ struct db_request {
     bool explain;
     /* MySQL: it can leave nothing in the session, which then need not be reset. */
     bool self_contained;
+    /* Remote: the result's columns, as far as the guard can tell. A name may be empty. Borrowed. */
+    const struct str *columns;
+    size_t column_count;
     const char *role; /* Set by db_query; see db_as_role. */
 };
 
@@ -80,6 +91,10 @@ const char *db_engine_name(const struct db *db);
 const char *db_name(const struct db *db);
 /* The path of its file, or NULL if it is a server. */
 const char *db_file(const struct db *db);
+/* Whether it lies behind an MCP server. Its engine is then the dialect that was configured. */
+bool db_is_remote(const struct db *db);
+/* Which guarantees then rest on that server, as prose; NULL for any other source. */
+const char *db_remote_caveat(const struct db *db);
 
 struct db_op *db_query(struct db *db, const struct db_request *request, db_cb done, void *ctx);
 /* Also ends the query in the engine. */

@@ -13,10 +13,13 @@ struct db_source {
     struct arena arena;
     const char *time_zone;                       /* NULL for the database's own. */
     const struct address_policy *address_policy; /* NULL if the address is trusted. */
+    const struct db_config *config;              /* Only during the driver's open. */
+    enum db_engine engine;                       /* The driver's, unless its open says otherwise. */
     /* The driver's open fills in the rest. */
     const char *name;
     const char *file;         /* NULL for a server. */
     const char *describe_sql; /* Gives the row that db_describe promises. */
+    const char *caveat;       /* See db_remote_caveat. */
     void *state;
 };
 
@@ -47,6 +50,7 @@ struct db_driver {
 extern const struct db_driver db_postgres_driver;
 extern const struct db_driver db_sqlite_driver;
 extern const struct db_driver db_mysql_driver;
+extern const struct db_driver db_remote_driver;
 
 /* Takes over the reference to rows; give either them or err. Calls no one back before it returns.
  */

@@ -65,7 +65,7 @@ struct sql_gateway *sql_gateway_new(uv_loop_t *loop, struct db *db, const struct
 
     gateway->loop = loop;
     gateway->db = db;
-    gateway->guard = guards[db_engine(db)];
+    gateway->guard = db_is_remote(db) ? &remote_guard : guards[db_engine(db)];
     gateway->cache = schema_cache_new(loop, db, &gateway->guard->schema, config->limits.timeout_ms);
     gateway->allowed_functions = mem_strdup(config->allowed_functions);
     gateway->config = *config;
@@ -178,6 +178,9 @@ static void warn_of_cut(struct sql_result *result, const struct db_limits *limit
             : arena_printf(arena, "%zu bytes (ASSAY_MAX_RESULT_BYTES), after row %zu",
                            limits->max_bytes, result->rows->row_count);
 
+    if (result->rows->cut == DB_CUT_AT_ROWS && result->rows->row_count < limits->max_rows)
+        limit =
+            arena_printf(arena, "%zu rows that the remote server sets", result->rows->row_count);
     *ARENA_PUSH(arena, result->warnings, result->warning_count) = (struct sql_warning){
         "truncated",
         arena_printf(arena,
@@ -334,7 +337,11 @@ static void on_looked_up(void *ctx, struct db_rows *rows, const struct err *err)
     }
     db_rows_unref(op->looked_up);
     op->looked_up = db_rows_ref(rows);
-    leave_loop(op, study, on_studied);
+    op->job.looked_up = rows;
+    if (op->gateway->guard->study)
+        leave_loop(op, study, on_studied);
+    else
+        judge(op);
 }
 
 static void judge(struct sql_op *op)
@@ -357,6 +364,8 @@ static void judge(struct sql_op *op)
     struct db_request request = { op->job.query, config->limits, config->through_function,
                                   gateway->guard->vet ? vet : NULL, op->job.plan != NULL };
     request.self_contained = verdict == SQL_RUN;
+    request.columns = op->job.columns;
+    request.column_count = op->job.column_count;
     if (request.explain)
         request.limits =
             (struct db_limits){ MAX_PLAN_ROWS, MAX_PLAN_BYTES, config->limits.timeout_ms };
@@ -441,6 +450,7 @@ static struct sql_op *start(struct sql_op *op, struct sql_gateway *gateway, stru
     op->started_at_ns = uv_hrtime();
     op->ctx = ctx;
     job->config = &gateway->config;
+    job->engine = db_engine(gateway->db);
     job->catalog = catalog_ref(catalog);
     if (!check_text(sql, &op->err)) {
         fail(op);

@@ -8,14 +8,18 @@
 /* One statement on its way through a guard. */
 struct sql_job {
     const struct sql_config *config;
+    enum db_engine engine;
     struct catalog *catalog;
     struct sql_schema *schema; /* NULL until judge. */
     struct str text;           /* Valid UTF-8, NUL-terminated. */
     struct str query;          /* What the engine gets: the text, unless the guard narrows it. */
     int query_offset;          /* The characters of the text that come before the query. */
     struct buf look_up;        /* A query whose rows judge needs. */
-    void *statement;           /* The guard's own. */
-    struct sql_plan *plan;     /* NULL if the statement is to be run. */
+    const struct db_rows *looked_up; /* Those rows, for a guard that has no study. */
+    struct str *columns;             /* See db_request. */
+    size_t column_count;
+    void *statement;       /* The guard's own. */
+    struct sql_plan *plan; /* NULL if the statement is to be run. */
     struct arena arena;
 };
 
@@ -55,3 +59,4 @@ void sql_job_plan_table(struct sql_job *job, struct str name);
 extern const struct sql_guard postgres_guard;
 extern const struct sql_guard sqlite_guard;
 extern const struct sql_guard mysql_guard;
+extern const struct sql_guard remote_guard;
