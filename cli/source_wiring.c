@@ -71,7 +71,8 @@ static struct source *open_source(const struct opener *opener, const struct sett
     struct invocation *invocation = opener->invocation;
     struct source_config config = {
         .name = settings->source_name ? settings->source_name : "",
-        .db = { settings->database_url, settings->time_zone, settings->pool_size, policy },
+        .db = { settings->database_url, settings->time_zone, settings->pool_size, policy,
+                settings->remote },
         .sql = { { settings->max_rows, settings->max_result_bytes, settings->query_timeout_ms },
                  settings->allowed_functions,
                  settings->sql_function },
@@ -123,6 +124,7 @@ static struct source *open_connection(void *ctx, const struct connection *connec
 
     settings.source_name = connection->name;
     settings.database_url = connection->url;
+    settings.remote = (struct db_remote_config){ connection->token, connection->dialect };
     settings.url_name = "the URL";
     settings.usual_catalog =
         connection->name ? source_usual_catalog(&arena, connection->name) : NULL;

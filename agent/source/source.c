@@ -117,7 +117,7 @@ struct source *source_open(uv_loop_t *loop, const struct source_config *config, 
 
 static bool check_role(const struct source *source, struct str role, struct err *err)
 {
-    if (strcmp(db_engine_name(source->db), "postgres") != 0) {
+    if (db_is_remote(source->db) || db_engine(source->db) != DB_POSTGRES) {
         err_set(err, ERR_FORBIDDEN,
                 "your queries must run as the database role \"%.*s\", and the source %s cannot "
                 "take a role, since it is not a PostgreSQL connection",

@@ -113,10 +113,12 @@ static void on_databases(void *ctx, struct db_rows *rows, const struct err *err)
 /* NULL where a connection leads to one database only. */
 static const char *databases_sql(const struct db *db)
 {
-    if (!strcmp(db_engine_name(db), "postgres"))
+    if (db_is_remote(db))
+        return NULL;
+    if (db_engine(db) == DB_POSTGRES)
         return "SELECT datname FROM pg_catalog.pg_database WHERE datallowconn AND NOT datistemplate"
                " AND pg_catalog.has_database_privilege(oid, 'CONNECT') ORDER BY datname";
-    if (!strcmp(db_engine_name(db), "mysql"))
+    if (db_engine(db) == DB_MYSQL)
         return "SELECT schema_name FROM information_schema.schemata WHERE schema_name NOT IN"
                " ('information_schema', 'performance_schema', 'mysql', 'sys') ORDER BY schema_name";
     return NULL;

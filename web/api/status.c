@@ -80,6 +80,8 @@ static void write_source(struct buf *out, const struct probe_finding *finding, b
     json_comma(out);
     buf_putc(out, '{');
     api_put_finding(out, finding);
+    if (source && db_remote_caveat(source_db(source)))
+        json_put_text(out, "remoteCaveat", db_remote_caveat(source_db(source)));
     if (source && source_facts(source))
         json_put_str(out, "timeZone", source_facts(source)->time_zone);
     if (source && source_catalog(source))
