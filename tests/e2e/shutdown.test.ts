@@ -5,7 +5,7 @@ import { startAssay } from "../support/assay.ts";
 import { parseChunks, postChat, proseOf, storedMessages } from "../support/chat.ts";
 import { testFolder, testServer } from "../support/fixtures.ts";
 import { gate } from "../support/replicas.ts";
-import { useShop } from "../support/shop.ts";
+import { ENDLESS_SQL, useShop } from "../support/shop.ts";
 
 const shop = useShop();
 
@@ -45,6 +45,20 @@ test.each(["SIGTERM", "SIGINT"] as const)("on %s a running turn may finish", asy
   await stopped;
 
   expect(await turn.outcome()).toEqual(["finish", "complete"]);
+});
+
+test("a request that is no turn may finish too", async () => {
+  const { server } = await shop.start({ env: { ASSAY_SHUTDOWN_GRACE_MS: "600000" } });
+  const reply = server.post("/api/sql", { sql: ENDLESS_SQL });
+  await shop.expectLongQueries(1);
+
+  const stopped = server.stop();
+  await expect.poll(async () => (await server.fetch("/healthz")).status).toBe(503);
+  await shop.database().query(`SELECT pg_cancel_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND pid <> pg_backend_pid()`);
+
+  expect((await reply).body).toHaveProperty("error");
+  await stopped;
 });
 
 test("a turn is stopped and stored when the grace period is nearly over", async () => {

@@ -1,5 +1,10 @@
 #include "web/api/routes.h"
 
+bool api_is_idle(const struct api *api)
+{
+    return http_exchange_count(api->server) == 0;
+}
+
 void route_healthz(struct api_call *call)
 {
     if (call->api->config.agent->is_draining)

@@ -200,7 +200,6 @@ static void on_event(void *ctx, const struct turn_event *event)
         remove_listener(listener);
         release(listener, event->summary);
     }
-    api_turn_ended(live->api);
 }
 
 static bool has_room(struct api *api, struct store_chat_key chat, struct err *err)
@@ -283,12 +282,4 @@ void live_turn_stop(struct live_turn *live, struct api_call *call,
 {
     add_listener(live, (struct listener){ .call = call, .wants = WANTS_END, .then = then });
     turn_cancel(live->turn);
-}
-
-void live_turn_cancel_all(struct api *api)
-{
-    struct live_turn *live;
-
-    LIST_FOREACH(live, &api->turns, link)
-        turn_cancel(live->turn);
 }

@@ -17,5 +17,3 @@ void live_turn_stream(struct live_turn *live, struct api_call *call);
 /* Stops the turn, and hands the call to then once the turn is stored. */
 void live_turn_stop(struct live_turn *live, struct api_call *call,
                     void (*then)(struct api_call *call));
-
-void live_turn_cancel_all(struct api *api);
