@@ -131,7 +131,7 @@ static void on_signal(void *service)
 
 static void shut_down(struct service *service, unsigned grace_ms)
 {
-    drain_turns(&service->agent, grace_ms);
+    drain_turns(&service->agent, service->api, grace_ms);
     if (service->warming)
         probe_cancel(service->warming);
     api_close(service->api, on_api_closed, service);

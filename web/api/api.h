@@ -22,5 +22,7 @@ struct api_config {
 /* The auth, the proxies and the agent must outlive it. */
 MUST_USE struct api *api_start(const struct api_config *config, struct err *err);
 unsigned api_port(const struct api *api);
-/* Stops and stores the running turns, drops the connections, then calls back. */
+/* Whether it has answered every request. */
+bool api_is_idle(const struct api *api);
+/* Call once no turn is running. Drops the connections, then calls back. */
 void api_close(struct api *api, loop_cb closed, void *ctx);
