@@ -132,9 +132,9 @@ static MYSQL *configure(const struct my_address *address, enum my_tls tls)
     if (tls != MY_TLS_DISABLED)
         mysql_ssl_set(mysql, texts[MY_KEY], texts[MY_CERTIFICATE], texts[MY_CA],
                       texts[MY_CA_FOLDER], NULL);
-    mysql_options(mysql, MYSQL_OPT_SSL_ENFORCE, &(my_bool){ tls != MY_TLS_DISABLED });
+    mysql_options(mysql, MYSQL_OPT_SSL_ENFORCE, &(bool){ tls != MY_TLS_DISABLED });
     mysql_options(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT,
-                  &(my_bool){ tls == MY_TLS_VERIFY_IDENTITY });
+                  &(bool){ tls == MY_TLS_VERIFY_IDENTITY });
     return mysql;
 }
 

@@ -71,10 +71,10 @@ static void explain_syntax(const char *message, struct str sql, struct err *err)
     struct str near = { start, (size_t)(end - start) };
     if (str_ends(near, STR("...")))
         near.len -= strlen("...");
-    sql = str_slice(sql, 0, (size_t)(str_trim(sql).ptr - sql.ptr) + str_trim(sql).len);
 
-    const char *found = str_ends(sql, near) ? sql.ptr + sql.len - near.len
-                                            : memmem(sql.ptr, sql.len, near.ptr, near.len);
+    struct str text = str_trim(sql);
+    const char *found = str_ends(text, near) ? text.ptr + text.len - near.len
+                                             : memmem(text.ptr, text.len, near.ptr, near.len);
     if (near.len)
         err_set(err, ERR_SQL, "syntax error near \"%.*s\"",
                 STR_ARG(utf8_prefix(near, MAX_QUOTED_BYTES)));

@@ -1,5 +1,7 @@
 #include "agent/sql/mysql/live.h"
 
+#include <ctype.h>
+
 #include "agent/db/sqlite_tokens.h"
 #include "base/utf8.h"
 
@@ -161,19 +163,24 @@ static struct str next_letter(struct str *text)
     return letter;
 }
 
-/* By its first byte, U+3000 to U+DFFF: scripts that have neither case nor accents. */
-static bool is_caseless(struct str letter)
+/* Goes by the letters' first bytes in UTF-8, which tell their scripts. */
+static bool may_fold_alike(unsigned char a, unsigned char b)
 {
-    return (unsigned char)letter.ptr[0] >= 0xE3 && (unsigned char)letter.ptr[0] <= 0xED &&
-           (unsigned char)letter.ptr[0] != 0xEA;
+    unsigned char low = a < b ? a : b, high = a < b ? b : a;
+    bool is_east_asian = high >= 0xE3 && high <= 0xED && high != 0xEA;
+    bool is_greek_to_thai = high >= 0xCD && high <= 0xE0;
+
+    if (isascii(high) || is_east_asian)
+        return false;
+    return !isascii(low) || (isalpha(low) && !is_greek_to_thai);
 }
 
 bool my_names_may_match(struct str a, struct str b)
 {
     while (a.len && b.len) {
-        struct str x = next_letter(&a), y = next_letter(&b);
+        bool may_fold = may_fold_alike(a.ptr[0], b.ptr[0]);
 
-        if (!str_eq_nocase(x, y) && (x.len + y.len == 2 || is_caseless(x) || is_caseless(y)))
+        if (!str_eq_nocase(next_letter(&a), next_letter(&b)) && !may_fold)
             return false;
     }
     /* Its comparisons also ignore trailing spaces. */

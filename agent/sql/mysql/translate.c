@@ -95,6 +95,9 @@ static void write_word(struct buf *out, struct level *level, const struct my_tok
 {
     struct str word = tokens->items[at].text;
     bool is_call = my_token_is(tokens, at + 1, "(");
+    bool is_unit_argument =
+        my_token_is(tokens, at - 1, "(") && my_token_in(tokens, at - 2, TAKE_UNIT);
+    bool is_bytes = str_starts(word, STR("0x")) || str_starts(word, STR("0b"));
 
     if (my_token_is(tokens, at, "INTERVAL")) {
         level->awaits_unit = true;
@@ -102,12 +105,10 @@ static void write_word(struct buf *out, struct level *level, const struct my_tok
     } else if (level->awaits_unit && !is_call && my_token_in(tokens, at, UNITS)) {
         level->awaits_unit = false;
         buf_printf(out, ", '%.*s')", STR_ARG(word));
-    } else if (my_token_is(tokens, at - 1, "(") && my_token_in(tokens, at - 2, TAKE_UNIT)) {
+    } else if (is_unit_argument || is_bytes) {
         buf_add_quoted(out, word, '\'');
     } else if (level->takes_words && my_token_in(tokens, at, " from for using in ")) {
         buf_putc(out, ',');
-    } else if (str_starts(word, STR("0x")) || str_starts(word, STR("0b"))) {
-        buf_add_quoted(out, word, '\'');
     } else if (!is_call && my_token_is(tokens, at, "MOD")) {
         buf_putc(out, '%');
     } else if (is_call &&

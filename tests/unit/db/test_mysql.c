@@ -94,7 +94,7 @@ TEST(a_bad_url_is_explained_without_its_password)
         const struct err *err = rig_open_fails((struct db_config){ cases[i][0] });
 
         assert_str_has(str_of(err->message), cases[i][1]);
-        assert_null(strstr(err->message, "hunter"));
+        assert_false(str_contains(str_of(err->message), STR("hunter")));
     }
 }
 
