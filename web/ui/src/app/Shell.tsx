@@ -103,7 +103,7 @@ export function Shell({ status }: { status: Status }): ReactNode {
           <div className="banner">
             <Notice
               tone="error"
-              title={`The database ${source.database} cannot be reached`}
+              title={`The database ${source.database || source.name} cannot be reached`}
               problem={source.error}
             />
           </div>

@@ -31,7 +31,7 @@ const ENGINES: Record<string, string> = {
 
 function describe({ ok, engine, catalog }: Source): string {
   const product = ENGINES[engine] ?? engine;
-  if (!ok) return `${product} · not connected`;
+  if (!ok) return product ? `${product} · not connected` : "Not connected";
   if (!catalog) return product;
   const views = catalog.views ? `, ${countOf(catalog.views, "view")}` : "";
   return `${product} · ${countOf(catalog.tables - catalog.views, "table")}${views}`;

@@ -46,5 +46,5 @@ export function useChosenSource({ sources }: Status): Source | undefined {
 /** A lone source has a name only for the API's sake. */
 export function labelOf({ name, demo, database }: Source, { sources }: Status): string {
   if (sources.length > 1) return name;
-  return demo ? "Demo shop" : database;
+  return demo ? "Demo shop" : database || name;
 }
