@@ -80,6 +80,7 @@ static struct source *open_source(const struct opener *opener, const struct sett
         .folder = opener->is_bare ? NULL : folder_in_use(settings),
         .without_samples = settings->is_private,
         .store = opener->is_bare ? NULL : opener->store,
+        .is_unnamed = !settings->url_name,
         .url_name = settings->url_name,
     };
 

@@ -23,6 +23,7 @@ struct source_config {
     const char *folder;      /* Where a SOURCE_FOLDER's catalog was loaded from. */
     bool without_samples;    /* Its catalog holds no value that was read from the rows. */
     struct store *store;     /* Where edits to its catalog are kept; may be NULL. */
+    bool is_unnamed;         /* Its name stands for whichever database is given. */
     const char *url_name;    /* What errors should say in place of DATABASE_URL; may be NULL. */
 };
 

@@ -17,7 +17,7 @@ struct stripping {
 struct supply {
     uv_loop_t *loop;
     struct db *db;
-    char *name, *folder;
+    char *name, *folder, *edits_key;
     struct desk_config desk_config;
     bool has_no_samples;
     supply_cb changed;
@@ -56,6 +56,7 @@ static void free_if_idle(struct supply *supply)
     catalog_unref(supply->stripped);
     retired_free(supply->retired);
     problems_free(&supply->problems);
+    free(supply->edits_key);
     free(supply->name);
     free(supply->folder);
     free(supply);
@@ -114,6 +115,21 @@ static void report_failure(void *ctx)
     supply->changed(supply->ctx, supply->catalog ? NULL : &supply->failure);
 }
 
+/* One person's store serves every database that they try, and the demo gives way to a real one.
+ * The edits of one must not turn up in the next. */
+static char *edits_key(const struct source_config *config, const struct db *db)
+{
+    bool is_deployment =
+        config->store && store_is_shared(config->store) && config->origin != SOURCE_DEMO;
+    struct buf key = { 0 };
+
+    buf_puts(&key, config->name);
+    if (config->is_unnamed && !is_deployment)
+        buf_printf(&key, "/%s", db_name(db));
+    buf_cstr(&key);
+    return key.ptr;
+}
+
 struct supply *supply_open(uv_loop_t *loop, const struct source_config *config, struct db *db,
                            supply_cb changed, void *ctx, struct err *err)
 {
@@ -132,6 +148,7 @@ struct supply *supply_open(uv_loop_t *loop, const struct source_config *config, 
         .db = db,
         .name = mem_strdup(config->name),
         .folder = mem_strdup(config->folder),
+        .edits_key = edits_key(config, db),
         .has_no_samples = config->without_samples,
         .changed = changed,
         .ctx = ctx,
@@ -141,7 +158,7 @@ struct supply *supply_open(uv_loop_t *loop, const struct source_config *config, 
         .fail_soon = timer_new(loop, report_failure, supply),
     };
     supply->desk_config = (struct desk_config){
-        .source = supply->name,
+        .source = supply->edits_key,
         .store = config->store,
         .shelf = { .generated = config->origin == SOURCE_GENERATED,
                    .store_is_shared = config->store && store_is_shared(config->store) },

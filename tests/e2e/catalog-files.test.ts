@@ -59,7 +59,9 @@ test("lists the files and serves their exact bytes, as text that no browser runs
     ".env": "x",
   });
 
-  expect((await server.get(ROUTE)).body).toEqual({ edits: [], files: ["empty.yaml", "notes/a b+é.html", PATH, "tables/staff.yaml"],
+  expect((await server.get(ROUTE)).body).toEqual({
+    edits: [],
+    files: ["empty.yaml", "notes/a b+é.html", PATH, "tables/staff.yaml"],
   });
   expect(Buffer.from(await (await read(PATH)).arrayBuffer())).toEqual(bytes);
   expect(await (await read("tables/staff.yaml")).text()).toBe(STAFF);
@@ -243,7 +245,9 @@ test.each(["demo", "generated"])("a %s catalog can be read and changed", async (
   const edited = `${await (await read(PATH)).text()}# Edited.\n`;
   expect((await put(PATH, edited, await current(PATH))).status).toBe(204);
   expect(await (await read(PATH)).text()).toBe(edited);
-  expect((await remove("schema-overview.md", await current("schema-overview.md"))).status).toBe(204);
+  expect((await remove("schema-overview.md", await current("schema-overview.md"))).status).toBe(
+    204,
+  );
   expect((await server.get(ROUTE)).body.files).not.toContain("schema-overview.md");
 });
 

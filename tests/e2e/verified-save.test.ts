@@ -103,10 +103,16 @@ test("saves to the store when the catalog is the demo's, generated or read-only"
   chmodSync(folder, 0o555);
   onTestFinished(() => chmodSync(folder, 0o755));
 
-  for (const options of [{}, { env: { DATABASE_URL: env.DATABASE_URL } }, { env, home, obeyModes: true }]) {
+  for (const options of [
+    {},
+    { env: { DATABASE_URL: env.DATABASE_URL } },
+    { env, home, obeyModes: true },
+  ]) {
     const server = await testServer(options);
     expect((await server.post(ROUTE, { question: "One?", sql: "SELECT 1" })).status).toBe(201);
     expect((await server.post("/api/ask", { question: "one" })).body.answer).toMatch(/verified/i);
-    expect((await server.get("/api/catalog/files")).body.edits).toMatchObject([{ path: "queries/one.yaml" }]);
+    expect((await server.get("/api/catalog/files")).body.edits).toMatchObject([
+      { path: "queries/one.yaml" },
+    ]);
   }
 });
