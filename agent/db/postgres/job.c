@@ -37,6 +37,14 @@ static void write_settings(struct buf *sql, const struct pg_job *job, int server
     if (server_version >= CLIENT_CHECK_SINCE)
         buf_puts(sql, ",CASE WHEN pg_catalog.textlike(pg_catalog.version(),'%linux%') THEN "
                       "pg_catalog.set_config('client_connection_check_interval','250',true) END");
+    /* "$user" would put a store that shares the database ahead of the user's own tables. */
+    if (job->skips_store && !job->request->role)
+        buf_puts(sql,
+                 ",CASE WHEN current_schema = 'assay' AND EXISTS (SELECT FROM pg_catalog.pg_tables "
+                 "WHERE schemaname = 'assay' AND tablename = 'assay_schema') THEN "
+                 "pg_catalog.set_config('search_path',pg_catalog.array_to_string("
+                 "ARRAY(SELECT pg_catalog.quote_ident(s) FROM "
+                 "pg_catalog.unnest((pg_catalog.current_schemas(false))[2:]) s),','),true) END");
     if (job->time_zone)
         buf_puts(sql, ",pg_catalog.set_config('TimeZone',$1,true)");
 }

@@ -18,6 +18,7 @@ enum pg_step {
 struct pg_job {
     const struct db_request *request;
     const char *time_zone;
+    bool skips_store; /* The user is the namesake of the store's schema. */
     struct pg_types *types;
     uint64_t sent_at_ns;
     struct collector collector;

@@ -161,6 +161,15 @@ static void send_batch(struct session *session)
         pg_job_send_types(&session->job, session->link);
 }
 
+static bool connects_as(const struct pg_address *address, const char *user)
+{
+    for (size_t i = 0; i < address->option_count; i++) {
+        if (!strcmp(address->options[i].keyword, "user"))
+            return !strcmp(address->options[i].value, user);
+    }
+    return false;
+}
+
 static void session_run(struct db_slot *slot, const struct db_request *request, void *ctx)
 {
     struct session *session = CONTAINER_OF(slot, struct session, slot);
@@ -170,6 +179,7 @@ static void session_run(struct db_slot *slot, const struct db_request *request, 
     session->job = (struct pg_job){
         .request = request,
         .time_zone = session->slot.source->time_zone,
+        .skips_store = connects_as(&server->address, "assay"),
         .types = &server->types,
     };
     collector_start(&session->job.collector, &request->limits);
