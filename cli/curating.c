@@ -27,7 +27,7 @@ struct run {
 
 const char *curating_folder(const struct invocation *invocation)
 {
-    return invocation->settings.catalog ? invocation->settings.catalog : DEFAULT_CATALOG;
+    return wire_catalog_folder(&invocation->settings);
 }
 
 void curating_write_outcome(struct buf *out, const struct report *report, const char *folder,
@@ -126,13 +126,13 @@ static bool curate(struct run *run, const struct curating *curating)
     const struct settings *settings = &run->invocation->settings;
     struct catalog *demo = NULL;
     /* The catalog's folder may not exist yet. */
-    struct source *source = wire_source_with(run->invocation, NULL, &run->err);
+    struct source *source = wire_bare_source(run->invocation, &run->err);
 
     if (!source)
         return false;
-    if (!settings->database_url) {
+    if (source_origin(source) == SOURCE_DEMO) {
         fputs("DATABASE_URL is not set, so the database is the demo shop.\n", stderr);
-        if (curating->only_checks && !settings->catalog && access(DEFAULT_CATALOG, F_OK) < 0 &&
+        if (curating->only_checks && !settings->catalog && access(run->folder, F_OK) < 0 &&
             (demo = demo_catalog(&run->err)))
             run->folder = "the demo's catalog";
     }
