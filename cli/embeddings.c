@@ -48,20 +48,20 @@ void embeddings_close(uv_loop_t *loop, struct semantic *semantic)
 
 static void examine_index(const struct examination *exam, const struct store_index *index)
 {
-    const struct index_subject *subject = &index->subject;
+    struct arena arena = { 0 };
+    struct str name = index_subject_name(&arena, &index->subject),
+               database = index->subject.database;
     struct err finding;
 
     if (!index->built_at.len) {
-        err_set(&finding, ERR_STALE, "that of %s.%s in %s is unfinished", subject->table.ptr,
-                subject->column.ptr, subject->database.ptr);
-        err_hint(&finding, "Run `assay embed %s.%s` to go on with it.", subject->table.ptr,
-                 subject->column.ptr);
+        err_set(&finding, ERR_STALE, "that of %s in %s is unfinished", name.ptr, database.ptr);
+        err_hint(&finding, "Run `assay embed %s` to go on with it.", name.ptr);
     } else if (meaning_fits(exam->meaning, index, &finding)) {
-        err_set(&finding, ERR_NONE, "%s.%s in %s has %s rows, as of %s", subject->table.ptr,
-                subject->column.ptr, subject->database.ptr, index->row_count.ptr,
-                index->built_at.ptr);
+        err_set(&finding, ERR_NONE, "%s in %s has %s rows, as of %s", name.ptr, database.ptr,
+                index->row_count.ptr, index->built_at.ptr);
     }
     exam->found(exam->ctx, "index", &finding);
+    arena_free(&arena);
 }
 
 static void on_searched(void *awaited, struct sql_result *result, const struct err *err)
@@ -92,27 +92,40 @@ static void examine_pgvector(const struct examination *exam, struct source *sour
     buf_free(&table);
 }
 
-/* A source that cannot be opened has been reported already. */
-static void examine_source(const struct examination *exam, struct invocation *invocation)
+static void examine_source(const struct examination *exam, struct source *source)
 {
-    struct err reported;
-    struct source *source = wire_source(invocation, &reported);
+    struct catalog *catalog = catalog_ref(source_catalog(source));
+    size_t count;
+    const struct catalog_table *tables = catalog_tables(catalog, &count);
 
-    if (source && wire_await_source(exam->loop, source, SOURCE_NEEDS_FACTS, &reported)) {
-        struct catalog *catalog = source_catalog(source);
-        size_t count;
-        const struct catalog_table *tables = catalog_tables(catalog, &count);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < tables[i].column_count; j++) {
+            struct target target = { source, &tables[i], &tables[i].columns[j] };
 
-        for (size_t i = 0; i < count; i++) {
-            for (size_t j = 0; j < tables[i].column_count; j++) {
-                struct target target = { source, &tables[i], &tables[i].columns[j] };
-
-                if (target_has_pgvector(&target))
-                    examine_pgvector(exam, source, catalog, &target);
-            }
+            if (target_has_pgvector(&target))
+                examine_pgvector(exam, source, catalog, &target);
         }
     }
-    source_close(source);
+    catalog_unref(catalog);
+}
+
+/* A source that cannot be opened has been reported already. Only a catalog that someone wrote can
+ * name a pgvector column. */
+static void examine_sources(const struct examination *exam, struct invocation *invocation,
+                            struct store *store)
+{
+    struct err reported;
+    struct sources *sources = wire_sources(invocation, store, &reported);
+    struct str name;
+
+    for (size_t i = 0; sources && (name = sources_name_at(sources, i)).ptr; i++) {
+        struct source *source = sources_find(sources, name, &account_operator, &reported);
+
+        if (source && source_origin(source) != SOURCE_GENERATED &&
+            wire_await_source(exam->loop, source, SOURCE_NEEDS_CATALOG, &reported))
+            examine_source(exam, source);
+    }
+    sources_close(sources);
 }
 
 static bool examine_endpoint(const struct examination *exam, struct meaning_op *probe,
@@ -151,7 +164,7 @@ void embeddings_examine(struct invocation *invocation, embeddings_finding_cb fou
             if (indexes[i].subject.table.len)
                 examine_index(&exam, &indexes[i]);
         }
-        examine_source(&exam, invocation);
+        examine_sources(&exam, invocation, store);
     }
     meaning_free(&probe);
     embeddings_close(exam.loop, exam.semantic);

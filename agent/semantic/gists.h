@@ -21,4 +21,4 @@ struct gists_request {
 struct gists_op *gists_compare(struct semantic *semantic, const struct gists_request *request,
                                gists_cb done, void *ctx);
 /* A loop_cb. */
-void gists_cancel(void *op);
+void gists_cancel(void *handle);

@@ -1,5 +1,7 @@
 #include "agent/semantic/meaning.h"
 
+#include "agent/semantic/target.h"
+
 /* Stored indexes hold this text's vector, so it must never change. */
 #define PROBE "A table of customer orders."
 /* Other hardware or rounding moves a model's vectors less than this; another model, far more. */
@@ -67,12 +69,5 @@ bool meaning_fits(const struct meaning *meaning, const struct store_index *index
                 index->model.ptr);
     else
         return true;
-
-    const struct index_subject *subject = &index->subject;
-    if (!subject->table.len)
-        return err_set(err, ERR_CONFLICT, "the index of the catalog %s", err->message);
-    err_set(err, ERR_CONFLICT, "the index of %s.%s %s", subject->table.ptr, subject->column.ptr,
-            err->message);
-    return err_hint(err, "Go back to that model, or run `assay embed --rebuild %s.%s`.",
-                    subject->table.ptr, subject->column.ptr);
+    return target_reject_index(index, err);
 }

@@ -108,7 +108,7 @@ static bool was_embedded(struct nearby_op *op, struct str text)
     return false;
 }
 
-static void warn_if_stale(struct nearby_op *op, struct sql_result *result)
+static void warn_if_stale(struct nearby_op *op, struct sql_result *result, struct str name)
 {
     size_t changed = 0;
 
@@ -119,18 +119,36 @@ static void warn_if_stale(struct nearby_op *op, struct sql_result *result)
             "stale_index",
             arena_printf(&result->arena,
                          "The text of %zu of these rows has changed since it was indexed, so the "
-                         "similarity is that of the old text. Run `assay embed %s.%s` again.",
-                         changed, op->target.table->name.ptr, op->target.column->name.ptr),
+                         "similarity is that of the old text. Run `assay embed %s` again.",
+                         changed, name.ptr),
         };
+}
+
+/* The others judge a statement that the caller did not write, and may quote its keys. */
+static void keep_only_cuts(struct sql_result *result)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < result->warning_count; i++) {
+        if (strcmp(result->warnings[i].code, "truncated") == 0)
+            result->warnings[kept++] = result->warnings[i];
+    }
+    result->warning_count = kept;
 }
 
 static void on_fetched(void *ctx, struct sql_result *result, const struct err *err)
 {
     struct nearby_op *op = ctx;
+    struct str name = index_subject_name(&op->arena, &op->index.subject);
 
     audit_statement(op->request.actor, buf_str(&op->sql), result, err);
-    if (!err)
-        warn_if_stale(op, result);
+    if (!err) {
+        keep_only_cuts(result);
+        warn_if_stale(op, result, name);
+        /* Its keys are values from the rows, and a result's statement reaches the model. */
+        if (op->request.is_private)
+            result->sql = arena_printf(&result->arena, "/* A semantic search of %s */", name.ptr);
+    }
     finish(op, result, err);
 }
 

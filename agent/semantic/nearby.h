@@ -17,6 +17,7 @@ struct nearby_request {
     struct str table, column, text;
     size_t count;
     struct catalog_texts shown; /* Columns to return beside that one; none for all. */
+    bool is_private;
 };
 
 /* Copies the list of columns, and borrows the rest until it calls back. Writes the audit. */

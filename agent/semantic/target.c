@@ -115,14 +115,21 @@ struct str target_key_stamp(struct arena *arena, const struct target *target,
 
 bool target_key_fits(struct str stamp, const struct store_index *index, struct err *err)
 {
-    const struct index_subject *subject = &index->subject;
-
     if (str_eq(stamp, index->key))
         return true;
-    err_set(err, ERR_CONFLICT, "the index of %s.%s was built on another key than (%s)",
-            subject->table.ptr, subject->column.ptr, stamp.ptr);
-    return err_hint(err, "Run `assay embed --rebuild %s.%s`.", subject->table.ptr,
-                    subject->column.ptr);
+    err_set(err, ERR_CONFLICT, "was built on another key than (%s)", stamp.ptr);
+    return target_reject_index(index, err);
+}
+
+bool target_reject_index(const struct store_index *index, struct err *err)
+{
+    struct arena arena = { 0 };
+    struct str name = index_subject_name(&arena, &index->subject);
+
+    err_set(err, ERR_CONFLICT, "the index of %s %s", name.ptr, err->message);
+    err_hint(err, "Undo that change, or run `assay embed --rebuild %s`.", name.ptr);
+    arena_free(&arena);
+    return false;
 }
 
 void target_write_name(struct buf *out, const struct target *target)

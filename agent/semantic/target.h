@@ -28,6 +28,8 @@ const struct catalog_texts *target_key(const struct target *target, struct err *
 struct str target_key_stamp(struct arena *arena, const struct target *target,
                             const struct catalog_texts *key);
 MUST_USE bool target_key_fits(struct str stamp, const struct store_index *index, struct err *err);
+/* Completes an error whose message says what is amiss, as in "was built with…". Returns false. */
+bool target_reject_index(const struct store_index *index, struct err *err);
 /* Appends TABLE.COLUMN. */
 void target_write_name(struct buf *out, const struct target *target);
 /* Whether the catalog names a pgvector column for it, and hides neither. */

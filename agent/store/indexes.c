@@ -41,6 +41,13 @@ bool index_subject_eq(const struct index_subject *a, const struct index_subject 
            str_eq(a->column, b->column);
 }
 
+struct str index_subject_name(struct arena *arena, const struct index_subject *subject)
+{
+    return arena_printf(arena, "%.*s%s%.*s.%.*s", STR_ARG(subject->schema),
+                        subject->schema.len ? "." : "", STR_ARG(subject->table),
+                        STR_ARG(subject->column));
+}
+
 static struct store_index index_of(struct arena *arena, const struct str *fields)
 {
     struct store_index index;

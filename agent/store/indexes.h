@@ -30,6 +30,8 @@ typedef void (*store_indexes_cb)(void *ctx, const struct store_index *indexes, s
                                  const struct err *err);
 
 bool index_subject_eq(const struct index_subject *a, const struct index_subject *b);
+/* SCHEMA.TABLE.COLUMN */
+struct str index_subject_name(struct arena *arena, const struct index_subject *subject);
 struct store_index store_index_copy(struct arena *arena, const struct store_index *index);
 
 void store_list_indexes(struct store *store, store_indexes_cb done, void *ctx);

@@ -21,9 +21,11 @@ static void start(struct tool_call *call)
 {
     struct tool_context *context = call->context;
     struct str shown[MAX_COLUMNS];
-    struct nearby_request request = { context->source, context->catalog, &context->actor,
-                                      .count = read_count(json_get(call->input, "k")),
-                                      .shown.items = shown };
+    struct nearby_request request = {
+        context->source,      context->catalog,
+        &context->actor,      .count = read_count(json_get(call->input, "k")),
+        .shown.items = shown, .is_private = context->policy & TOOLS_PRIVATE
+    };
     struct err err;
 
     if (!tool_text_argument(call, "table", &request.table) ||

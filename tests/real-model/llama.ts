@@ -14,30 +14,37 @@ async function waitUntilLoaded({ child, output }: RunningProcess, url: string): 
   }
 }
 
-/** The job gets the settings that point Assay at the server. */
-export async function withLlama(
+/** The job gets the base URL of the server's API. */
+export async function serveLlama(
   args: string[],
-  job: (env: Environment) => Promise<void>,
+  job: (baseUrl: string) => Promise<void>,
 ): Promise<void> {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const llama = startProcess("llama-server", [
-    ...["--host", "127.0.0.1", "--port", String(port), "--offline", "--jinja"],
-    ...["--ctx-size", "8192", "--parallel", "1", "--temp", "0", "--n-predict", "1024"],
+    ...["--host", "127.0.0.1", "--port", String(port), "--offline", "--parallel", "1"],
     ...args,
   ]);
   llama.child.stderr.pipe(createWriteStream(join(repository, "build/real-model.log")));
   try {
     await waitUntilLoaded(llama, url);
-    await job({
-      ASSAY_PROVIDER: "openai-compatible",
-      ASSAY_MODEL: "local",
-      // On a busy processor, reading the first prompt can take minutes.
-      ASSAY_MODEL_TIMEOUT_MS: "1800000",
-      OPENAI_BASE_URL: `${url}/v1`,
-    });
+    await job(`${url}/v1`);
   } finally {
     llama.child.kill();
     await llama.ended;
   }
+}
+
+/** The job gets the settings that make the server Assay's model. */
+export function withLlama(args: string[], job: (env: Environment) => Promise<void>): Promise<void> {
+  const chat = ["--jinja", "--ctx-size", "8192", "--temp", "0", "--n-predict", "1024"];
+  return serveLlama([...chat, ...args], (baseUrl) =>
+    job({
+      ASSAY_PROVIDER: "openai-compatible",
+      ASSAY_MODEL: "local",
+      // On a busy processor, reading the first prompt can take minutes.
+      ASSAY_MODEL_TIMEOUT_MS: "1800000",
+      OPENAI_BASE_URL: baseUrl,
+    }),
+  );
 }

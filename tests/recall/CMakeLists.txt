@@ -1,2 +1,2 @@
-add_executable(recall EXCLUDE_FROM_ALL recall.c)
-target_link_libraries(recall catalog)
+add_executable(recall EXCLUDE_FROM_ALL recall.c nearness.c)
+target_link_libraries(recall semantic)

@@ -2,7 +2,8 @@
  *
  *   recall CATALOG QUESTIONS.jsonl even|odd|all [misses]
  *
- * Questions are numbered by their lines, from 1. */
+ * Questions are numbered by their lines, from 1. With ASSAY_EMBEDDING_URL and
+ * ASSAY_EMBEDDING_MODEL set, meanings are blended in. */
 #include <stdio.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -10,11 +11,13 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "catalog/search.h"
+#include "tests/recall/nearness.h"
 
 #define TOP 10
 #define MAX_QUESTIONS_BYTES (64 * MIB)
 
 struct tally {
+    struct nearness *nearness; /* NULL by words alone. */
     size_t questions, found;
     double search_ms, brief_ms;
     size_t longest_brief;
@@ -51,13 +54,16 @@ static void print_miss(const cJSON *entry, const struct search_hit *hits, size_t
     printf("\n");
 }
 
-static void measure(struct tally *tally, const struct catalog *catalog, const cJSON *entry,
-                    bool print_misses)
+static bool measure(struct tally *tally, const struct catalog *catalog, const cJSON *entry,
+                    bool print_misses, struct err *err)
 {
     struct search_question question = { json_get_str(entry, "question") };
     struct search_hit hits[TOP];
     struct buf brief = { 0 };
     bool found = true;
+
+    if (tally->nearness && !(question.nearness = nearness_of(tally->nearness, question.text, err)))
+        return false;
 
     double start = cpu_ms();
     size_t count = search_tables(catalog, question, hits, TOP);
@@ -74,6 +80,7 @@ static void measure(struct tally *tally, const struct catalog *catalog, const cJ
     tally->found += found;
     if (!found && print_misses)
         print_miss(entry, hits, count);
+    return true;
 }
 
 static bool measure_file(struct tally *tally, const struct catalog *catalog, const char *path,
@@ -89,8 +96,7 @@ static bool measure_file(struct tally *tally, const struct catalog *catalog, con
             continue;
 
         const cJSON *entry = json_parse(&arena, line, err);
-        if ((ok = entry != NULL))
-            measure(tally, catalog, entry, print_misses);
+        ok = entry && measure(tally, catalog, entry, print_misses, err);
     }
     arena_free(&arena);
     buf_free(&text);
@@ -110,7 +116,8 @@ int main(int argc, char **argv)
 
     struct catalog *catalog = catalog_load(argv[1], &err);
     double load_ms = cpu_ms();
-    bool ok = catalog && measure_file(&tally, catalog, argv[2], argv[3], argc > 4, &err);
+    bool ok = catalog && nearness_open(&tally.nearness, catalog, &err) &&
+              measure_file(&tally, catalog, argv[2], argv[3], argc > 4, &err);
     if (ok) {
         double count = (double)tally.questions;
 
@@ -123,6 +130,7 @@ int main(int argc, char **argv)
     } else {
         fprintf(stderr, "%s\n", err.message);
     }
+    nearness_close(tally.nearness);
     catalog_unref(catalog);
     return !ok;
 }

@@ -63,7 +63,7 @@ export async function startEmbeddings(): Promise<MockEmbeddings> {
         const hash = createHash("md5").update(mock.weights + (SYNONYMS[word] ?? word));
         const bytes = hash.digest();
         for (let at = 0; at < bytes.length; at += 4)
-          vector[bytes.readUInt16LE(at) % mock.dimensions]! += bytes[at + 2]! % 2 ? 1 : -1;
+          vector[bytes.readUInt16LE(at) % mock.dimensions] += bytes[at + 2] % 2 ? 1 : -1;
       }
       return vector;
     },

@@ -30,13 +30,13 @@ export async function semanticSetting(url: string, files?: Record<string, string
     run,
     serve: (more: Environment = {}) => testServer({ home, env: { ...env, ...more } }),
 
-    async doctor(): Promise<string> {
+    doctor: async (): Promise<string> => {
       model.enqueue({ text: "OK" });
       return (await run(["doctor"])).stdout;
     },
 
     /** What `assay embed --json` prints, whether or not it succeeds. */
-    async embed(column: string, flags: string[] = [], more?: Environment): Promise<Json> {
+    embed: async (column: string, flags: string[] = [], more?: Environment): Promise<Json> => {
       const { stdout, status } = await run(["embed", column, "--json", ...flags], more);
       const printed = JSON.parse(stdout);
       expect(status).toBe(printed.error ? 1 : 0);
@@ -44,13 +44,13 @@ export async function semanticSetting(url: string, files?: Record<string, string
     },
 
     /** Has the model call semanticSearch, and gives the call's part of the reply. */
-    async search(server: Server, input: object): Promise<Json> {
+    search: async (server: Server, input: object): Promise<Json> => {
       const call = { name: "semanticSearch", input: { explanation: "Searching", ...input } };
       model.enqueue({ calls: [call] }, { text: "Done." });
       return partsOf(await say(openChat(server), "Find it"), "tool-semanticSearch")[0];
     },
 
-    async offers(server: Server): Promise<boolean> {
+    offers: async (server: Server): Promise<boolean> => {
       model.enqueue({ text: "Hello." });
       await say(openChat(server), "Hello");
       return model.requests.at(-1)!.tools.some(({ name }) => name === "semanticSearch");
