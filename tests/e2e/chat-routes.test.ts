@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { type Caller, makeUser, withToken } from "../support/accounts.ts";
 import { postChat, proseOf, storedMessages } from "../support/chat.ts";
+import { testDatabase } from "../support/fixtures.ts";
 import type { Json } from "../support/json.ts";
 import { sqlCall } from "../support/model.ts";
 import { uniqueName } from "../support/postgres.ts";
@@ -157,4 +158,39 @@ test("a shared chat is for readers with its source and its author's database rol
   await ask(owner, "plain", "Again");
   expect(await reads("plain")).toEqual([404, 404, 404]);
   expect((await storedMessages(owner, "plain")).map(proseOf)).toHaveLength(4);
+});
+
+test("a chat keeps to its source, through an approval, while its owner may use it", async () => {
+  const other = await testDatabase({ sql: "CREATE TABLE pets AS SELECT 'Rex' AS name" });
+  const { model, server } = await shop.start({
+    env: {
+      ASSAY_APPROVAL: "always",
+      ASSAY_ALLOWED_HOSTS: "127.0.0.1",
+      ASSAY_SECRET_KEY: "a key that is long enough to seal a connection",
+    },
+  });
+  await server.post("/api/connections", { name: "other", url: other.url });
+  const owner = await makeUser(server);
+  model.enqueue({ text: "Fine." }, { calls: [sqlCall("SELECT name FROM pets")] }, { text: "Rex." });
+  await ask(owner, "c", "Hello", { source: "other" });
+
+  const paused = (await ask(owner, "c", "Which pets?")).body;
+  const approvals = paused.approvals.map(({ id }: Json) => ({ id, approved: true }));
+  const approve = (more = {}) => owner.post("/api/ask", { chatId: "c", approvals, ...more });
+  for (const refused of [
+    await ask(owner, "c", "And here?", { source: "default" }),
+    await approve({ source: "default" }),
+  ]) {
+    expect([refused.status, refused.body.error.message]).toEqual([
+      400,
+      "this chat is about the source other, not default",
+    ]);
+  }
+  expect((await approve()).body.results[0].rows).toEqual([["Rex"]]);
+
+  const admin = withToken(server, server.token);
+  await admin.send("PATCH", `/api/users/${owner.name}`, { sources: ["default"] });
+  expect((await ask(owner, "c", "Still?")).body.error.message).toContain("no longer yours");
+  const { source, messages } = (await owner.get("/api/chats/c")).body;
+  expect([source, messages.length]).toEqual(["other", 4]);
 });
