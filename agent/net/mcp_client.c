@@ -220,10 +220,15 @@ static bool check_result(const struct mcp_client *client, const struct mcp_post_
     return true;
 }
 
-static void read_discovery(struct mcp_client *client, const cJSON *result)
+/* A server that turns the version down lists those that it has, as one that takes it does. */
+static void read_discovery(struct mcp_client *client, const cJSON *message)
 {
+    const cJSON *versions = json_get(json_get(message, "result"), "supportedVersions");
+
+    if (!versions)
+        versions = json_get(json_get(json_get(message, "error"), "data"), "supported");
     client->is_stateless = false;
-    JSON_EACH(version, json_get(result, "supportedVersions"))
+    JSON_EACH(version, versions)
         client->is_stateless |= str_is(json_str(version), STATELESS_VERSION);
     client->phase = client->is_stateless ? PHASE_READY : PHASE_INITIALIZE;
 }
@@ -253,7 +258,7 @@ static bool follow(struct mcp_client *client, const struct mcp_post_reply *reply
         return false;
     switch (client->phase) {
     case PHASE_DISCOVER:
-        read_discovery(client, json_get(reply->message, "result"));
+        read_discovery(client, reply->message);
         return true;
     case PHASE_INITIALIZE:
         return read_greeting(client, reply, err);

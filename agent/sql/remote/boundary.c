@@ -6,6 +6,8 @@
 #include "agent/db/sqlite_tokens.h"
 #include "agent/sql/mysql/live.h"
 
+/* Those of the allowed functions that may stand in FROM. */
+#define FUNCTION_COLUMNS " key value ordinality "
 /* Other names for a table's integer key. */
 #define KEY_ALIASES " rowid oid _rowid_ _rowid "
 
@@ -82,9 +84,11 @@ static bool admit(struct sql_job *job, const struct remote_reading *reading,
 
 static struct names_relation *look_up(void *ctx, struct str schema, struct str name)
 {
-    struct remote_relation *table = remote_find(ctx, schema, name);
+    const struct remote_reading *reading = ctx;
+    struct remote_relation *table = remote_find(reading, schema, name);
+    bool is_dual = reading->engine == DB_MYSQL && !schema.len && str_is(name, "dual");
 
-    return table && table->columns.count ? &table->relation : NULL;
+    return table && (table->columns.count || is_dual) ? &table->relation : NULL;
 }
 
 static bool refuse_missing(const struct sql_job *job, const struct remote_reading *reading,
@@ -162,23 +166,23 @@ static bool check_uses(const struct remote_reading *reading, struct err *err)
     return true;
 }
 
-/* PostgreSQL reads t.name as the call name(t) where t has no such column. */
-static bool may_be_call(const struct remote_reading *reading, const struct names_unknown *unknown)
-{
-    return reading->engine == DB_POSTGRES && unknown->qualified &&
-           !(unknown->row && unknown->row->open &&
-             str_in_list(" key value ordinality ", unknown->name));
-}
-
-/* A name that the server did not describe may still be that of a hidden column. */
+/* A name that the server did not describe may still lead to a hidden column, and PostgreSQL reads
+ * t.name as the call name(t) where t has no such column. */
 static bool check_unknowns(const struct remote_reading *reading, struct err *err)
 {
     for (size_t i = 0; i < reading->names.unknown_count; i++) {
         const struct names_unknown *unknown = &reading->names.unknowns[i];
-        bool is_unsafe = may_be_call(reading, unknown);
+        bool is_stray =
+            reading->engine == DB_POSTGRES && !(str_in_list(FUNCTION_COLUMNS, unknown->name) &&
+                                                (!unknown->row || unknown->row->open));
+        bool is_unsafe = is_stray && unknown->qualified;
 
-        for (size_t k = 0; k < reading->relation_count; k++)
-            is_unsafe |= catalog_hides_column(reading->relations[k].entry, unknown->name);
+        for (size_t k = 0; k < reading->relation_count; k++) {
+            const struct remote_relation *table = &reading->relations[k];
+
+            is_unsafe |=
+                (is_stray && table->hides_any) || catalog_hides_column(table->entry, unknown->name);
+        }
         if (!is_unsafe)
             continue;
         err_set(err, ERR_SQL, "column \"%.*s\" does not exist", STR_ARG(unknown->name));

@@ -118,7 +118,7 @@ static const struct facts_table *describe(void *ctx, const struct names_table *n
 
     if (!reading->facts)
         reading->facts = facts_new(&job->arena, job->catalog);
-    if (!table->facts)
+    if (table->entry && !table->facts)
         table->facts = facts_describe(reading->facts, table->entry, table->columns, NULL, 0);
     return table->facts;
 }
@@ -143,10 +143,11 @@ static void estimate(struct sql_job *job, const struct db_rows *plan, const stru
     for (size_t i = 0; i < reading->names.table_count; i++) {
         const struct remote_relation *table = remote_relation_of(reading->names.tables[i]);
 
-        sql_job_plan_table(
-            job, str_eq(table->schema, reading->naming.default_schema)
-                     ? table->name
-                     : arena_printf(&job->arena, "%s.%s", table->schema.ptr, table->name.ptr));
+        if (table->entry)
+            sql_job_plan_table(
+                job, str_eq(table->schema, reading->naming.default_schema)
+                         ? table->name
+                         : arena_printf(&job->arena, "%s.%s", table->schema.ptr, table->name.ptr));
     }
 }
 

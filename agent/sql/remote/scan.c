@@ -1,6 +1,7 @@
 #include "agent/sql/remote/scan.h"
 
 #include <ctype.h>
+#include <utf8proc.h>
 
 #include "agent/sql/advice.h"
 
@@ -22,9 +23,16 @@ static bool refuse(struct scanner *scanner, const char *what, const char *remedy
     return point_at(scanner->scan->text, (int)scanner->at, scanner->err);
 }
 
-static bool is_word_part(char c)
+/* The length of the letter, digit or underscore that starts the text; or 0. */
+static size_t word_part_len(const char *text)
 {
-    return isalnum((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;
+    utf8proc_int32_t letter = 0;
+    utf8proc_ssize_t len = utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &letter);
+    utf8proc_category_t category = utf8proc_category(letter);
+
+    return letter == '_' || (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_ND)
+               ? (size_t)len
+               : 0;
 }
 
 static void add_word(struct scanner *scanner, size_t start, size_t end)
@@ -100,8 +108,12 @@ static bool read_token(struct scanner *scanner)
                       "Write values into the statement, with text in single quotes.");
     if ((here[0] == '/' && here[1] == '*') || (here[0] == '-' && here[1] == '-'))
         return refuse(scanner, "an unfinished comment", "Finish it, or remove it.");
-    while (is_word_part(scanner->text[end]))
-        end++;
+    while (word_part_len(scanner->text + end))
+        end += word_part_len(scanner->text + end);
+    /* To some engines a no-break space parts two words, and to others it joins them. */
+    if (end == scanner->at && !isascii(*here))
+        return refuse(scanner, "a special space or symbol outside quotes",
+                      "Replace it with a plain one, or quote the name.");
     if (end > scanner->at)
         add_word(scanner, scanner->at, end);
     scanner->at = max_size(end, scanner->at + 1);

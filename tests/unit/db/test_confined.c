@@ -1,4 +1,4 @@
-/* PostgreSQL URLs that were entered at run time. Only the scratch server is ever connected to. */
+/* URLs that were entered at run time. Only the scratch server is ever connected to. */
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -48,6 +48,17 @@ TEST(sockets_and_local_files_are_refused)
     assert_not_opened("postgres://127.0.0.1/db", "names no user");
 }
 
+TEST(a_remote_source_follows_the_policy_too)
+{
+    const char *port = PQport(rig.admin);
+
+    assert_not_opened(rig_printf("mcp+http://127.0.0.1:%s/mcp", port), "HTTPS");
+    assert_not_opened(rig_printf("mcp+https://u:p@127.0.0.1:%s/mcp", port), "credentials");
+    rig_open((struct db_config){ rig_printf("mcp+https://localhost:%s/mcp", port),
+                                 .address_policy = strict });
+    rig_fails("SELECT 1", ERR_FORBIDDEN, "a loopback address");
+}
+
 static void assert_lent_only_if_trusted(const char *role, const char *variable, const char *value)
 {
     setenv(variable, value, 1);
@@ -91,6 +102,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_host_is_judged_by_the_address_it_leads_to),
         cmocka_unit_test(sockets_and_local_files_are_refused),
+        cmocka_unit_test(a_remote_source_follows_the_policy_too),
         cmocka_unit_test(the_operators_password_is_not_lent),
     };
     struct err err;
