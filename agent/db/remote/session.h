@@ -54,7 +54,7 @@ void remote_call(struct remote_session *session, enum remote_job job,
 void remote_ask_for_tools(struct remote_session *session, struct str cursor, mcp_client_cb on_page);
 /* With the rows in the task's collector. */
 void remote_succeed(struct remote_session *session);
-void remote_fail(struct remote_session *session, const struct err *err);
+void remote_fail(struct remote_session *session, const struct err *failure);
 
 /* Counts a further page; false once there have been too many. */
 MUST_USE bool remote_turn_page(struct remote_session *session, struct err *err);
