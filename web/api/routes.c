@@ -244,11 +244,6 @@ static void on_server_closed(void *ctx)
     free(api);
 }
 
-void api_turn_ended(struct api *api)
-{
-    (void)api;
-}
-
 void api_close(struct api *api, loop_cb closed, void *ctx)
 {
     api->closed = closed;

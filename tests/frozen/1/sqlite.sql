@@ -11,9 +11,9 @@ CREATE TABLE chats (
     folded_title TEXT NOT NULL DEFAULT '',
     updated_at TEXT NOT NULL
 );
-INSERT INTO chats VALUES('answered','admin','default',1,'Notes','notes','2027-01-02T11:37:57.277Z');
-INSERT INTO chats VALUES('paused','admin','default',0,'What do the notes say?','','2027-01-02T11:37:57.318Z');
-INSERT INTO chats VALUES('interrupted','admin','default',0,'And then?','','2027-01-02T11:37:57.597Z');
+INSERT INTO chats VALUES('answered','admin','default',1,'Notes','notes','2027-01-02T11:44:27.404Z');
+INSERT INTO chats VALUES('paused','admin','default',0,'What do the notes say?','','2027-01-02T11:44:27.426Z');
+INSERT INTO chats VALUES('interrupted','admin','default',0,'And then?','','2027-01-02T11:44:27.625Z');
 CREATE TABLE turns (
     chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
     position INTEGER NOT NULL,
@@ -41,9 +41,9 @@ CREATE TABLE turns (
     parts TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (chat_id, position)
 );
-INSERT INTO turns VALUES('answered',0,'2027-01-02T11:37:57.197Z','8f516789d453ec4170bdd308','cee2bb2d8575bdadf0a26721','anthropic http://127.0.0.1:39149/v1/messages claude-sonnet-5-6 2 86ca4d342631561f',1,0,'','',0,0,0,0,'what do the notes say?','What do the notes say?','{"rating":"up","comment":"Ça va"}','','{"status":"complete","mode":"model","timeZone":"UTC","usage":{"rounds":2,"inputTokens":200,"cachedInputTokens":120,"outputTokens":40},"figures":[],"assumptions":[],"caveats":[],"warnings":[],"confidence":"high","approvals":[]}','[{"number":1,"rows":2,"columns":[{"name":"body","kind":"text"}]}]',replace('Result r1 came from: SELECT body FROM notes ORDER BY id\nYou answered: A dog and a car.\n','\n',char(10)),'{"role":"user","content":[{"type":"text","text":"Today is Saturday 2027-01-02, in the time zone UTC.\n\nWhat do the notes say?"}]},{"role":"assistant","content":[{"type":"tool_use","id":"call_1_0","name":"executeSQL","input":{"explanation":"Running the query","sql":"SELECT body FROM notes ORDER BY id"}}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"call_1_0","content":"r1: 2 rows\nbody\nthe dog barked\nZoë''s car broke down\n"}]},{"role":"assistant","content":[{"type":"text","text":"A dog and a car."}]}','[{"type":"step-start"},{"type":"tool-executeSQL","toolCallId":"call_1_0","input":{"explanation":"Running the query","sql":"SELECT body FROM notes ORDER BY id"},"state":"output-available","output":{"id":"r1","sql":"SELECT body FROM notes ORDER BY id","columns":[{"name":"body","type":"TEXT","kind":"text"}],"rows":[["the dog barked"],["Zoë''s car broke down"]],"truncated":false,"ms":0.4,"warnings":[]},"approval":{"id":"13d5c52941ed6f910dab89c6","approved":true}},{"type":"step-start"},{"type":"text","state":"done","text":"A dog and a car."}]');
-INSERT INTO turns VALUES('paused',0,'2027-01-02T11:37:57.318Z','2500459c3fe1eda208495e7c','b9110eab0dac7b406bcd399a','',1,0,'','',0,0,0,0,'what do the notes say?','What do the notes say?','','{"key":"anthropic http://127.0.0.1:39149/v1/messages claude-sonnet-5-6 2 86ca4d342631561f","lean":false,"settled":22,"queries":"","blocks":0,"corrected":false,"rounds":1,"inputTokens":100,"cachedInputTokens":60,"outputTokens":20,"draft":"","exhibits":[],"calls":[{"id":"call_3_0","name":"executeSQL","input":"{\"explanation\":\"Running the query\",\"sql\":\"SELECT body FROM notes ORDER BY id\"}","preface":"","shownId":"call_3_0","approvalId":"bdc61528640b9ccd3a02b236"}]}','{"status":"awaiting-approval","mode":"model","timeZone":"UTC","usage":{"rounds":1,"inputTokens":100,"cachedInputTokens":60,"outputTokens":20},"figures":[],"assumptions":[],"caveats":[],"warnings":[],"confidence":"none","approvals":[{"id":"bdc61528640b9ccd3a02b236","toolCallId":"call_3_0","sql":"SELECT body FROM notes ORDER BY id","tables":["notes"],"assumptions":[],"caveats":[],"warnings":[],"estimate":{"cost":2}}]}','[]',replace('It was not answered.\n','\n',char(10)),'{"role":"user","content":[{"type":"text","text":"Today is Saturday 2027-01-02, in the time zone UTC.\n\nWhat do the notes say?"}]},{"role":"assistant","content":[{"type":"tool_use","id":"call_3_0","name":"executeSQL","input":{"explanation":"Running the query","sql":"SELECT body FROM notes ORDER BY id"}}]}','[{"type":"step-start"},{"type":"tool-executeSQL","toolCallId":"call_3_0","input":{"explanation":"Running the query","sql":"SELECT body FROM notes ORDER BY id"},"state":"approval-requested","approval":{"id":"bdc61528640b9ccd3a02b236"}}]');
-INSERT INTO turns VALUES('interrupted',0,'2027-01-02T11:37:57.597Z','1113a754-95bf-45e2-8ea2-7e8db25091a0','e56dcb49deb5f2a95d1a2a11','',0,0,'','2959868881122921914.1',0,0,0,0,'and then?','And then?','','','','','','','');
+INSERT INTO turns VALUES('answered',0,'2027-01-02T11:44:27.355Z','f4352d92845d913a2f2ad2c4','3cbb75c52600e42b4540b60d','anthropic http://127.0.0.1:37037/v1/messages claude-sonnet-5-6 2 86ca4d342631561f',1,0,'','',0,0,0,0,'what do the notes say?','What do the notes say?','{"rating":"up","comment":"Ça va"}','','{"status":"complete","mode":"model","timeZone":"UTC","usage":{"rounds":2,"inputTokens":200,"cachedInputTokens":120,"outputTokens":40},"figures":[],"assumptions":[],"caveats":[],"warnings":[],"confidence":"high","approvals":[]}','[{"number":1,"rows":2,"columns":[{"name":"body","kind":"text"}]}]',replace('Result r1 came from: SELECT body FROM notes ORDER BY id\nYou answered: A dog and a car.\n','\n',char(10)),'{"role":"user","content":[{"type":"text","text":"Today is Saturday 2027-01-02, in the time zone UTC.\n\nWhat do the notes say?"}]},{"role":"assistant","content":[{"type":"tool_use","id":"call_1_0","name":"executeSQL","input":{"explanation":"Running the query","sql":"SELECT body FROM notes ORDER BY id"}}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"call_1_0","content":"r1: 2 rows\nbody\nthe dog barked\nZoë''s car broke down\n"}]},{"role":"assistant","content":[{"type":"text","text":"A dog and a car."}]}','[{"type":"step-start"},{"type":"tool-executeSQL","toolCallId":"call_1_0","input":{"explanation":"Running the query","sql":"SELECT body FROM notes ORDER BY id"},"state":"output-available","output":{"id":"r1","sql":"SELECT body FROM notes ORDER BY id","columns":[{"name":"body","type":"TEXT","kind":"text"}],"rows":[["the dog barked"],["Zoë''s car broke down"]],"truncated":false,"ms":0.3,"warnings":[]},"approval":{"id":"eccf1f2cb042ccca8e745e26","approved":true}},{"type":"step-start"},{"type":"text","state":"done","text":"A dog and a car."}]');
+INSERT INTO turns VALUES('paused',0,'2027-01-02T11:44:27.426Z','2b154cd5225b3f0cac56a944','e30eaf7d32078ee4e705483b','',1,0,'','',0,0,0,0,'what do the notes say?','What do the notes say?','','{"key":"anthropic http://127.0.0.1:37037/v1/messages claude-sonnet-5-6 2 86ca4d342631561f","lean":false,"settled":22,"queries":"","blocks":0,"corrected":false,"rounds":1,"inputTokens":100,"cachedInputTokens":60,"outputTokens":20,"draft":"","exhibits":[],"calls":[{"id":"call_3_0","name":"executeSQL","input":"{\"explanation\":\"Running the query\",\"sql\":\"SELECT body FROM notes ORDER BY id\"}","preface":"","shownId":"call_3_0","approvalId":"3917d1f19ae8f7365ff8a6e8"}]}','{"status":"awaiting-approval","mode":"model","timeZone":"UTC","usage":{"rounds":1,"inputTokens":100,"cachedInputTokens":60,"outputTokens":20},"figures":[],"assumptions":[],"caveats":[],"warnings":[],"confidence":"none","approvals":[{"id":"3917d1f19ae8f7365ff8a6e8","toolCallId":"call_3_0","sql":"SELECT body FROM notes ORDER BY id","tables":["notes"],"assumptions":[],"caveats":[],"warnings":[],"estimate":{"cost":2}}]}','[]',replace('It was not answered.\n','\n',char(10)),'{"role":"user","content":[{"type":"text","text":"Today is Saturday 2027-01-02, in the time zone UTC.\n\nWhat do the notes say?"}]},{"role":"assistant","content":[{"type":"tool_use","id":"call_3_0","name":"executeSQL","input":{"explanation":"Running the query","sql":"SELECT body FROM notes ORDER BY id"}}]}','[{"type":"step-start"},{"type":"tool-executeSQL","toolCallId":"call_3_0","input":{"explanation":"Running the query","sql":"SELECT body FROM notes ORDER BY id"},"state":"approval-requested","approval":{"id":"3917d1f19ae8f7365ff8a6e8"}}]');
+INSERT INTO turns VALUES('interrupted',0,'2027-01-02T11:44:27.625Z','7be8824a-6d94-4054-9b55-2427953fa30d','e1b70ff0e299390d8adc9ca4','',0,0,'','2971673338035155222.1',0,0,0,0,'and then?','And then?','','','','','','','');
 CREATE TABLE relay (
     chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
     lease TEXT NOT NULL,
@@ -53,7 +53,7 @@ CREATE TABLE relay (
     content TEXT NOT NULL,
     PRIMARY KEY (chat_id, lease, piece)
 );
-INSERT INTO relay VALUES('interrupted','2959868881122921914.1',0,0,0,': waiting');
+INSERT INTO relay VALUES('interrupted','2971673338035155222.1',0,0,0,': waiting');
 CREATE TABLE topics (name TEXT PRIMARY KEY, version BIGINT NOT NULL);
 INSERT INTO topics VALUES('indexes',1);
 INSERT INTO topics VALUES('accounts',3);
@@ -71,22 +71,22 @@ CREATE TABLE audit (
     detail TEXT NOT NULL,
     subject TEXT NOT NULL
 );
-INSERT INTO audit VALUES(1,'2027-01-02T11:37:56.496Z','admin','cli','default','','index.build','ok','','notes.body');
-INSERT INTO audit VALUES(2,'2027-01-02T11:37:56.908Z','admin','api','','','user.create','ok','name: "reader", password: set, dailyTokens: 1000','reader');
-INSERT INTO audit VALUES(3,'2027-01-02T11:37:56.944Z','admin','api','','','token.create','ok','058369baafe79a5bd049db15 ','reader');
-INSERT INTO audit VALUES(4,'2027-01-02T11:37:57.080Z','reader','page','','','signin','ok','by password from 127.0.0.1','reader');
-INSERT INTO audit VALUES(5,'2027-01-02T11:37:57.124Z','admin','api','','','connection.add','ok','','other');
-INSERT INTO audit VALUES(6,'2027-01-02T11:37:57.187Z','admin','api','default','','catalog.write','ok','in the store','tables/notes.yaml');
-INSERT INTO audit VALUES(7,'2027-01-02T11:37:57.203Z','admin','api','default','answered','question','ok','','What do the notes say?');
-INSERT INTO audit VALUES(8,'2027-01-02T11:37:57.248Z','admin','api','default','answered','approval.request','ok','','SELECT body FROM notes ORDER BY id');
-INSERT INTO audit VALUES(9,'2027-01-02T11:37:57.280Z','admin','api','default','answered','approval.grant','ok','','SELECT body FROM notes ORDER BY id');
-INSERT INTO audit VALUES(10,'2027-01-02T11:37:57.280Z','admin','api','default','answered','statement','ok','2 rows in 0.4 ms','SELECT body FROM notes ORDER BY id');
-INSERT INTO audit VALUES(11,'2027-01-02T11:37:57.303Z','admin','api','default','answered','answer','ok','confidence high; figures 0, unsupported 0; warnings 0','What do the notes say?');
-INSERT INTO audit VALUES(12,'2027-01-02T11:37:57.318Z','admin','api','default','paused','question','ok','','What do the notes say?');
-INSERT INTO audit VALUES(13,'2027-01-02T11:37:57.340Z','admin','api','default','paused','approval.request','ok','','SELECT body FROM notes ORDER BY id');
-INSERT INTO audit VALUES(14,'2027-01-02T11:37:57.368Z','admin','api','default','answered','feedback','ok','up: Ça va','cee2bb2d8575bdadf0a26721');
-INSERT INTO audit VALUES(15,'2027-01-02T11:37:57.373Z','admin','api','default','answered','chat.rename','ok','','Notes');
-INSERT INTO audit VALUES(16,'2027-01-02T11:37:57.373Z','admin','api','default','answered','chat.share','ok','','Notes');
+INSERT INTO audit VALUES(1,'2027-01-02T11:44:26.812Z','admin','cli','default','','index.build','ok','','notes.body');
+INSERT INTO audit VALUES(2,'2027-01-02T11:44:27.096Z','admin','api','','','user.create','ok','name: "reader", password: set, dailyTokens: 1000','reader');
+INSERT INTO audit VALUES(3,'2027-01-02T11:44:27.136Z','admin','api','','','token.create','ok','54d30d547ebc1e1650462550 ','reader');
+INSERT INTO audit VALUES(4,'2027-01-02T11:44:27.248Z','reader','page','','','signin','ok','by password from 127.0.0.1','reader');
+INSERT INTO audit VALUES(5,'2027-01-02T11:44:27.296Z','admin','api','','','connection.add','ok','','other');
+INSERT INTO audit VALUES(6,'2027-01-02T11:44:27.347Z','admin','api','default','','catalog.write','ok','in the store','tables/notes.yaml');
+INSERT INTO audit VALUES(7,'2027-01-02T11:44:27.368Z','admin','api','default','answered','question','ok','','What do the notes say?');
+INSERT INTO audit VALUES(8,'2027-01-02T11:44:27.397Z','admin','api','default','answered','approval.request','ok','','SELECT body FROM notes ORDER BY id');
+INSERT INTO audit VALUES(9,'2027-01-02T11:44:27.406Z','admin','api','default','answered','approval.grant','ok','','SELECT body FROM notes ORDER BY id');
+INSERT INTO audit VALUES(10,'2027-01-02T11:44:27.407Z','admin','api','default','answered','statement','ok','2 rows in 0.3 ms','SELECT body FROM notes ORDER BY id');
+INSERT INTO audit VALUES(11,'2027-01-02T11:44:27.410Z','admin','api','default','answered','answer','ok','confidence high; figures 0, unsupported 0; warnings 0','What do the notes say?');
+INSERT INTO audit VALUES(12,'2027-01-02T11:44:27.432Z','admin','api','default','paused','question','ok','','What do the notes say?');
+INSERT INTO audit VALUES(13,'2027-01-02T11:44:27.434Z','admin','api','default','paused','approval.request','ok','','SELECT body FROM notes ORDER BY id');
+INSERT INTO audit VALUES(14,'2027-01-02T11:44:27.455Z','admin','api','default','answered','feedback','ok','up: Ça va','3cbb75c52600e42b4540b60d');
+INSERT INTO audit VALUES(15,'2027-01-02T11:44:27.460Z','admin','api','default','answered','chat.rename','ok','','Notes');
+INSERT INTO audit VALUES(16,'2027-01-02T11:44:27.460Z','admin','api','default','answered','chat.share','ok','','Notes');
 CREATE TABLE connections (
     name TEXT PRIMARY KEY,
     created_at TEXT NOT NULL,
@@ -94,7 +94,7 @@ CREATE TABLE connections (
     updated_by TEXT NOT NULL,
     sealed TEXT NOT NULL
 );
-INSERT INTO connections VALUES('other','2027-01-02T11:37:57.120Z','2027-01-02T11:37:57.120Z','admin','32be7d5fe81abbe3363253d85e14045c4548b4fcf4227cfd011a27f0712235fafd37e47daf3c8d65b0603656c45b27572f9b9a164dcf3a179e0a6d542777dc6aeee58b6ca648247a87c7a55f21c0edcc5f57c7289b48e40d17959ba193a7');
+INSERT INTO connections VALUES('other','2027-01-02T11:44:27.292Z','2027-01-02T11:44:27.292Z','admin','6ccb380bdf6d6dc710abe6f83618cc0d62b34a8d39b391407e2e51009dc88e880b95269c5e503a6370c2e7d11838d0ea8d04675f7bce13b58c75a19e92c65414dafe89a47cb07a58f5db75b1aa762f515f42e812fe78766d0e26efd816f1');
 CREATE TABLE catalog_edits (
     source TEXT NOT NULL,
     path TEXT NOT NULL,
@@ -106,9 +106,9 @@ CREATE TABLE catalog_edits (
     content TEXT NOT NULL,
     PRIMARY KEY (source, path)
 );
-INSERT INTO catalog_edits VALUES('default','tables/notes.yaml','"08d25c74c85f3aadb58e0d1ba846b156"',0,0,'2027-01-02T11:37:57.151Z','admin',replace('name: notes\ncolumns:\n  - name: id\n    primary_key: true\n  - name: body\ndescription: Edited in the page\n','\n',char(10)));
+INSERT INTO catalog_edits VALUES('default/notes.db','tables/notes.yaml','"08d25c74c85f3aadb58e0d1ba846b156"',0,0,'2027-01-02T11:44:27.324Z','admin',replace('name: notes\ncolumns:\n  - name: id\n    primary_key: true\n  - name: body\ndescription: Edited in the page\n','\n',char(10)));
 CREATE TABLE catalog_revisions (source TEXT PRIMARY KEY, revision BIGINT NOT NULL);
-INSERT INTO catalog_revisions VALUES('default',1);
+INSERT INTO catalog_revisions VALUES('default/notes.db',1);
 CREATE TABLE accounts (generation BIGINT NOT NULL);
 INSERT INTO accounts VALUES(4);
 CREATE TABLE users (
@@ -122,7 +122,7 @@ CREATE TABLE users (
     disabled INTEGER NOT NULL,
     created_at TEXT NOT NULL
 );
-INSERT INTO users VALUES('ea65299404b845d1d9ded08e','reader','viewer','$argon2id$v=19$m=32768,t=3,p=1$9W7+gFM9rtpfyjCK44STQA$3tL8jHS0qn6LymLLEJhy1KXrnBA/WdyPl0LrFKkQfO0','','','1000',0,'2027-01-02T11:37:56.904Z');
+INSERT INTO users VALUES('ea4b126ebf7ab94e48eb5321','reader','viewer','$argon2id$v=19$m=32768,t=3,p=1$HAgYnipasXTOqvvXIRjYrg$xWlll0+uLsAegLjlJG+L9EaUr9S9dXszpendJZHBQm0','','','1000',0,'2027-01-02T11:44:27.081Z');
 CREATE TABLE credentials (
     id TEXT PRIMARY KEY,
     digest TEXT NOT NULL,
@@ -132,8 +132,8 @@ CREATE TABLE credentials (
     created_at TEXT NOT NULL,
     expires BIGINT NOT NULL
 );
-INSERT INTO credentials VALUES('058369baafe79a5bd049db15','da247bbf69b894d6f01b514034b361b1dcac544e0cdb435104eadcd22c3f6bc8','ea65299404b845d1d9ded08e','','','2027-01-02T11:37:56.944Z',0);
-INSERT INTO credentials VALUES('75d971d9844297bc05b82318','2b0efb66ea3a5e4ca300281ad7f7ded4b00b89fc75dfe4ef78754e41198f54d3','ea65299404b845d1d9ded08e','','','2027-01-02T11:37:57.073Z',1801481877);
+INSERT INTO credentials VALUES('54d30d547ebc1e1650462550','1a3c4adde99babe68e4bae5f4f0334f1e02fbc9916076e06d7199a8c39ddce35','ea4b126ebf7ab94e48eb5321','','','2027-01-02T11:44:27.132Z',0);
+INSERT INTO credentials VALUES('b9836a0f0d4e108a51457340','cc0ba28a875d764e2265f8b00f9a10c77602c938d0c73cf8c286668716edf8bc','ea4b126ebf7ab94e48eb5321','','','2027-01-02T11:44:27.246Z',1801482267);
 CREATE TABLE usage (
     day TEXT NOT NULL,
     user_id TEXT NOT NULL,
@@ -156,7 +156,7 @@ CREATE TABLE semantic_indexes (
     built_at TEXT NOT NULL DEFAULT '',
     row_count BIGINT NOT NULL DEFAULT 0
 );
-INSERT INTO semantic_indexes VALUES('d8f6366b357868f7','default','notes.db','main','notes','body','id','mock-embedder',X'00007f8100000000000000000000000000007f000000000000000000000000000000000000000081000000000081000000000000000000008100008100000000000000000000008100000000810000000000000000000000008100000000000000000000000000000000000081007f0000000000000000000000000000000000000000000000000000000000000000000000008100000000000000000000810000008100000000008100000000000000000000000000000000000000000000000000000000000000','2027-01-02T11:37:56.487Z',2);
+INSERT INTO semantic_indexes VALUES('d2552d71d3ac7840','default','notes.db','main','notes','body','id','mock-embedder',X'00007f8100000000000000000000000000007f000000000000000000000000000000000000000081000000000081000000000000000000008100008100000000000000000000008100000000810000000000000000000000008100000000000000000000000000000000000081007f0000000000000000000000000000000000000000000000000000000000000000000000008100000000000000000000810000008100000000008100000000000000000000000000000000000000000000000000000000000000','2027-01-02T11:44:26.808Z',2);
 CREATE TABLE semantic_rows (
     index_id TEXT NOT NULL REFERENCES semantic_indexes ON DELETE CASCADE,
     row_key TEXT NOT NULL,
@@ -164,7 +164,7 @@ CREATE TABLE semantic_rows (
     vectors BLOB NOT NULL,
     PRIMARY KEY (index_id, row_key)
 );
-INSERT INTO semantic_rows VALUES('d8f6366b357868f7','1','93f2f9dfb6afa311',X'00000000000000000000007f0000000000007f00000000000000000000007f000000000000000000000000000000000000007f00000000000000000000000000000000000000000000000000000000000000000000810081000000000000000000000081810000000000000000000000810000000000000000007f00000000000000000000000081000000000000000000000000000000000000000000000000000000000000000000007f0000000000000000000000000000000000000000000000000000000000');
-INSERT INTO semantic_rows VALUES('d8f6366b357868f7','2','46c2a61cda552d0b',X'7f000000000081000000000000000000000000000000000000007f000000007f00000000007f007f007f00000000000000008100000000000000008100000000000000000000000000007f000000000000000000000000000000007f000000000000000000000081000000000081008100810000000000000000000000000000007f00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000081810000000000000000000000000000000000000000');
+INSERT INTO semantic_rows VALUES('d2552d71d3ac7840','1','93f2f9dfb6afa311',X'00000000000000000000007f0000000000007f00000000000000000000007f000000000000000000000000000000000000007f00000000000000000000000000000000000000000000000000000000000000000000810081000000000000000000000081810000000000000000000000810000000000000000007f00000000000000000000000081000000000000000000000000000000000000000000000000000000000000000000007f0000000000000000000000000000000000000000000000000000000000');
+INSERT INTO semantic_rows VALUES('d2552d71d3ac7840','2','46c2a61cda552d0b',X'7f000000000081000000000000000000000000000000000000007f000000007f00000000007f007f007f00000000000000008100000000000000008100000000000000000000000000007f000000000000000000000000000000007f000000000000000000000081000000000081008100810000000000000000000000000000007f00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000081810000000000000000000000000000000000000000');
 CREATE INDEX chats_by_owner ON chats (owner, updated_at);
 COMMIT;
