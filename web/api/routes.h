@@ -89,9 +89,6 @@ void api_put_finding(struct buf *out, const struct probe_finding *finding);
 /* Appends the members path, line and column. */
 void api_put_place(struct buf *out, const struct problem *problem);
 
-/* Goes on closing, once no turn is left. */
-void api_turn_ended(struct api *api);
-
 /* Counts the reply, and logs it if that is wanted. */
 void api_note_reply(void *api, struct http_exchange *http, int status);
 
