@@ -18,6 +18,3 @@ MUST_USE struct sources *wire_sources(struct invocation *invocation, struct stor
 
 /* The chosen source's catalog folder, which need not exist. */
 const char *wire_catalog_folder(const struct settings *settings);
-
-#define DEFAULT_CATALOG "semantic-catalog"
-#define wire_source_with(invocation, folder, err) wire_bare_source(invocation, err)

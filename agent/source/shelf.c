@@ -280,10 +280,14 @@ static bool check_request(const struct shelf *shelf, struct file_job *job,
 
         return edit && file_job_may_change(job, &(struct catalog_file){ edit->path, edit->text });
     }
-    if (!file_job_may_change(job, revision->current))
-        return false;
-    if (!revision->to_store ||
-        (utf8_valid(request->text) && !str_contains(request->text, STR("\0"))))
+    return file_job_may_change(job, revision->current);
+}
+
+static bool check_text(struct file_job *job)
+{
+    const struct file_request *request = &job->request;
+
+    if (utf8_valid(request->text) && !str_contains(request->text, STR("\0")))
         return true;
     err_set(&job->err, ERR_INVALID, "%s is not UTF-8 text", request->path.ptr);
     return err_hint(&job->err, "Save the file as UTF-8.");
@@ -344,9 +348,10 @@ static struct shelf_news *change(struct shelf *shelf, struct file_job *job, stru
                                    &shelf->overlay,  &shelf->overlay };
     struct edition *edition = edition_next(shelf->edition, &folder);
     if (check_applied(job, edition, revision.wanted)) {
-        if (revision.to_store)
+        if (revision.to_store && check_text(job))
             leave_to_store(shelf, job, &revision);
-        else if (target_change(shelf->config.folder, request, revision.current, &job->err))
+        if (!revision.to_store &&
+            target_change(shelf->config.folder, request, revision.current, &job->err))
             return put_in_force(shelf, edition);
     }
     edition_free(edition);

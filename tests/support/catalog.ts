@@ -58,7 +58,8 @@ export async function makeHome() {
     });
   await runSql(SCHEMA);
   const folder = join(home, "catalog");
-  const env = { DATABASE_URL: `sqlite:${database}`, ASSAY_CATALOG: folder };
+  // A PostgreSQL store would take the changes that are meant for the folder.
+  const env = { DATABASE_URL: `sqlite:${database}`, ASSAY_CATALOG: folder, ASSAY_STORE: undefined };
   return { home, folder, env, runSql };
 }
 
