@@ -1,5 +1,6 @@
 /* What db.h promises of every engine. */
 #include "agent/db/dialect.h"
+#include "tests/unit/db/remote_rig.h"
 #include "tests/unit/db/rig.h"
 
 #define NUMBERS "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d) "
@@ -7,7 +8,7 @@
 static int reopen(void **state)
 {
     (void)state;
-    rig_open((struct db_config){ rig.url, .pool_size = 2 });
+    rig_open((struct db_config){ rig.url, .pool_size = 2, .remote.dialect = "sqlite" });
     return 0;
 }
 
@@ -254,11 +255,27 @@ int main(void)
         cmocka_unit_test_setup(the_last_callback_may_close_the_database, reopen),
         cmocka_unit_test_setup(the_configured_zone_applies, reopen),
     };
+    /* The rest need a say over the engine, which a remote server does not give. */
+    const struct CMUnitTest remote_tests[] = {
+        cmocka_unit_test_setup(values_are_exact, reopen),
+        cmocka_unit_test_setup(same_named_columns_stay_in_order, reopen),
+        cmocka_unit_test_setup(an_empty_result_has_its_columns, reopen),
+        cmocka_unit_test_setup(the_byte_limit_cuts_later_rows, reopen),
+        cmocka_unit_test_setup(a_nul_character_cannot_shorten_the_statement, reopen),
+        cmocka_unit_test_setup(a_slow_query_times_out, reopen),
+        cmocka_unit_test_setup(more_queries_than_connections_wait_their_turn, reopen),
+        cmocka_unit_test_setup(the_wait_queue_is_bounded, reopen),
+        cmocka_unit_test_setup(cancel_works_after_any_number_of_turns, reopen),
+        cmocka_unit_test_setup(a_cancelled_query_frees_its_place_for_one_that_waits, reopen),
+        cmocka_unit_test_setup(the_last_callback_may_close_the_database, reopen),
+    };
 
     if (cmocka_run_group_tests_name("sqlite", tests, rig_with_sqlite, rig_tear_down))
         return EXIT_FAILURE;
     if (!getenv("ASSAY_TEST_POSTGRES") || !getenv("ASSAY_TEST_MYSQL"))
         return TEST_SKIPPED;
     return cmocka_run_group_tests_name("postgres", tests, rig_with_postgres, rig_tear_down) +
-           cmocka_run_group_tests_name("mysql", tests, rig_with_mysql, rig_tear_down);
+           cmocka_run_group_tests_name("mysql", tests, rig_with_mysql, rig_tear_down) +
+           cmocka_run_group_tests_name("remote", remote_tests, remote_rig_set_up,
+                                       remote_rig_tear_down);
 }
