@@ -53,6 +53,7 @@ const struct route api_routes[] = {
     { "GET", "/api/audit", route_audit, ADMINISTRATORS },
     { "GET", "/api/audit/export", route_export_audit, ADMINISTRATORS },
     { "GET", "/metrics", route_metrics, ADMINISTRATORS },
+    { "GET", "/api/openapi.json", route_openapi, VIEWERS },
 };
 
 const size_t api_route_count = ARRAY_LEN(api_routes);

@@ -125,4 +125,5 @@ void route_audit(struct api_call *call);
 void route_export_audit(struct api_call *call);
 void route_mcp(struct api_call *call);
 void route_metrics(struct api_call *call);
+void route_openapi(struct api_call *call);
 void route_page(struct api_call *call);
