@@ -140,6 +140,8 @@ static bool remove_user(struct store_job *job, struct db_blocking *db,
 
     return store_execute(job, db, "DELETE FROM users WHERE id = $1", id) &&
            store_execute(job, db, "DELETE FROM credentials WHERE user_id = $1", id) &&
+           store_execute(job, db, "DELETE FROM boards WHERE owner = $1", id) &&
+           store_execute(job, db, "DELETE FROM runs WHERE owner = $1", id) &&
            store_execute(job, db, "DELETE FROM chats WHERE owner = $1", id);
 }
 

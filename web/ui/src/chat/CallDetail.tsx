@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 
 import { countOf } from "../common/format";
 import { Notice } from "../common/Notice";
-import { ResultView } from "../results/ResultView";
 import { Sql } from "../results/Sql";
 import type { CommandOutput, FoundValues } from "../server/types";
+import { ChatResult } from "./ChatResult";
 import { argumentOf, resultOf, type CallPart } from "./turns";
 
 function Command({ command, output }: { command: string; output?: CommandOutput }): ReactNode {
@@ -52,7 +52,7 @@ function Values({ call, output }: { call: CallPart; output: FoundValues }): Reac
 /** What a call was given, and what came of it. */
 export function CallDetail({ call }: { call: CallPart }): ReactNode {
   const result = resultOf(call);
-  if (result) return <ResultView result={result} sqlOpen />;
+  if (result) return <ChatResult result={result} sqlOpen />;
 
   const sql = argumentOf(call, "sql");
   if (sql) return <Sql sql={sql} />;

@@ -9,6 +9,7 @@ import { Notice } from "../common/Notice";
 import { chatPath, navigate, route } from "../common/route";
 import { Empty, Failed, Loading } from "../common/States";
 import { useStore } from "../common/store";
+import { useWorkspaceOf } from "../results/useWorkspaceOf";
 import { type ScreenProps, useWorkspace, WorkspaceContext } from "../common/workspace";
 import type { Decision, Problem } from "../server/types";
 import { ChatHeader } from "./ChatHeader";
@@ -176,13 +177,7 @@ function Conversation({ session }: { session: Session }): ReactNode {
 /** Everything in a chat uses the chat's own source, whichever the sidebar has chosen since. */
 function OpenChat({ id, isNew }: { id: string; isNew: boolean }): ReactNode {
   const [session] = useState(() => Session.open(id, isNew));
-  const { status, source: chosen } = useWorkspace();
-  const name = useStore(session.facts)?.source ?? chosen.name;
-  const workspace = useMemo(() => {
-    // A source that is gone keeps its name, so that the server refuses it and no other is asked.
-    const source = status.sources.find((other) => other.name === name) ?? { ...chosen, name };
-    return { status, source };
-  }, [status, chosen, name]);
+  const workspace = useWorkspaceOf(useStore(session.facts)?.source);
 
   useEffect(() => void session.load(), [session]);
   useEffect(

@@ -8,9 +8,9 @@ import { SaveQuery } from "../checks/SaveQuery";
 import { CopyButton } from "../common/CopyButton";
 import { Notice } from "../common/Notice";
 import { useRole } from "../common/workspace";
-import { ResultView } from "../results/ResultView";
 import { ApiError } from "../server/request";
 import type { Decision, Message, VerifiedQuery } from "../server/types";
+import { ChatResult, StoredIn } from "./ChatResult";
 import { Question } from "./Question";
 import { Rating } from "./Rating";
 import { Steps } from "./Steps";
@@ -143,31 +143,33 @@ export const TurnView = memo(function TurnView({
         isLast={latest !== undefined}
         onResend={owner && ((text) => owner.resend(question.id, text))}
       />
-      <Steps steps={stepsOf(parts)} running={running} writing={writing} />
-      {correcting && (
-        <p className="quiet-note">
-          <RefreshCw />A first draft had figures that are not in the results, so it is being
-          rewritten.
-        </p>
-      )}
-      {blocks.map((block) =>
-        block.kind === "text" ? (
-          <Suspense key={block.key}>
-            <Markdown
-              text={block.text}
-              unfinished={reply?.metadata?.status !== "complete"}
-              figures={block.isAnswer ? reply?.metadata?.figures : undefined}
+      <StoredIn value={running ? undefined : owner?.chatId}>
+        <Steps steps={stepsOf(parts)} running={running} writing={writing} />
+        {correcting && (
+          <p className="quiet-note">
+            <RefreshCw />A first draft had figures that are not in the results, so it is being
+            rewritten.
+          </p>
+        )}
+        {blocks.map((block) =>
+          block.kind === "text" ? (
+            <Suspense key={block.key}>
+              <Markdown
+                text={block.text}
+                unfinished={reply?.metadata?.status !== "complete"}
+                figures={block.isAnswer ? reply?.metadata?.figures : undefined}
+              />
+            </Suspense>
+          ) : (
+            <ChatResult
+              key={block.key}
+              title={block.title}
+              result={block.result}
+              chart={block.chart}
             />
-          </Suspense>
-        ) : (
-          <ResultView
-            key={block.key}
-            title={block.title}
-            result={block.result}
-            chart={block.chart}
-          />
-        ),
-      )}
+          ),
+        )}
+      </StoredIn>
       {requests[0] && !owner && (
         <Notice tone="info" title="A query was put to this chat's owner for approval" />
       )}

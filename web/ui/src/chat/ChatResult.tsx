@@ -1,0 +1,32 @@
+import { createContext, memo, use, type ReactNode } from "react";
+
+import { PinItem } from "../boards/PinItem";
+import { ResultView } from "../results/ResultView";
+import type { ChartSpec, Result } from "../server/types";
+import { OpenItem } from "../workbench/OpenItem";
+
+interface Props {
+  title?: string;
+  result: Result;
+  chart?: ChartSpec;
+  sqlOpen?: boolean;
+}
+
+/** The chat's id, if it is the user's own and the server has stored the turn. */
+export const StoredIn = createContext<string | undefined>(undefined);
+
+/** A result in a chat, with the ways to take it elsewhere. */
+export const ChatResult = memo(function ChatResult(view: Props): ReactNode {
+  const chatId = use(StoredIn);
+  return (
+    <ResultView
+      {...view}
+      actions={(shown) => (
+        <>
+          <PinItem shown={shown} chatId={shown.result === view.result ? chatId : undefined} />
+          <OpenItem sql={shown.result.sql} title={view.title} chart={shown.chart} />
+        </>
+      )}
+    />
+  );
+});
