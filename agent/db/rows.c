@@ -19,6 +19,15 @@ void db_rows_unref(struct db_rows *rows)
     }
 }
 
+struct str db_named_cell(const struct db_rows *rows, size_t row, const char *column)
+{
+    for (size_t i = 0; i < rows->column_count; i++) {
+        if (str_is(rows->columns[i].name, column))
+            return db_cell(rows, row, i);
+    }
+    return STR("");
+}
+
 const char *db_kind_name(enum db_kind kind)
 {
     static const char *const names[] = {

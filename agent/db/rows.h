@@ -45,6 +45,9 @@ static inline struct str db_cell(const struct db_rows *rows, size_t row, size_t 
     return rows->cells[row * rows->column_count + column];
 }
 
+/* Empty if there is no such column. */
+struct str db_named_cell(const struct db_rows *rows, size_t row, const char *column);
+
 /* The kind's name in the API. */
 const char *db_kind_name(enum db_kind kind);
 enum db_kind db_kind_named(struct str name);

@@ -251,7 +251,7 @@ static void estimate(struct sql_op *op, struct db_rows *explained)
 {
     struct sql_gateway *gateway = op->gateway;
 
-    op->explained = db_rows_ref(explained);
+    op->job.plan->explained = op->explained = db_rows_ref(explained);
     add_warnings(op, NULL, &op->job.arena, &op->job.plan->warnings, &op->job.plan->warning_count);
     gateway->guard->estimate(&op->job, explained, NULL);
     if (op->job.look_up.len)

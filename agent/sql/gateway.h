@@ -42,6 +42,8 @@ struct sql_plan {
     double rows, cost;
     struct sql_warning *warnings;
     size_t warning_count;
+    /* The engine's own; see db_request. It may name what is hidden: show it by plan_put_steps. */
+    const struct db_rows *explained;
 };
 
 typedef void (*sql_plan_cb)(void *ctx, const struct sql_plan *plan, const struct err *err);

@@ -40,6 +40,10 @@ static bool sweep(struct store_job *job, struct db_blocking *db)
                         " (SELECT id FROM chats WHERE updated_at < $1 LIMIT 100) RETURNING id",
                         retention->chat_days) &&
            delete_older(job, db,
+                        "DELETE FROM runs WHERE ran_at < $1 AND id IN"
+                        " (SELECT id FROM runs WHERE ran_at < $1 LIMIT 2000) RETURNING id",
+                        retention->chat_days) &&
+           delete_older(job, db,
                         "DELETE FROM audit WHERE at < $1 AND id IN"
                         " (SELECT id FROM audit ORDER BY id LIMIT 2000) RETURNING id",
                         retention->audit_days);

@@ -1,5 +1,6 @@
 /* Every route, with who may call it. */
 #include "web/api/accounts.h"
+#include "web/api/workbench.h"
 
 #define USUAL_BODY (1 * MIB)
 #define CONNECTION_BODY (32 * KIB)
@@ -34,6 +35,22 @@ const struct route api_routes[] = {
     { "POST", "/api/ask", route_ask, VIEWERS, USUAL_BODY },
     { "GET", "/api/catalog/search", route_search, VIEWERS, .uses_source = true },
     { "POST", "/api/sql", route_sql, EDITORS, USUAL_BODY, .uses_source = true },
+    { "POST", "/api/workbench/run", route_workbench_run, EDITORS, USUAL_BODY, .uses_source = true },
+    { "POST", "/api/workbench/plan", route_workbench_plan, EDITORS, USUAL_BODY,
+      .uses_source = true },
+    { "GET", "/api/workbench/names", route_workbench_names, EDITORS, .uses_source = true },
+    { "GET", "/api/workbench/starters", route_workbench_starters, EDITORS, .uses_source = true },
+    { "GET", "/api/workbench/history", route_list_history, EDITORS, .uses_source = true },
+    { "DELETE", "/api/workbench/history", route_forget_history, EDITORS, .uses_source = true },
+    { "DELETE", "/api/workbench/history/*", route_forget_history, EDITORS, .uses_source = true },
+    { "GET", "/api/boards", route_list_boards, VIEWERS },
+    { "GET", "/api/boards/*", route_read_board, VIEWERS },
+    { "PATCH", "/api/boards/*", route_change_board, VIEWERS, SMALL_BODY },
+    { "DELETE", "/api/boards/*", route_delete_board, VIEWERS },
+    { "POST", "/api/tiles", route_pin_tile, VIEWERS, TILE_BODY },
+    { "PATCH", "/api/tiles/*", route_change_tile, VIEWERS, TILE_BODY },
+    { "DELETE", "/api/tiles/*", route_unpin_tile, VIEWERS },
+    { "POST", "/api/tiles/*/run", route_run_tile, VIEWERS },
     { "POST", "/api/catalog/queries", route_save_query, EDITORS, USUAL_BODY, .uses_source = true },
     { "GET", "/api/catalog/files", route_list_files, EDITORS, .uses_source = true },
     { "GET", "/api/catalog/files/**", route_read_file, EDITORS, .uses_source = true },

@@ -74,6 +74,9 @@ MUST_USE bool api_number_parameter(struct api_call *call, const char *name, uint
 void api_reply_error(struct api_call *call, const struct err *err);
 /* Replies with the error, or else with the JSON. Frees json either way. */
 void api_reply(struct api_call *call, struct buf *json, const struct err *err);
+/* Audits the statement, and replies with its result or its error. */
+void api_reply_result(struct api_call *call, struct str sql, const struct sql_result *result,
+                      const struct err *err);
 /* A required string member of the body. If it is missing, replies and returns false. */
 MUST_USE bool api_text_field(struct api_call *call, const char *name, struct str *value);
 

@@ -55,6 +55,37 @@ CREATE TABLE relay (
     PRIMARY KEY (chat_id, lease, piece)
 );
 
+CREATE TABLE boards (
+    id TEXT PRIMARY KEY,
+    owner TEXT NOT NULL,
+    name TEXT NOT NULL,
+    folded_name TEXT NOT NULL,
+    updated_at TEXT NOT NULL,
+    UNIQUE (owner, folded_name)
+);
+
+CREATE TABLE tiles (
+    id TEXT PRIMARY KEY,
+    board_id TEXT NOT NULL REFERENCES boards ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    title TEXT NOT NULL,
+    source TEXT NOT NULL,
+    chart TEXT NOT NULL,
+    statement TEXT NOT NULL
+);
+CREATE INDEX tiles_by_board ON tiles (board_id);
+
+-- The workbench's history. The id is the statement's digest.
+CREATE TABLE runs (
+    owner TEXT NOT NULL,
+    source TEXT NOT NULL,
+    id TEXT NOT NULL,
+    ran_at TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    statement TEXT NOT NULL,
+    PRIMARY KEY (owner, source, id)
+);
+
 CREATE TABLE topics (name TEXT PRIMARY KEY, version BIGINT NOT NULL);
 
 CREATE TABLE audit (

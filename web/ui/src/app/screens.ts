@@ -1,6 +1,6 @@
 /** Every screen. Routing, the sidebar, the command palette and the shortcuts all read this table. */
-import type { LucideIcon } from "lucide-react";
-import type { ComponentType } from "react";
+import { LayoutDashboard, type LucideIcon, SquareTerminal } from "lucide-react";
+import { type ComponentType, lazy } from "react";
 
 import { ChatScreen } from "../chat/ChatScreen";
 import type { ScreenProps } from "../common/workspace";
@@ -25,4 +25,6 @@ export interface Screen {
 export const SCREENS: Screen[] = [
   { path: "/", role: "viewer", component: ChatScreen },
   { path: "/chat/:id", role: "viewer", component: ChatScreen },
+  { path: "/boards/:id?", role: "viewer", component: lazy(() => import("../boards/Boards")), nav: { label: "Boards", icon: LayoutDashboard, key: "b" } },
+  { path: "/workbench", role: "editor", component: lazy(() => import("../workbench/Workbench")), nav: { label: "Workbench", icon: SquareTerminal, key: "w" }, bySource: true, commands: { "Query history": "/workbench?panel=history" } },
 ];
