@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "base/utf8.h"
+#include "web/api/chat_result.h"
 #include "web/api/live_turn.h"
 
 #define DEFAULT_PAGE 100
@@ -130,17 +131,6 @@ static void write_answer(struct buf *out, const struct store_turn *turn, bool wi
     buf_putc(out, '}');
 }
 
-/* Answers hold rows, so sharing shows them only to those whom the database would show the same. No
- * role, not even the service's own, is known to see all that another does. */
-static bool may_read_shared(const struct api_call *call, const struct store_chat *chat)
-{
-    for (size_t i = 0; i < chat->turn_count; i++) {
-        if (!str_eq(chat->turns[i].database_role, call->account->database_role))
-            return false;
-    }
-    return chat->turn_count && account_may_use(call->account, chat->source);
-}
-
 static void reply_chat(void *ctx, const struct store_chat *chat, const struct err *err)
 {
     struct api_call *call = ctx;
@@ -148,7 +138,7 @@ static void reply_chat(void *ctx, const struct store_chat *chat, const struct er
     struct buf out = { 0 };
     struct err hidden;
 
-    if (!chat || (!is_mine && !may_read_shared(call, chat))) {
+    if (!chat || !chat_is_readable(call, chat)) {
         store_no_such_chat(call->parameter, &hidden);
         api_reply_error(call, err ? err : &hidden);
         return;
