@@ -3,14 +3,14 @@ import { defineConfig } from "vite";
 import { compression } from "vite-plugin-compression2";
 
 export default defineConfig({
-  plugins: [react(), compression({ algorithms: ["gzip"], include: /\.(html|js|css|svg|txt)$/ })],
+  plugins: [react(), compression({ algorithms: ["gzip"], include: /\.(html|js|css|svg|json)$/ })],
   logLevel: "warn",
   build: {
     outDir: "../../build/ui",
     emptyOutDir: true,
     // The content security policy allows no font from a data: URL.
     assetsInlineLimit: 0,
-    license: { fileName: "licenses.txt" },
+    license: { fileName: "licences.json" },
     // The browser tests hold the real budget, in compressed bytes.
     chunkSizeWarningLimit: 700,
   },

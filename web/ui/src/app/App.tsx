@@ -3,6 +3,7 @@ import "./app.css";
 import { lazy, Suspense, type ReactNode } from "react";
 
 import { Failed, Loading } from "../common/States";
+import { StatusContext } from "../common/workspace";
 import { refreshStatus, useStatus } from "../server/status";
 import { Shell } from "./Shell";
 
@@ -11,7 +12,12 @@ const SignIn = lazy(() => import("../signin/SignIn"));
 export function App(): ReactNode {
   const { data: status, error } = useStatus();
 
-  if (status) return <Shell status={status} />;
+  if (status)
+    return (
+      <StatusContext value={status}>
+        <Shell status={status} />
+      </StatusContext>
+    );
   if (status === null)
     return (
       <Suspense>

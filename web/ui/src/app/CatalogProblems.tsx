@@ -3,10 +3,18 @@ import type { ReactNode } from "react";
 
 import { Disclosure } from "../common/Disclosure";
 import { countOf } from "../common/format";
-import type { CatalogProblem } from "../server/types";
+import { Link } from "../common/Link";
+import { withQuery } from "../server/request";
+import type { Source } from "../server/types";
+
+function editorAt(path: string, line: number): string {
+  const file = path.split("/").map(encodeURIComponent).join("/");
+  return withQuery(`/catalog/files/${file}`, { line: line || undefined });
+}
 
 /** Quiet, because answers go on from the catalog's last good files. */
-export function CatalogProblems({ problems }: { problems: CatalogProblem[] }): ReactNode {
+export function CatalogProblems({ source }: { source: Source }): ReactNode {
+  const problems = source.catalog?.problems ?? [];
   if (problems.length === 0) return null;
   return (
     <div className="catalog-problems" role="note">
@@ -23,7 +31,12 @@ export function CatalogProblems({ problems }: { problems: CatalogProblem[] }): R
         <ul aria-label="Catalog problems" tabIndex={0}>
           {problems.map(({ path, line, message }, index) => (
             <li key={index}>
-              {path && <code>{line > 0 ? `${path}, line ${line}` : path}:</code>} {message}
+              {path && (
+                <Link href={editorAt(path, line)} className="link">
+                  <code>{line > 0 ? `${path}, line ${line}` : path}:</code>
+                </Link>
+              )}{" "}
+              {message}
             </li>
           ))}
         </ul>

@@ -9,6 +9,7 @@ import { route } from "../common/route";
 import { Empty, Loading } from "../common/States";
 import { useStore } from "../common/store";
 import { hasRole, WorkspaceContext } from "../common/workspace";
+import { withQuery } from "../server/request";
 import type { Source, Status } from "../server/types";
 import { CatalogProblems } from "./CatalogProblems";
 import { Overlays } from "./Overlays";
@@ -24,6 +25,29 @@ const WAY_OUT = (
   </Link>
 );
 
+function NoSource({ status }: { status: Status }): ReactNode {
+  const title = "You have no source to ask yet";
+  if (!hasRole(status, "administrator"))
+    return (
+      <Empty
+        icon={Database}
+        title={title}
+        description="Ask an administrator to give your account access to a database."
+      />
+    );
+  return (
+    <Empty
+      icon={Database}
+      title={title}
+      description="Your account is limited to sources that do not exist, or to none."
+    >
+      <Link href={withQuery("/admin/users", { edit: status.user.name })} className="button">
+        Choose your sources
+      </Link>
+    </Empty>
+  );
+}
+
 function CurrentScreen({ status, source }: { status: Status; source?: Source }): ReactNode {
   const { path, visit } = useStore(route);
   const workspace = useMemo(() => source && { status, source }, [status, source]);
@@ -35,7 +59,7 @@ function CurrentScreen({ status, source }: { status: Status; source?: Source }):
         {WAY_OUT}
       </Empty>
     );
-  const { role, bySource, component: Component } = found.screen;
+  const { role, bySource, sourceless, component: Component } = found.screen;
   if (!hasRole(status, role))
     return (
       <Empty
@@ -46,21 +70,22 @@ function CurrentScreen({ status, source }: { status: Status; source?: Source }):
         {WAY_OUT}
       </Empty>
     );
-  if (!workspace)
+  if (!sourceless && status.sources.length === 0) return <NoSource status={status} />;
+  if (!sourceless && !workspace)
     return (
       <Empty
         icon={Database}
         title="This source is not available"
         description="It does not exist, or an administrator has not given it to you."
       >
-        {status.sources.length > 0 && WAY_OUT}
+        {WAY_OUT}
       </Empty>
     );
   return (
     <WorkspaceContext value={workspace}>
       <Boundary subject="This page" attempt={visit}>
         <Suspense fallback={<Loading />}>
-          <Component key={bySource ? workspace.source.name : ""} params={found.params} />
+          <Component key={bySource ? source?.name : ""} params={found.params} />
         </Suspense>
       </Boundary>
     </WorkspaceContext>
@@ -108,7 +133,7 @@ export function Shell({ status }: { status: Status }): ReactNode {
             />
           </div>
         )}
-        <CatalogProblems problems={source?.catalog?.problems ?? []} />
+        {source && <CatalogProblems source={source} />}
         <CurrentScreen status={status} source={source} />
       </main>
       <Overlays status={status} />

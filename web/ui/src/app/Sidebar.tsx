@@ -11,26 +11,21 @@ import {
 import type { ReactNode } from "react";
 
 import { History } from "../chat/History";
-import { countOf } from "../common/format";
+import { countOf, engineName } from "../common/format";
 import { Link } from "../common/Link";
 import { Logo } from "../common/Logo";
 import { Menu, MenuItem } from "../common/Menu";
 import { rootOf } from "../common/pattern";
 import { route } from "../common/route";
 import { useStore } from "../common/store";
+import { hasRole } from "../common/workspace";
 import type { Source, Status } from "../server/types";
 import { MODIFIER, overlay, screensFor, useAccountCommands } from "./commands";
+import { SetupReminder } from "./SetupReminder";
 import { chooseSource, labelOf } from "./sources";
 
-const ENGINES: Record<string, string> = {
-  postgres: "PostgreSQL",
-  sqlite: "SQLite",
-  mysql: "MySQL",
-  mariadb: "MariaDB",
-};
-
 function describe({ ok, engine, catalog }: Source): string {
-  const product = ENGINES[engine] ?? engine;
+  const product = engineName(engine);
   if (!ok) return product ? `${product} · not connected` : "Not connected";
   if (!catalog) return product;
   const views = catalog.views ? `, ${countOf(catalog.views, "view")}` : "";
@@ -130,6 +125,7 @@ export function Sidebar({ status, source }: Props): ReactNode {
       {source && sources.length > 1 && <SourceSwitcher status={status} source={source} />}
       <Places status={status} />
       <History />
+      {hasRole(status, "administrator") && <SetupReminder />}
       <div className="facts">
         <ul aria-label="Connections">
           {source && sources.length === 1 && (

@@ -1,4 +1,13 @@
-import { Database, Keyboard, LogOut, type LucideIcon, SquarePen, SunMoon } from "lucide-react";
+import {
+  Database,
+  Keyboard,
+  LogOut,
+  type LucideIcon,
+  Scale,
+  SquarePen,
+  SunMoon,
+  UserCog,
+} from "lucide-react";
 
 import { rootOf } from "../common/pattern";
 import { navigate } from "../common/route";
@@ -26,6 +35,7 @@ export const overlay = new Store<"palette" | "shortcuts" | undefined>(undefined)
 
 export function useAccountCommands(): Command[] {
   const commands: Command[] = [
+    { label: "Your account", icon: UserCog, run: () => navigate("/account") },
     { label: "Switch theme", icon: SunMoon, run: toggleTheme },
     {
       label: "Keyboard shortcuts",
@@ -33,6 +43,7 @@ export function useAccountCommands(): Command[] {
       keys: ["?"],
       run: () => overlay.set("shortcuts"),
     },
+    { label: "Open-source licences", icon: Scale, run: () => navigate("/licences") },
   ];
   // The proxy would sign the user straight back in.
   if (useMe().data?.signedInBy !== "proxy")

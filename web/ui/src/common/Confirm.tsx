@@ -10,6 +10,8 @@ interface Props {
   action: string;
   danger?: boolean;
   wide?: boolean;
+  /** A further button, at the start of the footer. */
+  aside?: ReactNode;
   /** Is given the named fields among the children. If it fails, the dialog stays and says why. */
   onConfirm: (form: FormData) => Promise<unknown>;
   onClose: () => void;
@@ -18,7 +20,7 @@ interface Props {
 
 /** A dialog that asks before it acts: a plain question, or a small form. */
 export function Confirm(props: Props): ReactNode {
-  const { title, action, danger, wide, onConfirm, onClose, children } = props;
+  const { title, action, danger, wide, aside, onConfirm, onClose, children } = props;
   const { run, pending, problem } = useAction((form: FormData) => onConfirm(form).then(onClose));
 
   return (
@@ -34,6 +36,7 @@ export function Confirm(props: Props): ReactNode {
         {children}
         {problem && <Notice tone="error" problem={problem} />}
         <footer>
+          {aside}
           <button type="button" className="button" onClick={onClose}>
             Cancel
           </button>

@@ -18,6 +18,9 @@ export function Dialog({ label, className, onClose, children }: Props): ReactNod
     return () => dialog?.close();
   }, []);
 
+  // Selecting text by dragging past the edge also ends in a click on the dialog.
+  const pressed = useRef<EventTarget>(null);
+
   function closeIfOwn(event: { target: EventTarget }): void {
     if (event.target === ref.current) onClose();
   }
@@ -29,7 +32,8 @@ export function Dialog({ label, className, onClose, children }: Props): ReactNod
       className={className}
       aria-label={label}
       onCancel={closeIfOwn}
-      onClick={closeIfOwn}
+      onPointerDown={({ target }) => (pressed.current = target)}
+      onClick={(event) => pressed.current === event.target && closeIfOwn(event)}
     >
       <div>{children}</div>
     </dialog>,

@@ -18,3 +18,13 @@ export function sentenceOf(phrase: string): string {
   );
   return opened && `${opened}.`;
 }
+
+const ENGINES: Record<string, string> = {
+  postgres: "PostgreSQL",
+  sqlite: "SQLite",
+  mysql: "MySQL",
+};
+
+export function engineName(engine: string): string {
+  return ENGINES[engine] ?? engine;
+}

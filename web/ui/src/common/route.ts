@@ -21,14 +21,21 @@ export function navigate(href: string): void {
   route.set(readAddress());
 }
 
-/** Keeps a view's state in its address, with no new entry in the history. Empty values go. */
-export function setQuery(changes: Record<string, string | undefined>): void {
+type QueryChanges = Record<string, string | undefined>;
+
+/** The present address with some of its query changed. Empty values go. */
+export function addressWith(changes: QueryChanges): string {
   const url = new URL(location.href);
   for (const [name, value] of Object.entries(changes)) {
     if (value) url.searchParams.set(name, value);
     else url.searchParams.delete(name);
   }
-  history.replaceState(null, "", url);
+  return url.pathname + url.search + url.hash;
+}
+
+/** Keeps a view's state in its address, with no new entry in the history. */
+export function setQuery(changes: QueryChanges): void {
+  history.replaceState(null, "", addressWith(changes));
   route.set(readAddress(route.get().visit));
 }
 

@@ -16,11 +16,20 @@ export interface ScreenProps {
   params: Params;
 }
 
+export const StatusContext = createContext<Status | undefined>(undefined);
+
+/** For what is shown even to a user who has no source. */
+export function useCurrentStatus(): Status {
+  const status = use(StatusContext);
+  if (!status) throw new Error("useCurrentStatus is for what the shell holds");
+  return status;
+}
+
 export const WorkspaceContext = createContext<Workspace | undefined>(undefined);
 
 export function useWorkspace(): Workspace {
   const workspace = use(WorkspaceContext);
-  if (!workspace) throw new Error("useWorkspace is for what the shell holds");
+  if (!workspace) throw new Error("useWorkspace is for a screen that has a source");
   return workspace;
 }
 
@@ -30,7 +39,7 @@ export function hasRole({ user }: Status, least: Role): boolean {
 
 /** Only decides what to offer. The server decides what is allowed. */
 export function useRole(least: Role): boolean {
-  return hasRole(useWorkspace().status, least);
+  return hasRole(useCurrentStatus(), least);
 }
 
 /** Names the browser's tab while the caller is shown. */
