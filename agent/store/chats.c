@@ -112,10 +112,14 @@ static bool set_feedback(struct store_job *job, struct db_blocking *db)
 
     const struct db_rows *rows = store_query(
         job, db,
-        "UPDATE turns SET feedback = $4 WHERE chat_id = $1 AND answer_id = $3 RETURNING position",
+        "UPDATE turns SET feedback = $4 WHERE chat_id = $1 AND answer_id = $3 RETURNING question",
         params);
-    return rows && (rows->row_count || err_set(&job->err, ERR_NOT_FOUND,
-                                               "this chat has no answer with that messageId"));
+    if (!rows)
+        return false;
+    if (rows->row_count == 0)
+        return err_set(&job->err, ERR_NOT_FOUND, "this chat has no answer with that messageId");
+    *chat_job_add_turn(op) = (struct store_turn){ .question = db_cell(rows, 0, 0) };
+    return true;
 }
 
 void store_set_feedback(struct store *store, struct store_chat_key key,

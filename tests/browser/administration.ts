@@ -33,7 +33,11 @@ export async function confirm(page: Page, action: string): Promise<void> {
 }
 
 /** Presses a button of the open dialog, which stays and says why. */
-export async function expectRefusal(page: Page, action: string, why: string | RegExp): Promise<void> {
+export async function expectRefusal(
+  page: Page,
+  action: string,
+  why: string | RegExp,
+): Promise<void> {
   const dialog = page.getByRole("dialog");
   await button(dialog, action).click();
   await expect(dialog.getByRole("alert")).toContainText(why);

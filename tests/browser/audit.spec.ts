@@ -4,7 +4,11 @@ import { startModel } from "../support/model.ts";
 import { confirm, link, MARKUP, open } from "./administration.ts";
 import { button, expect, expectAccessible, gate, screenshots, test } from "./fixtures.ts";
 
-test("the audit log is filtered, paged, opened and exported, all from its address", async ({ page, serve, expectedErrors }) => {
+test("the audit log is filtered, paged, opened and exported, all from its address", async ({
+  page,
+  serve,
+  expectedErrors,
+}) => {
   expectedErrors.push(/status of 400/);
   const server = await serve();
   const eve = await makeUser(server, { name: "eve", role: "editor" });
@@ -12,11 +16,13 @@ test("the audit log is filtered, paged, opened and exported, all from its addres
   await eve.post("/api/sql", { sql });
   for (let n = 0; n < 50; n++) await eve.post("/api/sql", { sql: `SELECT ${n}` });
   await server.post("/api/sql", { sql: "DELETE FROM orders" });
-  await expect.poll(async () => (await server.get("/api/audit?q=DELETE")).body.entries).toHaveLength(1);
+  await expect
+    .poll(async () => (await server.get("/api/audit?q=DELETE")).body.entries)
+    .toHaveLength(1);
   const rows = page.locator("tbody tr");
 
   await open(page, server, "/admin/audit");
-  await expect(rows.first()).toContainText("refused");
+  await expect(rows.filter({ hasText: "DELETE" })).toContainText("refused");
   await screenshots(page, "audit");
   await page.getByLabel("User").selectOption("eve");
   await expect(rows.first()).toContainText("SELECT 49");
@@ -38,7 +44,9 @@ test("the audit log is filtered, paged, opened and exported, all from its addres
   await expect(rows).toHaveCount(11);
   const download = page.waitForEvent("download");
   await link(page, "JSON Lines").click();
-  expect((await readFile(await (await download).path(), "utf8")).trim().split("\n")).toHaveLength(11);
+  expect((await readFile(await (await download).path(), "utf8")).trim().split("\n")).toHaveLength(
+    11,
+  );
 
   await page.getByLabel("To (UTC)").fill("2001-01-01");
   await expect(page.getByText("No entry matches")).toBeVisible();
@@ -49,10 +57,16 @@ test("the audit log is filtered, paged, opened and exported, all from its addres
   await expect(rows).toHaveCount(50);
 });
 
-test("usage adds up by user and day, and feedback shows what was rated", async ({ page, serve }) => {
+test("usage adds up by user and day, and feedback shows what was rated", async ({
+  page,
+  serve,
+}) => {
   const model = await startModel();
   const server = await serve(model.env);
-  const [ann, bob] = await Promise.all([makeUser(server, { name: "ann" }), makeUser(server, { name: "bob" })]);
+  const [ann, bob] = await Promise.all([
+    makeUser(server, { name: "ann" }),
+    makeUser(server, { name: "bob" }),
+  ]);
   for (const [n, user] of [ann, bob, bob].entries()) {
     model.enqueue({ text: "I cannot tell." });
     await user.post("/api/ask", { question: "Who buys most?", chatId: `c${n}` });
@@ -77,7 +91,9 @@ test("usage adds up by user and day, and feedback shows what was rated", async (
   await expect(page).toHaveURL(/user=bob&days=7$/);
   await expect(days).toHaveText([today, "2", tokens]);
 
-  await expect.poll(async () => (await server.get("/api/audit?action=feedback")).body.entries).toHaveLength(1);
+  await expect
+    .poll(async () => (await server.get("/api/audit?action=feedback")).body.entries)
+    .toHaveLength(1);
   await link(page, "Feedback").click();
   await expect(page.getByRole("cell")).toContainText(["ann", "Bad", `Who buys most?${MARKUP}`]);
   await screenshots(page, "feedback");

@@ -7,9 +7,22 @@ import { createMysqlDatabase } from "../support/mysql.ts";
 import { binary } from "../support/paths.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { confirm, expectRefusal, fill, item, link, open } from "./administration.ts";
-import { button, expect, expectAccessible, pick, questionBox, screenshots, test } from "./fixtures.ts";
+import {
+  button,
+  expect,
+  expectAccessible,
+  pick,
+  questionBox,
+  screenshots,
+  test,
+} from "./fixtures.ts";
 
-test("the first run offers the demo, and its steps lead to a database and an account", async ({ page, serve, databaseUrl, expectedErrors }) => {
+test("the first run offers the demo, and its steps lead to a database and an account", async ({
+  page,
+  serve,
+  databaseUrl,
+  expectedErrors,
+}) => {
   expectedErrors.push(/status of 503/);
   const other = await createDatabase({ sql: "CREATE TABLE notes (id int)" });
   const { hostname, port, username, password, pathname } = new URL(databaseUrl);
@@ -23,7 +36,14 @@ test("the first run offers the demo, and its steps lead to a database and an acc
   await screenshots(page, "setup");
 
   await link(page, "Add a source").click();
-  await fill(page, { Name: "sales", Host: hostname, Port: port, User: username, Password: decodeURIComponent(password), Database: "no such/base?" });
+  await fill(page, {
+    Name: "sales",
+    Host: hostname,
+    Port: port,
+    User: username,
+    Password: decodeURIComponent(password),
+    Database: "no such/base?",
+  });
   await expectRefusal(page, "Test", '"no such/base?"');
   await fill(page, { Database: pathname.slice(1) });
   await expect(page.getByRole("alert")).toBeHidden();
@@ -52,14 +72,23 @@ test("the first run offers the demo, and its steps lead to a database and an acc
   await other.drop();
 });
 
-test("sources of each engine are added, replaced and removed", async ({ page, serve, databaseUrl, expectedErrors }) => {
+test("sources of each engine are added, replaced and removed", async ({
+  page,
+  serve,
+  databaseUrl,
+  expectedErrors,
+}) => {
   expectedErrors.push(/status of 40[039]/);
   const folder = makeFolder();
   const file = join(folder, "my #1 100%.db");
   execFileSync("sqlite3", [file, "CREATE TABLE notes (id int)"]);
   const mysql = await createMysqlDatabase({ sql: "CREATE TABLE notes (id int)" });
   const { hostname, port, username, password } = new URL(mysql.url);
-  const server = await serve({ DATABASE_URL: databaseUrl, ASSAY_ALLOWED_HOSTS: "127.0.0.1", ASSAY_ALLOWED_PATHS: folder });
+  const server = await serve({
+    DATABASE_URL: databaseUrl,
+    ASSAY_ALLOWED_HOSTS: "127.0.0.1",
+    ASSAY_ALLOWED_PATHS: folder,
+  });
 
   await open(page, server, "/admin/sources?add=1");
   await page.getByRole("radio", { name: "MCP server" }).check();
@@ -72,7 +101,14 @@ test("sources of each engine are added, replaced and removed", async ({ page, se
 
   await button(page, "Add a source").click();
   await page.getByRole("radio", { name: "MySQL or MariaDB" }).check();
-  await fill(page, { Name: "files", Host: hostname, Port: port, User: username, Password: decodeURIComponent(password), Database: mysql.name });
+  await fill(page, {
+    Name: "files",
+    Host: hostname,
+    Port: port,
+    User: username,
+    Password: decodeURIComponent(password),
+    Database: mysql.name,
+  });
   await expectRefusal(page, "Add source", "files");
   await fill(page, { Name: "crm" });
   await confirm(page, "Add source");
@@ -95,10 +131,14 @@ test("sources of each engine are added, replaced and removed", async ({ page, se
   removeFolder(folder);
 });
 
-test("the model's test reports a reply, and the provider's refusal", async ({ page, serve, expectedErrors }) => {
+test("the model's test reports a reply, and the provider's refusal", async ({
+  page,
+  serve,
+  expectedErrors,
+}) => {
   expectedErrors.push(/status of 502/);
   const model = await startModel();
-  model.enqueue({ text: "Hello" }, { status: 401 });
+  model.enqueue({ text: "Hello" }, { fail: { status: 401, message: "Wrong key" } });
   await open(page, await serve(model.env), "/admin");
   await button(page, "Test the model").click();
   await expect(page.getByText(/The model .* replied/)).toBeVisible();
@@ -107,7 +147,10 @@ test("the model's test reports a reply, and the provider's refusal", async ({ pa
   await model.stop();
 });
 
-test("the licences load on demand, and name what is bundled and linked", async ({ page, serve }) => {
+test("the licences load on demand, and name what is bundled and linked", async ({
+  page,
+  serve,
+}) => {
   const requested: string[] = [];
   page.on("request", (request) => requested.push(request.url()));
   await open(page, await serve(), "/");
@@ -122,7 +165,9 @@ test("the licences load on demand, and name what is bundled and linked", async (
   await screenshots(page, "licences");
 
   const list = new URL("../../web/ui/src/licences/libraries.json", import.meta.url);
-  const listed = (JSON.parse(readFileSync(list, "utf8")) as { file: string }[]).map(({ file }) => file);
+  const listed = (JSON.parse(readFileSync(list, "utf8")) as { file: string }[]).map(
+    ({ file }) => file,
+  );
   const headers = execFileSync("objdump", ["-p", binary], { encoding: "utf8" });
   const linked = headers.match(/(?<=NEEDED +)lib\w+/g) ?? [];
   expect(linked).toContain("libuv");

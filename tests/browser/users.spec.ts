@@ -1,10 +1,22 @@
 import { makeUser, signIn, withToken } from "../support/accounts.ts";
 import { confirm, expectRefusal, fill, link, MARKUP, open } from "./administration.ts";
-import { button, expect, expectAccessible, pick, questionBox, screenshots, test } from "./fixtures.ts";
+import {
+  button,
+  expect,
+  expectAccessible,
+  pick,
+  questionBox,
+  screenshots,
+  test,
+} from "./fixtures.ts";
 
 const PASSWORD = "correct horse battery";
 
-test("a user is added, limited, given a password, disabled and removed", async ({ page, serve, expectedErrors }) => {
+test("a user is added, limited, given a password, disabled and removed", async ({
+  page,
+  serve,
+  expectedErrors,
+}) => {
   expectedErrors.push(/status of 400/);
   const server = await serve();
   const name = "o'neil+bi@example.com";
@@ -35,7 +47,12 @@ test("a user is added, limited, given a password, disabled and removed", async (
   await fill(page, { "New password": PASSWORD });
   await confirm(page, "Set password");
   const user = await signIn(server, { name, password: PASSWORD });
-  expect((await user.get("/api/me")).body).toMatchObject({ role: "editor", sources: ["default"], databaseRole: null, dailyTokens: 0 });
+  expect((await user.get("/api/me")).body).toMatchObject({
+    role: "editor",
+    sources: ["default"],
+    databaseRole: null,
+    dailyTokens: 0,
+  });
 
   await pick(page, `Actions for ${name}`, "Disable");
   await confirm(page, "Disable");
@@ -49,7 +66,11 @@ test("a user is added, limited, given a password, disabled and removed", async (
   await expect(page.getByText("No users yet")).toBeVisible();
 });
 
-test("a viewer changes their password and makes a token, which an administrator revokes", async ({ page, serve, expectedErrors }) => {
+test("a viewer changes their password and makes a token, which an administrator revokes", async ({
+  page,
+  serve,
+  expectedErrors,
+}) => {
   expectedErrors.push(/status of 403/);
   const server = await serve();
   await open(page, await makeUser(server, { name: "vera", password: PASSWORD }), "/");
@@ -62,7 +83,8 @@ test("a viewer changes their password and makes a token, which an administrator 
   await screenshots(page, "token");
 
   await page.getByRole("radio", { name: "Cursor" }).check();
-  const { url, headers } = JSON.parse(await page.getByRole("group", { name: "Lines" }).innerText()).mcpServers.assay;
+  const { url, headers } = JSON.parse(await page.getByRole("group", { name: "Lines" }).innerText())
+    .mcpServers.assay;
   const ping = await fetch(url, {
     method: "POST",
     headers: { ...headers, "content-type": "application/json" },
@@ -76,7 +98,11 @@ test("a viewer changes their password and makes a token, which an administrator 
 
   const next = `${PASSWORD} staple`;
   await button(page, "Change password").click();
-  await fill(page, { "Current password": "not my password", "New password": next, "New password again": PASSWORD });
+  await fill(page, {
+    "Current password": "not my password",
+    "New password": next,
+    "New password again": PASSWORD,
+  });
   await expectRefusal(page, "Change password", "differ");
   await fill(page, { "New password again": next });
   await expectRefusal(page, "Change password", "current password");
@@ -110,7 +136,10 @@ test("viewers and editors are offered no administration", async ({ page, serve }
   }
 });
 
-test("with no source, a viewer is told why and an administrator mends it", async ({ page, serve }) => {
+test("with no source, a viewer is told why and an administrator mends it", async ({
+  page,
+  serve,
+}) => {
   const server = await serve();
   await open(page, await makeUser(server, { sources: [] }), "/");
   await expect(page.getByText("Ask an administrator to give your account access")).toBeVisible();
@@ -126,9 +155,17 @@ test("with no source, a viewer is told why and an administrator mends it", async
   await expect(questionBox(page)).toBeVisible();
 });
 
-test("behind a proxy there is no signing out, and a limit says when to try again", async ({ page, serve, expectedErrors }) => {
+test("behind a proxy there is no signing out, and a limit says when to try again", async ({
+  page,
+  serve,
+  expectedErrors,
+}) => {
   expectedErrors.push(/status of 429/);
-  const server = await serve({ ASSAY_TRUSTED_PROXIES: "127.0.0.1", ASSAY_PROXY_USER_HEADER: "X-User", ASSAY_REQUEST_LIMIT: "12" });
+  const server = await serve({
+    ASSAY_TRUSTED_PROXIES: "127.0.0.1",
+    ASSAY_PROXY_USER_HEADER: "X-User",
+    ASSAY_REQUEST_LIMIT: "12",
+  });
   const user = await makeUser(server);
   await page.setExtraHTTPHeaders({ "X-User": user.name });
   await page.goto(`${server.url}/account`);
@@ -144,5 +181,5 @@ test("behind a proxy there is no signing out, and a limit says when to try again
     await route.continue();
   });
   await button(page, "New token").click();
-  await expectRefusal(page, "Create token", /12 requests.*try again in \d/is);
+  await expectRefusal(page, "Create token", /12 a minute.*Try again in \d/);
 });

@@ -38,7 +38,7 @@ interface Props {
 /** What the server saw, and how to mend it. */
 export function Finding({ subject, check }: Props): ReactNode {
   return (
-    <div className="finding">
+    <div className="checkup">
       <p className={subject ? undefined : "opening"}>
         {subject && <strong>{subject}: </strong>}
         {check.message}

@@ -41,7 +41,7 @@ function serverUrl(
 function urlOf(kind: Kind, draft: Draft): string {
   if (kind === "url") return draft.url.trim();
   if (kind === "mcp") return `mcp+${draft.endpoint.trim().replace(/^mcp\+/i, "")}`;
-  if (kind === "sqlite") return `sqlite:${draft.path.trim().replace(/[%?#]/g, encodeURIComponent)}`;
+  if (kind === "sqlite") return `sqlite:${draft.path.trim()}`;
   return serverUrl(kind, draft);
 }
 

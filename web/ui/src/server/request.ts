@@ -93,7 +93,8 @@ export async function send<T = void>(
 ): Promise<T> {
   const headers = { "content-type": "application/json" };
   const response = await request(path, { method, headers, body: JSON.stringify(body), signal });
-  return (response.status === 204 ? undefined : await response.json()) as T;
+  const text = await response.text();
+  return (text ? JSON.parse(text) : undefined) as T;
 }
 
 export type Resource<T> = SWRResponse<T, ApiError>;
