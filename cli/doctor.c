@@ -1,16 +1,9 @@
 /* assay doctor */
-#include "agent/source/probe.h"
+#include "agent/tools/checkup.h"
 #include "agent/tools/greeting.h"
-#include "base/json_write.h"
 #include "cli/embeddings.h"
 #include "cli/terminal.h"
 #include "cli/wiring.h"
-
-enum verdict {
-    OK,
-    WARNING,
-    FAILED,
-};
 
 struct doctor {
     struct invocation *invocation;
@@ -20,28 +13,18 @@ struct doctor {
     bool probed;
 };
 
-/* The finding's message says what was seen, and its hint how to mend it. */
-static void report(struct doctor *doctor, const char *name, enum verdict verdict,
+static void report(void *ctx, const char *name, enum checkup_verdict verdict,
                    const struct err *finding)
 {
-    static const char *const words[] = { [OK] = "ok", [WARNING] = "warning", [FAILED] = "failed" };
+    struct doctor *doctor = ctx;
     struct buf line = { 0 };
 
-    doctor->failed |= verdict == FAILED;
-    json_comma(&doctor->checks);
-    buf_putc(&doctor->checks, '{');
-    json_put_text(&doctor->checks, "name", name);
-    if (doctor->source)
-        json_put_text(&doctor->checks, "source", doctor->source);
-    json_put_text(&doctor->checks, "status", words[verdict]);
-    json_put_text(&doctor->checks, "message", finding->message);
-    if (finding->hint[0])
-        json_put_text(&doctor->checks, "hint", finding->hint);
-    buf_putc(&doctor->checks, '}');
+    doctor->failed |= verdict == CHECKUP_FAILED;
+    checkup_write_json(&doctor->checks, name, doctor->source, verdict, finding);
     if (doctor->invocation->json)
         return;
 
-    buf_printf(&line, "%-8s %-9s ", words[verdict], name);
+    buf_printf(&line, "%-8s %-9s ", checkup_verdict_name(verdict), name);
     if (doctor->source)
         buf_printf(&line, "%s: ", doctor->source);
     terminal_add_text(&line, str_of(finding->message), false);
@@ -53,76 +36,13 @@ static void report(struct doctor *doctor, const char *name, enum verdict verdict
     command_print(&line);
 }
 
-static void check_role(struct doctor *doctor, const struct source *source)
-{
-    struct str excess = source_facts(source)->excess_rights;
-    struct err finding;
-
-    if (db_is_remote(source_db(source))) {
-        err_set(&finding, ERR_NONE, "%s", db_remote_caveat(source_db(source)));
-        err_hint(&finding, "Give that server a database account that can only read.");
-        report(doctor, "remote", WARNING, &finding);
-        return;
-    }
-    if (db_file(source_db(source)))
-        err_set(&finding, ERR_NONE, "the file is opened read-only");
-    else if (excess.len == 0)
-        err_set(&finding, ERR_NONE, "it can only read");
-    else
-        err_set(&finding, ERR_NONE, "it %s", excess.ptr);
-    if (excess.len && db_engine(source_db(source)) == DB_MYSQL)
-        err_hint(&finding,
-                 "Assay only reads, but the database's grants are the firm boundary. Connect as an "
-                 "account with only: GRANT SELECT, SHOW VIEW ON `%s`.* TO 'assay'@'%%';",
-                 db_name(source_db(source)));
-    else if (excess.len)
-        err_hint(&finding, "Assay only reads, but the database's grants are the firm boundary. "
-                           "Make a SELECT-only role with scripts/readonly-role.sql.");
-    report(doctor, "role", excess.len ? WARNING : OK, &finding);
-}
-
-static void describe_catalog(struct doctor *doctor, const struct source *source)
-{
-    size_t tables = catalog_visible_table_count(source_catalog(source));
-    bool generated = source_origin(source) == SOURCE_GENERATED;
-    struct err finding;
-
-    err_set(&finding, ERR_NONE, "%zu tables and views%s", tables,
-            generated ? ", generated from the database" : "");
-    if (tables == 0)
-        err_hint(&finding, "Check the database in DATABASE_URL, and grant its role SELECT.");
-    else if (generated)
-        err_hint(&finding, "Descriptions make answers better: start from `assay catalog init`.");
-    report(doctor, "catalog", tables ? OK : FAILED, &finding);
-}
-
-static void check_source(struct doctor *doctor, const struct source *source, struct err finding)
-{
-    if (!source) {
-        report(doctor, finding.code == ERR_CATALOG ? "catalog" : "database", FAILED, &finding);
-        return;
-    }
-    if (finding.code == ERR_NONE) {
-        const struct source_facts *facts = source_facts(source);
-
-        err_set(&finding, ERR_NONE, "%s on %s, in the time zone %s", db_name(source_db(source)),
-                facts->version.ptr, facts->time_zone.ptr);
-        report(doctor, "database", OK, &finding);
-        check_role(doctor, source);
-    } else {
-        report(doctor, source_facts(source) ? "catalog" : "database", FAILED, &finding);
-    }
-    if (source_catalog(source))
-        describe_catalog(doctor, source);
-}
-
 static void on_probed(void *ctx, const struct probe_finding *findings, size_t count)
 {
     struct doctor *doctor = ctx;
 
     for (size_t i = 0; i < count; i++) {
         doctor->source = count > 1 ? findings[i].name.ptr : NULL;
-        check_source(doctor, findings[i].source, findings[i].err);
+        checkup_source(&findings[i], report, doctor);
     }
     doctor->source = NULL;
     doctor->probed = true;
@@ -140,7 +60,7 @@ static void check_sources(struct doctor *doctor)
         command_wait(loop, &doctor->probed, probe_cancel,
                      probe_start(loop, sources, &account_operator, true, on_probed, doctor));
     else
-        report(doctor, "database", FAILED, &finding);
+        report(doctor, "database", CHECKUP_FAILED, &finding);
     sources_close(sources);
     store_close(store);
 }
@@ -150,18 +70,11 @@ static void check_jail(struct doctor *doctor)
     struct jail *jail = wire_jail(doctor->invocation);
     struct jail_features has;
     struct err finding;
-    enum verdict verdict = FAILED;
 
-    if (wire_probe_jail(doctor->invocation->loop, jail, &has, &finding)) {
-        verdict = has.namespaces && has.landlock ? OK : WARNING;
-        err_set(&finding, ERR_NONE, "seccomp on, namespaces %s, Landlock %s",
-                has.namespaces ? "on" : "denied by this host",
-                has.landlock ? "on" : "not in this kernel");
-    }
-    if (verdict == WARNING)
-        err_hint(&finding, "The jail holds by seccomp alone. For every layer, allow unprivileged "
-                           "user namespaces and use Linux 5.13 or later with Landlock enabled.");
-    report(doctor, "jail", verdict, &finding);
+    if (wire_probe_jail(doctor->invocation->loop, jail, &has, &finding))
+        checkup_jail(has, report, doctor);
+    else
+        report(doctor, "jail", CHECKUP_FAILED, &finding);
     jail_close(jail);
 }
 
@@ -172,7 +85,7 @@ static void check_store(struct doctor *doctor)
 
     if (store)
         err_set(&finding, ERR_NONE, "%s", store_name(store));
-    report(doctor, "store", store ? OK : FAILED, &finding);
+    report(doctor, "store", store ? CHECKUP_OK : CHECKUP_FAILED, &finding);
     store_close(store);
 }
 
@@ -192,7 +105,7 @@ static void check_prompts(struct doctor *doctor, const char *folder)
 
     if (prompts)
         err_set(&finding, ERR_NONE, "%s", folder);
-    report(doctor, "prompts", prompts ? OK : FAILED, &finding);
+    report(doctor, "prompts", prompts ? CHECKUP_OK : CHECKUP_FAILED, &finding);
     prompts_free(prompts);
 }
 
@@ -202,25 +115,25 @@ static void check_model(struct doctor *doctor)
     struct err finding;
 
     if (!wire_model(doctor->invocation, &llm, &finding)) {
-        report(doctor, "model", FAILED, &finding);
+        report(doctor, "model", CHECKUP_FAILED, &finding);
     } else if (!llm) {
         greeting_explain_absence(ERR_NONE, &finding);
-        report(doctor, "model", WARNING, &finding);
+        report(doctor, "model", CHECKUP_WARNING, &finding);
     } else {
         bool replied = greet(doctor->invocation->loop, llm, &finding);
 
         if (replied)
             err_set(&finding, ERR_NONE, "%s (%s) replied", llm_model(llm), llm_provider(llm));
-        report(doctor, "model", replied ? OK : FAILED, &finding);
+        report(doctor, "model", replied ? CHECKUP_OK : CHECKUP_FAILED, &finding);
         llm_close(llm);
     }
 }
 
 static void report_embeddings(void *doctor, const char *name, const struct err *finding)
 {
-    enum verdict fault = finding->code == ERR_STALE ? WARNING : FAILED;
+    enum checkup_verdict fault = finding->code == ERR_STALE ? CHECKUP_WARNING : CHECKUP_FAILED;
 
-    report(doctor, name, finding->code == ERR_NONE ? OK : fault, finding);
+    report(doctor, name, finding->code == ERR_NONE ? CHECKUP_OK : fault, finding);
 }
 
 static int run(struct invocation *invocation)

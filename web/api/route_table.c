@@ -66,6 +66,7 @@ const struct route api_routes[] = {
     { "PUT", "/api/connections/*", route_replace_connection, ADMINISTRATORS, CONNECTION_BODY },
     { "DELETE", "/api/connections/*", route_delete_connection, ADMINISTRATORS },
     { "POST", "/api/model/test", route_test_model, ADMINISTRATORS },
+    { "GET", "/api/setup", route_setup, ADMINISTRATORS },
     { "POST", "/mcp", route_mcp, VIEWERS, 0, MCP_MAX_MESSAGE },
     { "GET", "/api/audit", route_audit, ADMINISTRATORS },
     { "GET", "/api/audit/export", route_export_audit, ADMINISTRATORS },

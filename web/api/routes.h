@@ -123,6 +123,7 @@ void route_test_connection(struct api_call *call);
 void route_replace_connection(struct api_call *call);
 void route_delete_connection(struct api_call *call);
 void route_test_model(struct api_call *call);
+void route_setup(struct api_call *call);
 void route_save_query(struct api_call *call);
 void route_audit(struct api_call *call);
 void route_export_audit(struct api_call *call);

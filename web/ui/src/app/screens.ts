@@ -1,5 +1,5 @@
 /** Every screen. Routing, the sidebar, the command palette and the shortcuts all read this table. */
-import { LayoutDashboard, type LucideIcon, SquareTerminal } from "lucide-react";
+import { LayoutDashboard, type LucideIcon, Settings, SquareTerminal } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 import { ChatScreen } from "../chat/ChatScreen";
@@ -17,6 +17,8 @@ export interface Screen {
   nav?: { label: string; icon: LucideIcon; key: string };
   /** It shows one source, so its address names that, and choosing another starts it afresh. */
   bySource?: boolean;
+  /** It is shown even to a user who has no source, so it cannot call `useWorkspace`. */
+  sourceless?: boolean;
   /** Further places in it, for the palette: each one's label and address. */
   commands?: Record<string, string>;
 }
@@ -27,4 +29,7 @@ export const SCREENS: Screen[] = [
   { path: "/chat/:id", role: "viewer", component: ChatScreen },
   { path: "/boards/:id?", role: "viewer", component: lazy(() => import("../boards/Boards")), nav: { label: "Boards", icon: LayoutDashboard, key: "b" } },
   { path: "/workbench", role: "editor", component: lazy(() => import("../workbench/Workbench")), nav: { label: "Workbench", icon: SquareTerminal, key: "w" }, bySource: true, commands: { "Query history": "/workbench?panel=history" } },
+  { path: "/admin/:section?", role: "administrator", component: lazy(() => import("../admin/Administration")), nav: { label: "Administration", icon: Settings, key: "a" }, sourceless: true, commands: { "Sources": "/admin/sources", "Add a source": "/admin/sources?add=1", "Users": "/admin/users", "Add a user": "/admin/users?add=viewer", "All API tokens": "/admin/tokens", "Audit log": "/admin/audit", "Usage": "/admin/usage", "Feedback on answers": "/admin/feedback" } },
+  { path: "/account", role: "viewer", component: lazy(() => import("../account/Account")), sourceless: true },
+  { path: "/licences", role: "viewer", component: lazy(() => import("../licences/Licences")), sourceless: true },
 ];
