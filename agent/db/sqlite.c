@@ -149,26 +149,47 @@ static void spell_booleans(struct db_rows *rows)
     }
 }
 
-static bool receive_end(struct session *session, struct wire_reader *message)
+static bool receive_columns(struct session *session, struct arena *arena, struct wire_reader *message)
 {
     struct db_rows *rows = session->collector.rows;
-    struct err err;
 
     if (!receive_column_count(rows, message))
         return false;
     if (wire_get_u32(message))
         collector_cut(&session->collector);
-    rows->columns = ARENA_NEW(&rows->arena, struct db_column, rows->column_count);
+    rows->columns = ARENA_NEW(arena, struct db_column, rows->column_count);
     for (size_t i = 0; i < rows->column_count; i++) {
-        rows->columns[i].name = arena_copy(&rows->arena, wire_get_str(message));
-        rows->columns[i].type = arena_copy(&rows->arena, wire_get_str(message));
+        rows->columns[i].name = arena_copy(arena, wire_get_str(message));
+        rows->columns[i].type = arena_copy(arena, wire_get_str(message));
 
         uint32_t kind = wire_get_u32(message);
         if (message->failed || kind > DB_KIND_BOOLEAN)
             return false;
         rows->columns[i].kind = kind;
     }
-    rows = collector_take(&session->collector, &err);
+    return true;
+}
+
+static bool receive_chunk(struct session *session, struct wire_reader *message)
+{
+    if (!session->request->on_chunk ||
+        !receive_columns(session, &session->collector.chunk_text, message))
+        return false;
+
+    struct db_rows *chunk = collector_chunk(&session->collector);
+    spell_booleans(chunk);
+    db_slot_offer(&session->slot, chunk);
+    return true;
+}
+
+static bool receive_end(struct session *session, struct wire_reader *message)
+{
+    struct err err;
+
+    if (!receive_columns(session, &session->collector.rows->arena, message))
+        return false;
+
+    struct db_rows *rows = collector_take(&session->collector, &err);
     if (rows)
         spell_booleans(rows);
     finish(session, rows, &err);
@@ -198,6 +219,8 @@ static bool receive(struct session *session, struct wire_reader *message)
         return receive_reads(session, message);
     case REPLY_ROWS:
         return receive_rows(&session->collector, message);
+    case REPLY_CHUNK:
+        return receive_chunk(session, message);
     case REPLY_END:
         return receive_end(session, message);
     case REPLY_ERROR:
@@ -244,7 +267,7 @@ static void session_run(struct db_slot *slot, const struct db_request *request, 
     session->request = request;
     session->vet_ctx = ctx;
     session->refusal.code = ERR_NONE;
-    collector_start(&session->collector, &request->limits);
+    collector_start(&session->collector, request);
     timer_start(session->slot.deadline, request->limits.timeout_ms);
 
     wire_begin(message);
@@ -253,8 +276,17 @@ static void session_run(struct db_slot *slot, const struct db_request *request, 
     wire_put_u32(message, request->limits.timeout_ms);
     wire_put_u32(message, request->vet != NULL);
     wire_put_u32(message, request->explain);
+    wire_put_u32(message, request->on_chunk != NULL);
     wire_put_str(message, request->sql);
     child_send(session->worker, message);
+}
+
+static void session_resume(struct db_slot *slot)
+{
+    struct session *session = CONTAINER_OF(slot, struct session, slot);
+
+    collector_next_chunk(&session->collector);
+    send_verdict(session, true);
 }
 
 /* libc takes a zone that it does not know for UTC, without a word. */
@@ -310,4 +342,5 @@ const struct db_driver db_sqlite_driver = {
     .open = open_source,
     .run = session_run,
     .reset = session_reset,
+    .resume = session_resume,
 };

@@ -20,6 +20,7 @@ struct source_op {
     sql_cb answered;
     void *ctx;
     struct buf sql;
+    struct sql_stream stream; /* Zeroed unless it streams. */
     struct sql_op *query;
 };
 
@@ -286,6 +287,13 @@ static void on_answered(void *ctx, struct sql_result *result, const struct err *
     free(op);
 }
 
+static void on_chunk(void *ctx, const struct db_rows *rows)
+{
+    struct source_op *op = ctx;
+
+    op->stream.on_chunk(op->ctx, rows);
+}
+
 static void proceed(struct source_op *op, const struct err *err)
 {
     struct err cancelled;
@@ -299,6 +307,11 @@ static void proceed(struct source_op *op, const struct err *err)
         free(op);
     } else if (err) {
         on_answered(op, NULL, err);
+    } else if (op->stream.on_chunk) {
+        struct sql_stream stream = { op->stream.max_rows, op->stream.timeout_ms, on_chunk };
+
+        op->query = sql_stream(op->source->gateway, source_catalog(op->source), buf_str(&op->sql),
+                               &stream, on_answered, op);
     } else {
         op->query = execute_readonly_sql(op->source->gateway, source_catalog(op->source),
                                          buf_str(&op->sql), on_answered, op);
@@ -444,6 +457,20 @@ struct source_op *source_query(struct source *source, struct str sql, sql_cb don
     op->answered = done;
     buf_add(&op->sql, sql);
     return op;
+}
+
+struct source_op *source_stream(struct source *source, struct str sql,
+                                const struct sql_stream *stream, sql_cb done, void *ctx)
+{
+    struct source_op *op = source_query(source, sql, done, ctx);
+
+    op->stream = *stream;
+    return op;
+}
+
+void source_resume(struct source_op *op)
+{
+    sql_resume(op->query);
 }
 
 void source_cancel(struct source_op *op)

@@ -93,6 +93,10 @@ struct source_op *source_prepare(struct source *source, enum source_need need, s
                                  void *ctx);
 /* Runs a statement through the gateway, under the current catalog. */
 struct source_op *source_query(struct source *source, struct str sql, sql_cb done, void *ctx);
+/* The same through sql_stream, and so not for a remote source. */
+struct source_op *source_stream(struct source *source, struct str sql,
+                                const struct sql_stream *stream, sql_cb done, void *ctx);
+void source_resume(struct source_op *op);
 void source_cancel(struct source_op *op);
 /* The same, as a loop_cb. */
 void source_cancel_cb(void *op);

@@ -108,6 +108,20 @@ void http_stream_begin(struct http_exchange *exchange, const char *type)
     send_head(connection, 200, type, STR(""));
 }
 
+void http_stream_begin_sized(struct http_exchange *exchange, const char *type, size_t size)
+{
+    struct connection *connection = connection_of(exchange);
+
+    connection->chunked = false;
+    buf_printf(&connection->reply_head, "Content-Length: %zu\r\n", size);
+    http_stream_begin(exchange, type);
+}
+
+bool http_shows_abort(const struct http_exchange *exchange)
+{
+    return connection_of(exchange)->chunked;
+}
+
 static void send_chunk(struct connection *connection, struct str bytes, bool last)
 {
     struct str pieces[] = { STR(""), bytes, STR(""), STR("") };

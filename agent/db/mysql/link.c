@@ -61,6 +61,12 @@ static void watch_for(struct my_link *link, int events)
     link->watched = events;
 }
 
+void my_link_pause(struct my_link *link)
+{
+    uv_poll_stop(link->watch);
+    link->watched = 0;
+}
+
 enum my_event my_link_next(struct my_link *link)
 {
     MYSQL *mysql = link->connection.mysql;

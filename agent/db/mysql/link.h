@@ -44,4 +44,6 @@ void my_link_close(struct my_link *link);
 void my_link_query(struct my_link *link, struct str sql);
 /* Drops the session's variables, settings and locks. */
 void my_link_reset(struct my_link *link);
+/* No on_ready follows until my_link_next is called again. */
+void my_link_pause(struct my_link *link);
 enum my_event my_link_next(struct my_link *link);

@@ -245,9 +245,14 @@ static void advance(void *ctx)
             return;
         session->link_unproven = false;
         if (event == MY_ROW) {
-            if (read_row(session))
+            if (!read_row(session)) {
+                give_up_link(session);
+                return;
+            }
+            if (!collector_is_full(&session->collector))
                 continue;
-            give_up_link(session);
+            my_link_pause(&session->link);
+            db_slot_offer(&session->slot, collector_chunk(&session->collector));
             return;
         }
         if (event == MY_COLUMNS) {
@@ -307,7 +312,7 @@ static void session_run(struct db_slot *slot, const struct db_request *request, 
     session->surplus_rows = 0;
     session->excess = MY_EXCESS_NONE;
     session->err.code = ERR_NONE;
-    collector_start(&session->collector, &request->limits);
+    collector_start(&session->collector, request);
     start_request(session);
 }
 
@@ -317,6 +322,14 @@ static void session_reset(struct db_slot *slot)
 
     disconnect(session);
     clear_request(session);
+}
+
+static void session_resume(struct db_slot *slot)
+{
+    struct session *session = CONTAINER_OF(slot, struct session, slot);
+
+    collector_next_chunk(&session->collector);
+    advance(session);
 }
 
 static bool open_source(struct db_source *source, struct str text, struct err *err)
@@ -339,4 +352,5 @@ const struct db_driver db_mysql_driver = {
     .open = open_source,
     .run = session_run,
     .reset = session_reset,
+    .resume = session_resume,
 };

@@ -275,7 +275,7 @@ struct db_rows *remote_result_read(struct arena *scratch, const struct remote_pa
     if (!lay_out(&layout, payload, request, err))
         return NULL;
     index_names(&layout);
-    collector_start(&collector, &request->limits);
+    collector_start(&collector, request);
     if (!collect(&collector, &layout, payload->items)) {
         collector_discard(&collector);
         remote_payload_unreadable(err);

@@ -188,7 +188,7 @@ static void session_run(struct db_slot *slot, const struct db_request *request, 
     (void)ctx;
     task->request = request;
     task->deadline = uv_now(slot->source->loop) + request->limits.timeout_ms;
-    collector_start(&task->collector, &request->limits);
+    collector_start(&task->collector, request);
     /* No tool gives a plan. */
     if (request->explain || str_is(request->sql, REMOTE_ASK_NOTHING)) {
         remote_write_row(&task->collector, (struct str[]){ STR(""), STR("") }, 2);

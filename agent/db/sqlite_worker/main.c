@@ -33,6 +33,7 @@ struct job {
     struct db_limits limits;
     bool vet;
     bool explain;
+    bool in_chunks; /* The limit on bytes is then for each row. */
     sqlite3_stmt *statement;
     int column_count;
     unsigned *shapes;     /* Per column, of the rows that were kept. */
@@ -112,6 +113,8 @@ static bool add_row(struct worker *worker, struct job *job)
 {
     size_t row_start = worker->message.len;
 
+    if (job->in_chunks)
+        job->bytes = 0;
     for (int i = 0; i < job->column_count; i++) {
         struct value value;
 
@@ -135,9 +138,9 @@ static void begin_result_reply(struct buf *message, enum reply type, const struc
     wire_put_u32(message, (uint32_t)job->column_count);
 }
 
-static void write_end(struct buf *message, const struct job *job, bool has_more)
+static void write_end(struct buf *message, enum reply type, const struct job *job, bool has_more)
 {
-    begin_result_reply(message, REPLY_END, job);
+    begin_result_reply(message, type, job);
     wire_put_u32(message, has_more);
     for (int i = 0; i < job->column_count; i++) {
         const char *declared = sqlite3_column_decltype(job->statement, i);
@@ -146,6 +149,13 @@ static void write_end(struct buf *message, const struct job *job, bool has_more)
         wire_put_str(message, str_of(value_type_name(declared, job->shapes[i])));
         wire_put_u32(message, value_kind(declared, job->shapes[i]));
     }
+}
+
+static void end_chunk(struct worker *worker, const struct job *job)
+{
+    write_end(&worker->message, REPLY_CHUNK, job, false);
+    send_reply(&worker->message);
+    receive(worker);
 }
 
 /* Leaves the last replies ended but unsent. */
@@ -163,6 +173,8 @@ static bool send_rows(struct worker *worker, struct job *job, struct err *err)
             break;
         if (message->len >= ROWS_MESSAGE_SIZE) {
             send_reply(message);
+            if (job->in_chunks)
+                end_chunk(worker, job);
             begin_result_reply(message, REPLY_ROWS, job);
         }
     }
@@ -171,7 +183,7 @@ static bool send_rows(struct worker *worker, struct job *job, struct err *err)
     if (!source_check_steady(&worker->source, err))
         return false;
     /* In one write with the last rows, so that the service wakes once. */
-    write_end(&worker->scratch, job, status == SQLITE_ROW);
+    write_end(&worker->scratch, REPLY_END, job, status == SQLITE_ROW);
     wire_end(message);
     buf_add(message, wire_end(&worker->scratch));
     return true;
@@ -215,6 +227,7 @@ static void serve_one(struct worker *worker)
     job.limits.timeout_ms = wire_get_u32(&request);
     job.vet = wire_get_u32(&request);
     job.explain = wire_get_u32(&request);
+    job.in_chunks = wire_get_u32(&request);
     job.sql = arena_copy(&worker->arena, wire_get_str(&request)).ptr;
 
     if (!run(worker, &job, &err))

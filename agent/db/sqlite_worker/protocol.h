@@ -1,7 +1,7 @@
 /* The base/wire.h messages between the service and `assay-sqlite PATH TIME_ZONE`.
  *
- * A request is u64 max_rows, u64 max_bytes, u32 timeout_ms, u32 vet, u32 explain, and the
- * statement. Each reply starts with its u32 type. The last is REPLY_END or REPLY_ERROR, sent once
+ * A request is u64 max_rows, u64 max_bytes, u32 timeout_ms, u32 vet, u32 explain, u32
+ * in_chunks, and the statement. Each reply starts with its u32 type. The last is REPLY_END or REPLY_ERROR, sent once
  * the file is unlocked.
  */
 #pragma once
@@ -15,4 +15,7 @@ enum reply {
     REPLY_END,
     /* u32 code, u32 position, message, hint. */
     REPLY_ERROR,
+    /* Only if in_chunks is set, after each REPLY_ROWS but the last: as REPLY_END, for the rows so
+     * far. The service answers when it wants more. */
+    REPLY_CHUNK,
 };
