@@ -13,7 +13,7 @@ include(cmake/module.cmake)
 foreach(floor
         base catalog sandbox
         agent/net agent/db agent/llm agent/checks agent/sql agent/store agent/auth agent/curate agent/source
-        agent/semantic agent/tools agent/turn agent/eval agent/mcp
+        agent/export agent/semantic agent/tools agent/turn agent/eval agent/mcp
         web/http web/api cli)
     add_subdirectory(${floor})
 endforeach()

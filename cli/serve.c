@@ -150,6 +150,7 @@ static int run(struct invocation *invocation)
         NULL,           &service.agent, .logs_requests = settings->logs_requests
     };
     service.config.public_url = settings->public_url;
+    service.config.export_limits = settings->export_limits;
     if (wire_agent(invocation, &service.agent, &err) &&
         access_open(invocation, &service.agent, &service.config, &err) &&
         wire_probe_jail(invocation->loop, service.agent.jail, &service.config.jail, &err))

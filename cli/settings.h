@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/db/db.h"
+#include "agent/export/export.h"
 #include "agent/llm/llm.h"
 #include "base/arena.h"
 #include "catalog/yaml.h"
@@ -27,6 +28,7 @@ struct settings {
     unsigned max_result_bytes;
     unsigned query_timeout_ms;
     unsigned pool_size;
+    struct export_limits export_limits;
     const char *allowed_hosts;
     const char *allowed_functions;
     bool sql_function;

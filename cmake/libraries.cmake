@@ -2,7 +2,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
 foreach(package libuv libcurl libcjson yaml-0.1 libseccomp libpcre2-8 libpq sqlite3 libsodium
-                libutf8proc libmariadb)
+                libutf8proc libmariadb xlsxwriter)
     pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 

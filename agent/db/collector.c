@@ -2,14 +2,16 @@
 
 #include "agent/db/driver.h"
 
-void collector_start(struct collector *collector, const struct db_limits *limits)
+void collector_start(struct collector *collector, const struct db_request *request)
 {
-    *collector = (struct collector){ .rows = db_rows_new(), .limits = *limits };
+    *collector = (struct collector){ .rows = db_rows_new(),
+                                     .limits = request->limits,
+                                     .in_chunks = request->on_chunk != NULL };
 }
 
 static bool has_all_rows(const struct collector *collector)
 {
-    return collector->rows->row_count == collector->limits.max_rows;
+    return collector->rows_passed + collector->rows->row_count == collector->limits.max_rows;
 }
 
 void collector_cut(struct collector *collector)
@@ -19,7 +21,9 @@ void collector_cut(struct collector *collector)
 
 bool collector_admit(struct collector *collector, size_t row_bytes)
 {
-    if (has_all_rows(collector) || row_bytes > collector->limits.max_bytes - collector->bytes) {
+    size_t room = collector->limits.max_bytes - (collector->in_chunks ? 0 : collector->bytes);
+
+    if (has_all_rows(collector) || row_bytes > room) {
         collector_cut(collector);
         return false;
     }
@@ -31,8 +35,35 @@ bool collector_admit(struct collector *collector, size_t row_bytes)
 void collector_add(struct collector *collector, struct str cell)
 {
     if (cell.ptr)
-        cell = arena_copy(&collector->rows->arena, cell);
+        cell = arena_copy(collector->in_chunks ? &collector->chunk_text : &collector->rows->arena,
+                          cell);
     buf_add(&collector->cells, (struct str){ (const char *)&cell, sizeof(cell) });
+}
+
+bool collector_is_full(const struct collector *collector)
+{
+    return collector->in_chunks && collector->bytes + collector->cells.len >= COLLECTOR_CHUNK_SIZE;
+}
+
+struct db_rows *collector_chunk(struct collector *collector)
+{
+    collector->rows->cells = (struct str *)(void *)collector->cells.ptr;
+    return collector->rows;
+}
+
+void collector_next_chunk(struct collector *collector)
+{
+    collector->rows_passed += collector->rows->row_count;
+    collector->rows->row_count = collector->cells.len = collector->bytes = 0;
+    arena_reset(&collector->chunk_text);
+}
+
+static void keep_last_chunk(struct db_rows *rows)
+{
+    for (size_t i = 0; i < rows->row_count * rows->column_count; i++) {
+        if (rows->cells[i].ptr)
+            rows->cells[i] = arena_copy(&rows->arena, rows->cells[i]);
+    }
 }
 
 struct db_rows *collector_take(struct collector *collector, struct err *err)
@@ -45,6 +76,8 @@ struct db_rows *collector_take(struct collector *collector, struct err *err)
     } else {
         rows = db_rows_ref(collector->rows);
         rows->cells = memcpy(arena_alloc(&rows->arena, cells.len), cells.ptr, cells.len);
+        if (collector->in_chunks)
+            keep_last_chunk(rows);
     }
     collector_discard(collector);
     return rows;
@@ -55,4 +88,5 @@ void collector_discard(struct collector *collector)
     db_rows_unref(collector->rows);
     collector->rows = NULL;
     buf_free(&collector->cells);
+    arena_free(&collector->chunk_text);
 }

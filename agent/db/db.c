@@ -37,6 +37,8 @@ struct db_op {
     struct db_slot *slot;
     struct db_request request;
     struct db_rows *rows;
+    const struct db_rows *chunk;
+    struct timer *resumption; /* Set while it counts as one of the database's streams. */
     struct err err;
     db_cb done;
     void *ctx;
@@ -50,6 +52,7 @@ struct db {
     SLIST_HEAD(, db_slot) idle; /* Last used first, so that light use keeps one connection. */
     TAILQ_HEAD(, db_op) waiting;
     size_t waiting_count;
+    unsigned stream_count;
     struct timer *wait_timer;
     bool revoked;
     struct db *pool; /* Set, with the role, if this is only another name for that one. */
@@ -149,6 +152,9 @@ static void finish(struct db_op *op)
         timer_stop(op->slot->deadline);
         SLIST_INSERT_HEAD(&op->db->idle, op->slot, idle);
     }
+    if (op->resumption)
+        op->db->stream_count--;
+    timer_free(op->resumption);
     op->state = OP_FINISHED;
     loop_defer(op->db->source.loop, call_back, op);
 }
@@ -159,6 +165,52 @@ void db_slot_finish(struct db_slot *slot, struct db_rows *rows, const struct err
     if (err)
         slot->op->err = *err;
     finish(slot->op);
+}
+
+static void pass_on_chunk(void *ctx)
+{
+    struct db_op *op = ctx;
+
+    if (op->state == OP_RUNNING)
+        op->request.on_chunk(op->ctx, op->chunk);
+}
+
+void db_slot_offer(struct db_slot *slot, const struct db_rows *chunk)
+{
+    slot->op->chunk = chunk;
+    loop_defer(slot->source->loop, pass_on_chunk, slot->op);
+}
+
+static void resume(void *ctx)
+{
+    struct db_op *op = ctx;
+
+    op->db->driver->resume(op->slot);
+}
+
+void db_resume(struct db_op *op)
+{
+    if (op->state == OP_RUNNING)
+        timer_start(op->resumption, 0);
+}
+
+static bool admit_stream(struct db_op *op)
+{
+    struct db *db = op->db;
+    unsigned most = db->pool_size / 2;
+
+    if (most == 0) {
+        err_set(&op->err, ERR_UNAVAILABLE, "an export would hold the database's only connection");
+        return err_hint(&op->err, "Set ASSAY_POOL_SIZE to 2 or more.");
+    }
+    if (db->stream_count == most) {
+        err_set(&op->err, ERR_BUSY, "exports already hold %u of the database's %u connections",
+                most, db->pool_size);
+        return err_hint(&op->err, "Try again when one has finished.");
+    }
+    db->stream_count++;
+    op->resumption = timer_new(db->source.loop, resume, op);
+    return true;
 }
 
 static void turn_away(struct db_op *op)
@@ -207,6 +259,8 @@ struct db_op *db_query(struct db *db, const struct db_request *request, db_cb do
         finish(op);
     } else if (db->waiting_count > MAX_WAITING) {
         turn_away(op);
+    } else if (request->on_chunk && !admit_stream(op)) {
+        finish(op);
     } else {
         start_waiting_ops(db);
     }

@@ -51,6 +51,9 @@ struct db_read {
     struct str view_column; /* If only this column of that table is made from it. */
 };
 
+/* The rows, whose columns may lack their type's name, last only for the call. */
+typedef void (*db_chunk_cb)(void *ctx, const struct db_rows *rows);
+
 struct db_request {
     /* One query. On PostgreSQL it is run as a subquery, so it has no semicolon. Copied. */
     struct str sql;
@@ -68,6 +71,11 @@ struct db_request {
     /* Remote: the result's columns, as far as the guard can tell. A name may be empty. Borrowed. */
     const struct str *columns;
     size_t column_count;
+    /* Optional, but not for a remote source: gets the rows a chunk at a time, with the same ctx as
+     * the callback, which gets the last of them. After each, the engine waits for db_resume while
+     * the time limit runs on. The limit on bytes is then for each row. Such requests may hold half
+     * of the pool; one more is ERR_BUSY. */
+    db_chunk_cb on_chunk;
     const char *role; /* Set by db_query; see db_as_role. */
 };
 
@@ -97,6 +105,8 @@ bool db_is_remote(const struct db *db);
 const char *db_remote_caveat(const struct db *db);
 
 struct db_op *db_query(struct db *db, const struct db_request *request, db_cb done, void *ctx);
+/* Call once after each chunk. */
+void db_resume(struct db_op *op);
 /* Also ends the query in the engine. */
 void db_cancel(struct db_op *op);
 

@@ -45,6 +45,8 @@ struct db_driver {
     /* Ends any running request, without db_slot_finish, and releases all that the session holds.
      * It may run another afterwards. */
     void (*reset)(struct db_slot *slot);
+    /* Goes on reading after db_slot_offer. */
+    void (*resume)(struct db_slot *slot);
 };
 
 extern const struct db_driver db_postgres_driver;
@@ -55,6 +57,9 @@ extern const struct db_driver db_remote_driver;
 /* Takes over the reference to rows; give either them or err. Calls no one back before it returns.
  */
 void db_slot_finish(struct db_slot *slot, struct db_rows *rows, const struct err *err);
+
+/* Passes on a chunk, which must stay as it is until resume or reset. Read no more until then. */
+void db_slot_offer(struct db_slot *slot, const struct db_rows *chunk);
 
 /* The errors that read alike on every engine. Both return false. */
 bool db_err_timeout(struct err *err, const struct db_limits *limits);

@@ -41,6 +41,7 @@ struct sql_op {
     struct schema_waiter waiter;
     struct db_op *query;
     struct db_rows *explained;
+    struct sql_stream stream; /* Zeroed unless it streams. */
 
     uv_work_t work;
     uv_thread_cb task;
@@ -292,11 +293,19 @@ static void on_rows(void *ctx, struct db_rows *rows, const struct err *err)
     result->sql = arena_copy(&result->arena, op->submitted);
     result->rows = db_rows_ref(rows);
     result->ms = (double)(uv_hrtime() - op->started_at_ns) / NS_PER_MS;
-    if (rows->cut != DB_WHOLE)
+    if (rows->cut != DB_WHOLE && !op->stream.on_chunk)
         warn_of_cut(result, &op->gateway->config.limits);
     pass_on_warnings(result);
-    add_warnings(op, rows, &result->arena, &result->warnings, &result->warning_count);
+    if (!op->stream.on_chunk)
+        add_warnings(op, rows, &result->arena, &result->warnings, &result->warning_count);
     finish(op, result);
+}
+
+static void on_chunk(void *ctx, const struct db_rows *rows)
+{
+    struct sql_op *op = ctx;
+
+    op->stream.on_chunk(op->ctx, rows);
 }
 
 static bool vet(void *ctx, const struct db_read *reads, size_t count, struct err *err)
@@ -355,8 +364,10 @@ static void judge(struct sql_op *op)
         fail_unless_stale(op);
         return;
     }
-    /* A plan has no columns to show that the schema was out of date. */
-    if ((verdict == SQL_RUN_IF_CURRENT || op->job.plan) && !op->schema_verified) {
+    /* A plan has no columns to show that the schema was out of date, and a chunk cannot be taken
+     * back. */
+    if ((verdict == SQL_RUN_IF_CURRENT || op->job.plan || op->stream.on_chunk) &&
+        !op->schema_verified) {
         await_schema(op, op->started_at_ns);
         return;
     }
@@ -369,6 +380,11 @@ static void judge(struct sql_op *op)
     if (request.explain)
         request.limits =
             (struct db_limits){ MAX_PLAN_ROWS, MAX_PLAN_BYTES, config->limits.timeout_ms };
+    if (op->stream.on_chunk) {
+        request.on_chunk = on_chunk;
+        request.limits.max_rows = op->stream.max_rows;
+        request.limits.timeout_ms = op->stream.timeout_ms;
+    }
     op->stage = STAGE_QUERYING;
     if (verdict == SQL_LOOK_UP)
         op->query = sql_schema_query(gateway->db, buf_str(&op->job.look_up),
@@ -479,6 +495,22 @@ struct sql_op *execute_readonly_sql(struct sql_gateway *gateway, struct catalog 
 
     op->done = done;
     return start(op, gateway, catalog, sql, ctx);
+}
+
+struct sql_op *sql_stream(struct sql_gateway *gateway, struct catalog *catalog, struct str sql,
+                          const struct sql_stream *stream, sql_cb done, void *ctx)
+{
+    struct sql_op *op = NEW(struct sql_op);
+
+    op->done = done;
+    op->stream = *stream;
+    return start(op, gateway, catalog, sql, ctx);
+}
+
+void sql_resume(struct sql_op *op)
+{
+    if (op->stage == STAGE_QUERYING)
+        db_resume(op->query);
 }
 
 struct sql_op *sql_plan(struct sql_gateway *gateway, struct catalog *catalog, struct str sql,

@@ -34,6 +34,20 @@ void sql_gateway_close(struct sql_gateway *gateway, loop_cb closed, void *ctx);
 struct sql_op *execute_readonly_sql(struct sql_gateway *gateway, struct catalog *catalog,
                                     struct str sql, sql_cb done, void *ctx);
 
+/* A result that passes the usual limits on rows and time, and is never held whole. */
+struct sql_stream {
+    size_t max_rows;
+    unsigned timeout_ms;
+    db_chunk_cb on_chunk; /* See db_request. */
+};
+
+/* As execute_readonly_sql(), under a schema that is checked first. The result has the last rows,
+ * says whether the whole was cut, and carries only the engine's warnings. */
+struct sql_op *sql_stream(struct sql_gateway *gateway, struct catalog *catalog, struct str sql,
+                          const struct sql_stream *stream, sql_cb done, void *ctx);
+/* Call once after each chunk. */
+void sql_resume(struct sql_op *op);
+
 /* What a statement would do. */
 struct sql_plan {
     struct str *tables; /* The tables and views that it names, each once, sorted. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/auth/auth.h"
+#include "agent/export/export.h"
 #include "agent/turn/turn.h"
 #include "web/api/proxies.h"
 
@@ -17,6 +18,7 @@ struct api_config {
     bool logs_requests;
     const char *public_url; /* May be NULL. */
     struct proxies *proxies;
+    struct export_limits export_limits;
 };
 
 /* The auth, the proxies and the agent must outlive it. */

@@ -33,6 +33,7 @@ const struct route api_routes[] = {
     { "POST", "/api/chats/*/feedback", route_chat_feedback, VIEWERS, USUAL_BODY },
     { "DELETE", "/api/chats/*", route_delete_chat, VIEWERS },
     { "POST", "/api/ask", route_ask, VIEWERS, USUAL_BODY },
+    { "POST", "/api/export", route_export, VIEWERS, CHAT_BODY },
     { "GET", "/api/catalog/search", route_search, VIEWERS, .uses_source = true },
     { "POST", "/api/sql", route_sql, EDITORS, USUAL_BODY, .uses_source = true },
     { "POST", "/api/workbench/run", route_workbench_run, EDITORS, USUAL_BODY, .uses_source = true },

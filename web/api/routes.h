@@ -16,6 +16,7 @@ struct api {
     LIST_HEAD(, live_turn) turns;
     size_t turn_count;
     size_t inquirer_count; /* Requests about turns that run elsewhere. */
+    size_t export_count;
     struct mcp mcp;
     loop_cb closed; /* Set while closing. */
     void *closed_ctx;
@@ -110,6 +111,7 @@ void route_chat_feedback(struct api_call *call);
 void route_delete_chat(struct api_call *call);
 void route_search(struct api_call *call);
 void route_sql(struct api_call *call);
+void route_export(struct api_call *call);
 void route_list_files(struct api_call *call);
 void route_read_file(struct api_call *call);
 void route_write_file(struct api_call *call);

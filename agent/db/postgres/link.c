@@ -14,6 +14,7 @@ struct pg_link {
     uv_poll_t *watch; /* NULL once closed or broken. */
     struct timer *send_failure;
     bool flushing;
+    bool paused;
     struct pg_command batch[PG_MAX_BATCH]; /* Their text is no longer valid. */
     size_t count;                          /* 0 while idle. */
     size_t current;
@@ -61,7 +62,7 @@ static void start_next_command(struct pg_link *link)
 
 static void deliver(struct pg_link *link)
 {
-    while (link->watch && link->count && PQstatus(link->conn) == CONNECTION_OK &&
+    while (link->watch && !link->paused && link->count && PQstatus(link->conn) == CONNECTION_OK &&
            !PQisBusy(link->conn)) {
         const struct pg_command *command = &link->batch[link->current];
         PGresult *result = PQgetResult(link->conn);
@@ -92,7 +93,7 @@ static void on_socket(uv_poll_t *watch, int status, int events)
             return;
         }
         deliver(link);
-        if (!link->watch)
+        if (!link->watch || link->paused)
             return;
         if (link->count && link->received - link->received_at_message > link->max_message) {
             link->events->on_flood(link->ctx);
@@ -101,6 +102,20 @@ static void on_socket(uv_poll_t *watch, int status, int events)
     } while (link->count && link->received != received_before && PQsslInUse(link->conn));
     if (status < 0 || PQstatus(link->conn) != CONNECTION_OK)
         report_loss(link);
+}
+
+void pg_link_pause(struct pg_link *link)
+{
+    link->paused = true;
+    uv_poll_stop(link->watch);
+}
+
+void pg_link_resume(struct pg_link *link)
+{
+    link->paused = link->flushing = false;
+    uv_poll_start(link->watch, UV_READABLE, on_socket);
+    /* What libpq holds already would not wake the watch. */
+    on_socket(link->watch, 0, 0);
 }
 
 static void on_notice(void *ctx, const PGresult *notice)

@@ -36,6 +36,10 @@ struct pg_link *pg_link_new(uv_loop_t *loop, PGconn *conn, const struct pg_link_
 /* Cancels a batch that is still running. No event follows. */
 void pg_link_close(struct pg_link *link);
 
+/* Call from on_result. No event follows until pg_link_resume, which may call them at once. */
+void pg_link_pause(struct pg_link *link);
+void pg_link_resume(struct pg_link *link);
+
 /* A failure shows as on_lost. */
 void pg_link_send(struct pg_link *link, const struct pg_command *commands, size_t count,
                   size_t max_message);

@@ -90,6 +90,10 @@ static void on_result(void *ctx, int step, const PGresult *result)
 
     if (pg_job_read(&session->job, step, result)) {
         session->link_unproven = false;
+        if (collector_is_full(&session->job.collector)) {
+            pg_link_pause(session->link);
+            db_slot_offer(&session->slot, collector_chunk(&session->job.collector));
+        }
     } else if (session->link_unproven) {
         /* The server's parting words, sent before this request. */
         session->job.err.code = ERR_NONE;
@@ -182,7 +186,7 @@ static void session_run(struct db_slot *slot, const struct db_request *request, 
         .skips_store = connects_as(&server->address, "assay"),
         .types = &server->types,
     };
-    collector_start(&session->job.collector, &request->limits);
+    collector_start(&session->job.collector, request);
     session->phase = PHASE_ROWS;
     send_batch(session);
 }
@@ -194,6 +198,14 @@ static void session_reset(struct db_slot *slot)
     disconnect(session);
     collector_discard(&session->job.collector);
     session->phase = PHASE_IDLE;
+}
+
+static void session_resume(struct db_slot *slot)
+{
+    struct session *session = CONTAINER_OF(slot, struct session, slot);
+
+    collector_next_chunk(&session->job.collector);
+    pg_link_resume(session->link);
 }
 
 static bool open_source(struct db_source *source, struct str address, struct err *err)
@@ -218,4 +230,5 @@ const struct db_driver db_postgres_driver = {
     .open = open_source,
     .run = session_run,
     .reset = session_reset,
+    .resume = session_resume,
 };
