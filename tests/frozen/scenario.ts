@@ -27,6 +27,8 @@ const RECORDED_PATHS = [
   "/api/chats/interrupted",
   "/api/users",
   "/api/connections",
+  "/api/boards",
+  "/api/workbench/history",
   "/api/audit?action=question",
 ];
 
@@ -118,6 +120,9 @@ export async function fill(setting: Setting, store: FrozenEngine): Promise<Json>
   const body = `${TABLE}description: ${EDIT_MARK}\n`;
   ok(await server.fetch(EDITED_FILE, { method: "PUT", headers, body }));
   await addChats(setting, server);
+  const pin = { boardName: "Notes", title: "All notes", chatId: "answered", resultId: "r1" };
+  ok(await server.post("/api/tiles", pin));
+  ok(await server.post("/api/workbench/run", { sql: "SELECT count(*) FROM notes" }));
   await server.stop();
 
   const doomed = await setting.serve();

@@ -4,9 +4,9 @@
 #include <ctype.h>
 
 #include "agent/auth/secret.h"
-#include "agent/store/chats.h"
 #include "base/timestamp.h"
 #include "base/utf8.h"
+#include "web/api/chat_result.h"
 #include "web/api/workbench.h"
 
 #define ID_BYTES 8
@@ -310,42 +310,14 @@ static bool take_written(struct board_call *op, struct err *err)
     return err_hint(err, "Pin a result of one of your chats, by its chatId and resultId.");
 }
 
-/* The stored tool call whose output is that result. Only a turn that may hold it is parsed. */
-static const cJSON *find_call(struct board_call *op, const struct store_chat *chat, struct str id)
-{
-    struct str mark = arena_printf(op->arena, "\"output\":{\"id\":\"%.*s\"", STR_ARG(id));
-    struct err unreadable;
-
-    for (size_t i = chat->turn_count; i--;) {
-        struct str parts = chat->turns[i].answer.parts;
-
-        if (!str_contains(parts, mark))
-            continue;
-        JSON_EACH(part, json_parse(op->arena, parts, &unreadable)) {
-            if (str_eq(json_get_str(json_get(part, "output"), "id"), id))
-                return part;
-        }
-    }
-    return NULL;
-}
-
 static bool take_stored(struct board_call *op, const struct store_chat *chat, struct err *err)
 {
-    struct str id = json_get_str(op->call->body, "resultId");
+    struct api_call *call = op->call;
+    struct str sql;
 
-    if (!str_eq(chat->owner, op->call->account->id))
-        return store_no_such_chat(chat->id, err);
-
-    const cJSON *call = id.len ? find_call(op, chat, id) : NULL;
-    if (!call) {
-        err_set(err, ERR_NOT_FOUND, "this chat has no result \"%.*s\"", STR_ARG(id));
-        return err_hint(err, "A result can be pinned once its answer has ended.");
-    }
-    if (!str_is(json_get_str(call, "type"), "tool-executeSQL"))
-        return err_set(err, ERR_INVALID,
-                       "a search by meaning needs a model, so a board cannot run it again");
-    op->call->actor.chat = json_get_str(op->call->body, "chatId");
-    return take_statement(op, chat->source, json_get_str(json_get(call, "output"), "sql"), err);
+    call->actor.chat = json_get_str(call->body, "chatId");
+    return chat_find_statement(call, chat, json_get_str(call->body, "resultId"), &sql, err) &&
+           take_statement(op, chat->source, sql, err);
 }
 
 static void on_chat(void *ctx, const struct store_chat *chat, const struct err *err)

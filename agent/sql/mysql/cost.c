@@ -2,15 +2,6 @@
 
 #define PERCENT 100
 
-/* Empty where the server has no such column. */
-static struct str cell(const struct db_rows *plan, size_t row, const char *column)
-{
-    for (size_t i = 0; i < plan->column_count; i++)
-        if (str_is(plan->columns[i].name, column))
-            return db_cell(plan, row, i);
-    return STR("");
-}
-
 static double number(struct str text, double otherwise)
 {
     return text.len ? strtod(text.ptr, NULL) : otherwise;
@@ -23,17 +14,17 @@ double my_cost_estimate(const struct db_rows *plan)
     double visited = 0, loops = 1, widest = 1;
 
     for (size_t row = 0; row < plan->row_count; row++) {
-        struct str type = cell(plan, row, "select_type");
+        struct str type = db_named_cell(plan, row, "select_type");
         bool repeats = str_starts(type, STR("DEPENDENT")) || str_starts(type, STR("UNCACHEABLE"));
 
         if (str_starts(type, STR("RECURSIVE")) ||
-            str_contains(cell(plan, row, "Extra"), STR("Recursive")))
+            str_contains(db_named_cell(plan, row, "Extra"), STR("Recursive")))
             return -1;
-        if (row == 0 || !str_eq(cell(plan, row, "id"), cell(plan, row - 1, "id")))
+        if (row == 0 || !str_eq(db_named_cell(plan, row, "id"), db_named_cell(plan, row - 1, "id")))
             loops = repeats ? widest : 1;
-        loops *= number(cell(plan, row, "rows"), 1);
+        loops *= number(db_named_cell(plan, row, "rows"), 1);
         visited += loops;
-        loops *= number(cell(plan, row, "filtered"), PERCENT) / PERCENT;
+        loops *= number(db_named_cell(plan, row, "filtered"), PERCENT) / PERCENT;
         if (!repeats && loops > widest)
             widest = loops;
     }

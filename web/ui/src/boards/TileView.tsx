@@ -140,7 +140,7 @@ export function TileView({ round, onDrag, onDrop, ...menu }: Props): ReactNode {
           {running && <LoaderCircle className="spin" role="img" aria-label="Running" />}
           {run && (
             <small>
-              Run <Moment at={run.ranAt} />
+              Ran <Moment at={run.ranAt} />
             </small>
           )}
           <TileMenu {...menu} onRefresh={refresh} />

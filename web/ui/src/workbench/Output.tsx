@@ -15,8 +15,6 @@ import type { Outcome } from "./useRunner";
 interface Props {
   outcome?: Outcome;
   running: boolean;
-  /** The starter or other screen's result that was last opened. */
-  opened?: Opening;
   onGoTo: (offset: number) => void;
 }
 
@@ -42,8 +40,8 @@ function Rows({ result, opened }: { result: Result; opened?: Opening }): ReactNo
   );
 }
 
-function Settled({ outcome, opened, onGoTo }: Props & { outcome: Outcome }): ReactNode {
-  if (outcome.kind === "result") return <Rows result={outcome.result} opened={opened} />;
+function Settled({ outcome, onGoTo }: Props & { outcome: Outcome }): ReactNode {
+  if (outcome.kind === "result") return <Rows {...outcome} />;
   if (outcome.kind === "plan") return <PlanView plan={outcome.plan} />;
   if (outcome.kind === "cancelled") return <Notice tone="info" title="The query was cancelled" />;
   const { problem, place } = outcome;

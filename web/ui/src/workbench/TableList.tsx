@@ -19,6 +19,8 @@ export function TableList({ tables, hrefOf }: Props): ReactNode {
   const [shown, setShown] = useState(AT_A_TIME);
   const wanted = search.trim().toLowerCase();
   const found = tables.filter((table) => labelOf(table).toLowerCase().includes(wanted));
+  // Of the names that hold a word, the shortest is likeliest to be the word.
+  if (wanted) found.sort((a, b) => a.name.length - b.name.length);
 
   return (
     <>

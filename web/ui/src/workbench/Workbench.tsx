@@ -1,7 +1,7 @@
 import "./workbench.css";
 
-import { acceptCompletion } from "@codemirror/autocomplete";
-import { Prec } from "@codemirror/state";
+import { acceptCompletion, closeCompletion } from "@codemirror/autocomplete";
+import { Prec, type Text } from "@codemirror/state";
 import { type EditorView, keymap } from "@codemirror/view";
 import { ListTree, Play, Square } from "lucide-react";
 import { useEffect, useEffectEvent, useMemo, useRef, useState, type ReactNode } from "react";
@@ -29,38 +29,35 @@ export default function Workbench(): ReactNode {
   const completion = useMemo(() => tables && bareNames(tables), [tables]);
   const [view, setView] = useState<EditorView | null>();
   const [draft, setDraft] = useDraft();
-  const [opened, setOpened] = useState<Opening>();
   const { outcome, start, cancel } = useRunner();
-  /** The end of the draft, if it was put there by a click. The next may take its place. */
-  const addedRef = useRef<string>(undefined);
+  /** What a click last added. Unless the draft has changed since, the next takes its place. */
+  const addedRef = useRef<{ doc: Text; from: number }>(undefined);
 
   function submit(mode: Mode): void {
     if (!view || !draft.trim()) return;
-    const span = spanToRun(view.state);
-    if (view.state.sliceDoc(span.from, span.to) !== opened?.sql) setOpened(undefined);
-    start(mode, view, span);
+    closeCompletion(view);
+    start(mode, view, spanToRun(view.state));
   }
 
   /** Adds a statement after the user's own text, which is never replaced. */
   function add(editor: EditorView, sql: string): Span {
-    const text = editor.state.doc.toString();
+    const { doc } = editor.state;
     const added = addedRef.current;
-    const own = (added && text.endsWith(added) ? text.slice(0, -added.length) : text).trimEnd();
+    const own = doc.sliceString(0, added?.doc === doc ? added.from : doc.length).trimEnd();
     const insert = editor.state.toText((own && separatorAfter(own)) + sql);
     const to = own.length + insert.length;
     editor.dispatch({
-      changes: { from: own.length, to: text.length, insert },
+      changes: { from: own.length, to: doc.length, insert },
       selection: { anchor: to },
       scrollIntoView: true,
     });
-    addedRef.current = insert.toString();
+    addedRef.current = { doc: editor.state.doc, from: own.length };
     return { from: to - editor.state.toText(sql).length, to };
   }
 
   function open(opening: Opening): void {
     if (!view) return;
-    setOpened(opening);
-    start("run", view, add(view, opening.sql));
+    start("run", view, add(view, opening.sql), opening);
     view.dom.scrollIntoView({ block: "nearest" });
   }
 
@@ -140,7 +137,7 @@ export default function Workbench(): ReactNode {
           onChange={setDraft}
           onSubmit={() => submit("run")}
         />
-        <Output outcome={outcome} running={cancel !== undefined} opened={opened} onGoTo={goTo} />
+        <Output outcome={outcome} running={cancel !== undefined} onGoTo={goTo} />
       </div>
       <Panel names={names} onOpen={open} onRecall={recall} onInsert={insert} />
     </div>

@@ -6,12 +6,13 @@ import type { Finding } from "../editor/findings";
 import { problemOf } from "../server/request";
 import type { Problem, Result } from "../server/types";
 import { type Plan, planStatement, runStatement } from "../server/workbench";
+import type { Opening } from "./opening";
 import type { Span } from "./statements";
 
 export type Mode = "run" | "plan";
 
 export type Outcome =
-  | { kind: "result"; result: Result }
+  | { kind: "result"; result: Result; opened?: Opening }
   | { kind: "plan"; plan: Plan }
   | { kind: "cancelled" }
   | { kind: "failed"; problem: Problem; place?: Place; findings?: Finding[] };
@@ -27,7 +28,7 @@ interface Runner {
   outcome?: Outcome;
   /** Set while a statement is under way. */
   cancel?: () => void;
-  start: (mode: Mode, view: EditorView, span: Span) => void;
+  start: (mode: Mode, view: EditorView, span: Span, opened?: Opening) => void;
 }
 
 /** The server counts code points from the start of the statement that it was sent. */
@@ -74,12 +75,16 @@ export function useRunner(): Runner {
     setRunning(undefined);
   }
 
-  function start(mode: Mode, view: EditorView, span: Span): void {
+  function start(mode: Mode, view: EditorView, span: Span, opened?: Opening): void {
     const controller = new AbortController();
     setRunning(controller);
-    void attempt(mode, view, span, controller.signal).then(
-      (last) => controller.signal.aborted || settle(last),
-    );
+    void attempt(mode, view, span, controller.signal).then((next) => {
+      if (controller.signal.aborted) return;
+      if (next.kind !== "result") return settle(next);
+      // Running it again keeps the title and chart that it was opened with.
+      const isRerun = outcome?.kind === "result" && outcome.result.sql === next.result.sql;
+      settle({ ...next, opened: opened ?? (isRerun ? outcome.opened : undefined) });
+    });
   }
 
   return { outcome, start, cancel: running && (() => settle({ kind: "cancelled" })) };
