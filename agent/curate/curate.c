@@ -1,6 +1,7 @@
 #include "agent/curate/curate.h"
 
 #include "agent/curate/drift.h"
+#include "agent/curate/focus.h"
 #include "agent/curate/plan.h"
 #include "agent/curate/render.h"
 #include "agent/curate/views.h"
@@ -8,6 +9,7 @@
 struct curate_op {
     struct curate_request request;
     bool mend;
+    struct survey_op *survey; /* Of a check, until it has called back. */
     struct catalog *catalog;
     struct plan plan;
     struct views views;
@@ -17,6 +19,8 @@ static void finish(void *ctx, const struct err *err)
 {
     struct curate_op *op = ctx;
 
+    if (op->request.only)
+        focus_report(op->request.report, op->catalog, op->request.only);
     report_sort(op->request.report);
     op->request.done(op->request.ctx, err);
     catalog_unref(op->catalog);
@@ -53,7 +57,8 @@ static bool gather_views(struct curate_op *op, struct survey *survey, struct err
     return true;
 }
 
-static void start(const struct curate_request *request, bool mend, struct survey_plan plan)
+static struct curate_op *start(const struct curate_request *request, bool mend,
+                               struct survey_plan plan)
 {
     struct curate_op *op = NEW(struct curate_op);
 
@@ -63,7 +68,8 @@ static void start(const struct curate_request *request, bool mend, struct survey
     plan.ctx = op;
     plan.progress = request->progress;
     plan.progress_ctx = request->ctx;
-    survey_start(request->loop, request->db, &plan);
+    op->survey = survey_start(request->loop, request->db, &plan);
+    return op;
 }
 
 static bool choose_everything(void *ctx, struct survey *survey, struct err *err)
@@ -98,6 +104,8 @@ static bool choose_by_catalog(void *ctx, struct survey *survey, struct err *err)
     if (!load(op, err))
         return false;
     drift_choose(survey, op->catalog, op->mend);
+    if (op->request.only)
+        focus_survey(survey, op->catalog, op->request.only);
     return true;
 }
 
@@ -135,7 +143,8 @@ static bool check_folder(void *ctx, struct survey *survey, struct err *err)
                               .engine = survey->schema->engine };
     report_add_survey(op->request.report, survey);
     bool ok = drift_compare(survey, op->catalog, &folder, false, op->request.report, err) &&
-              plan_gather(&op->plan, &folder, err) && gather_views(op, survey, err);
+              (op->request.only || plan_gather(&op->plan, &folder, err)) &&
+              gather_views(op, survey, err);
     workspace_free(&folder);
     return ok;
 }
@@ -144,13 +153,28 @@ static void on_compared(void *ctx, const struct err *err)
 {
     struct curate_op *op = ctx;
 
+    op->survey = NULL;
     if (err)
         finish(op, err);
     else
         plan_start(op->request.loop, &op->plan, check_views, op);
 }
 
+struct curate_op *curate_check_start(const struct curate_request *request)
+{
+    return start(request, false,
+                 (struct survey_plan){ choose_by_catalog, check_folder, on_compared });
+}
+
 void curate_check(const struct curate_request *request)
 {
-    start(request, false, (struct survey_plan){ choose_by_catalog, check_folder, on_compared });
+    curate_check_start(request);
+}
+
+void curate_cancel(void *op)
+{
+    struct survey_op *survey = ((struct curate_op *)op)->survey;
+
+    if (survey)
+        survey_cancel(survey);
 }

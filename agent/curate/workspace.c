@@ -22,6 +22,9 @@ void workspace_free(struct workspace *folder)
 
 bool workspace_has(const struct workspace *folder, struct str path)
 {
+    if (folder->catalog)
+        return catalog_find_file(folder->catalog, path) != NULL;
+
     struct arena scratch = { 0 };
     struct stat status;
     bool exists = lstat(full_path(&scratch, folder->path, path), &status) == 0;
