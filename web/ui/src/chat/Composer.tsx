@@ -1,6 +1,7 @@
 import { ArrowUp, Square } from "lucide-react";
 import { useState, type KeyboardEvent, type ReactNode, type Ref, type SyntheticEvent } from "react";
 
+import { route } from "../common/route";
 import { loadStreamer, type Phase } from "./session";
 
 interface Props {
@@ -12,7 +13,8 @@ interface Props {
 }
 
 export function Composer({ inputRef, phase, placeholder, onAsk, onStop }: Props): ReactNode {
-  const [draft, setDraft] = useState("");
+  // Another screen may begin the question, as `?q=`.
+  const [draft, setDraft] = useState(() => route.get().query.get("q") ?? "");
   const canAsk = phase === "idle" && draft.trim() !== "";
 
   function submit(event: SyntheticEvent): void {
@@ -47,6 +49,9 @@ export function Composer({ inputRef, phase, placeholder, onAsk, onStop }: Props)
           setDraft(target.value);
         }}
         onKeyDown={onKeyDown}
+        onFocus={({ target }) => {
+          if (draft === route.get().query.get("q")) target.selectionStart = draft.length;
+        }}
       />
       {phase === "working" || phase === "stopping" ? (
         <button
