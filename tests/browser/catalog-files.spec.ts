@@ -55,7 +55,7 @@ test("a file is checked as it is typed, kept on leaving, reviewed, and saved as 
   await expect(problems(page)).toHaveText("No problems");
 
   await page.getByRole("link", { name: "New chat" }).click();
-  await expect(page.getByText(`${PATH} is not saved`)).toBeVisible();
+  await expect(page.getByText(`You have not saved ${PATH}`)).toBeVisible();
   const asked = page.waitForEvent("dialog");
   await page.evaluate(() => void setTimeout(() => location.reload()));
   expect((await asked).type()).toBe("beforeunload");

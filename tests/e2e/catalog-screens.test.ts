@@ -82,7 +82,7 @@ test("the map of 2,000 tables opens on the hub, grows by steps, and says when it
   expect(ids(await map(["hub", "s1999"]))).toEqual([...ids(opening), "leaf"]);
   expect(ids(await map(["leaf"]))).toEqual(["leaf", "s1999"]);
   const full = await map(Array(100).fill("hub"));
-  expect([full.full, full.tables.length, full.tables[0].more]).toEqual([true, 150, 1851]);
+  expect([full.full, full.tables.length, full.tables[0].more]).toEqual([true, 100, 1901]);
   for (const bad of ["hub", [1], Array(101).fill("hub")])
     expect((await map(bad)).error.code).toBe("invalid");
 });

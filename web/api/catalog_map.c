@@ -3,7 +3,7 @@
 
 #define WHOLE_TABLES 30 /* A catalog of no more is drawn whole. */
 #define STEP_TABLES 12
-#define MAX_TABLES 150
+#define MAX_TABLES 100
 #define MAX_STEPS 100
 
 struct node {

@@ -18,7 +18,7 @@ function Findings({ label, items }: { label: string; items: CatalogProblem[] }):
   return (
     <Paged items={items}>
       {(shown) => (
-        <ul className="findings" aria-label={label}>
+        <ul className="drift-findings" aria-label={label}>
           {shown.map(({ path, line, message }, index) => (
             <li key={index}>
               <TriangleAlert className="wary" />

@@ -69,7 +69,10 @@ export default function FilePage({ path }: { path: string }): ReactNode {
   useEffect(
     () => () => {
       if (getDraft({ source, path }))
-        toast(`${path} is not saved. Your text is kept until you close or reload this tab.`, "bad");
+        toast(
+          `You have not saved ${path}. Your text is kept until you close or reload this tab.`,
+          "bad",
+        );
     },
     [source, path],
   );

@@ -30,7 +30,11 @@ function linesOf(text: string): string[] {
 
 /** The library compares characters, so each line that both texts have is given one. */
 function changesOf(side: keyof Clash, base: string[], lines: string[]): Change[] {
-  const shared = [...new Set(base).intersection(new Set(lines))].slice(0, FIRST_SURROGATE - 2);
+  const present = new Set(lines);
+  const shared = [...new Set(base.filter((line) => present.has(line)))].slice(
+    0,
+    FIRST_SURROGATE - 2,
+  );
   const codes = new Map(shared.map((line, index) => [line, String.fromCharCode(index + 2)]));
   const spell = (some: string[], unshared: string): string =>
     some.map((line) => codes.get(line) ?? unshared).join("");

@@ -4,7 +4,8 @@ import "./map.css";
 import { Background, BaseEdge, Handle, Panel, Position, ReactFlow } from "@xyflow/react";
 import { type EdgeProps, type NodeProps, useReactFlow } from "@xyflow/react";
 import { Maximize, Minus, Plus } from "lucide-react";
-import { createContext, use, useEffect, useMemo, useRef, useState, type ReactNode } from "react";
+import { createContext, use, useEffect, useEffectEvent, useMemo, useState } from "react";
+import type { FocusEvent, ReactNode } from "react";
 
 import { countOf } from "../../common/format";
 import { Link } from "../../common/Link";
@@ -15,8 +16,8 @@ import { TableIcon } from "../TableIcon";
 import { arrange, type JoinEdge, type TableNode } from "./layout";
 
 const LISTED_JOINS = 8;
-const SMALLEST_ZOOM = 0.05;
-const READABLE = { padding: "24px", minZoom: 0.55, maxZoom: 1 } as const;
+const LEAST_READABLE_ZOOM = 0.4;
+const ALL = { padding: "24px", maxZoom: 1 } as const;
 
 interface Interaction {
   /** The number of the table under the pointer or the focus. */
@@ -29,12 +30,20 @@ const InteractionContext = createContext<Interaction>({ setActive: () => {} });
 
 function TableBox({ id, data: { table, isCentre } }: NodeProps<TableNode>): ReactNode {
   const { setActive, onExpand } = use(InteractionContext);
+  const { fitView } = useReactFlow();
+
+  /** The keyboard may reach a table that is out of sight. */
+  function onFocus({ target }: FocusEvent): void {
+    setActive(id);
+    if (target.matches(":focus-visible")) void fitView({ nodes: [{ id }], maxZoom: 1 });
+  }
+
   return (
     <div
       className={isCentre ? "map-table centre" : "map-table"}
       onPointerEnter={() => setActive(id)}
       onPointerLeave={() => setActive()}
-      onFocus={() => setActive(id)}
+      onFocus={onFocus}
       onBlur={() => setActive()}
     >
       <Handle type="target" position={Position.Left} isConnectable={false} />
@@ -94,17 +103,16 @@ function JoinList({ map, table }: { map: SchemaMap; table: MapTable }): ReactNod
   );
 }
 
-/** Also brings into view what an expansion has added. */
-function Zoom({ nodes }: { nodes: TableNode[] }): ReactNode {
-  const { fitView, zoomIn, zoomOut } = useReactFlow();
-  const before = useRef(new Set<string>());
+/** Shows all if that is readable, and otherwise the table that was last expanded. */
+function Zoom({ nodes, focus }: { nodes: TableNode[]; focus?: string }): ReactNode {
+  const { fitView, getZoom, zoomIn, zoomOut } = useReactFlow();
+  const frame = useEffectEvent(async () => {
+    const node = nodes.find(({ data }) => data.table.id === focus);
+    await fitView(ALL);
+    if (node && getZoom() < LEAST_READABLE_ZOOM) await fitView({ nodes: [node], maxZoom: 0.7 });
+  });
 
-  useEffect(() => {
-    const added = nodes.filter(({ data }) => !before.current.has(data.table.id));
-    const grew = added.length > 0 && added.length + before.current.size === nodes.length;
-    before.current = new Set(nodes.map(({ data }) => data.table.id));
-    void fitView({ ...READABLE, nodes: grew ? added : nodes });
-  }, [nodes, fitView]);
+  useEffect(() => void frame(), [nodes]);
 
   const buttons = [
     { label: "Zoom in", icon: <Plus />, act: () => zoomIn() },
@@ -112,7 +120,7 @@ function Zoom({ nodes }: { nodes: TableNode[] }): ReactNode {
     {
       label: "Fit all",
       icon: <Maximize />,
-      act: () => fitView({ ...READABLE, minZoom: SMALLEST_ZOOM }),
+      act: () => fitView(ALL),
     },
   ];
   return (
@@ -135,11 +143,13 @@ function Zoom({ nodes }: { nodes: TableNode[] }): ReactNode {
 
 interface Props {
   map: SchemaMap;
+  /** The table to keep in view. */
+  focus?: string;
   /** Absent when there is no room for more. */
   onExpand?: (table: string) => void;
 }
 
-export function Diagram({ map, onExpand }: Props): ReactNode {
+export function Diagram({ map, focus, onExpand }: Props): ReactNode {
   const { nodes, edges } = useMemo(() => arrange(map), [map]);
   const [active, setActive] = useState<string>();
   const interaction = useMemo(() => ({ active, setActive, onExpand }), [active, onExpand]);
@@ -154,7 +164,7 @@ export function Diagram({ map, onExpand }: Props): ReactNode {
           edges={edges}
           nodeTypes={NODE_TYPES}
           edgeTypes={EDGE_TYPES}
-          minZoom={SMALLEST_ZOOM}
+          minZoom={0.05}
           nodesDraggable={false}
           nodesConnectable={false}
           nodesFocusable={false}
@@ -163,7 +173,7 @@ export function Diagram({ map, onExpand }: Props): ReactNode {
           deleteKeyCode={null}
         >
           <Background />
-          <Zoom nodes={nodes} />
+          <Zoom nodes={nodes} focus={focus} />
           {table && <JoinList map={map} table={table} />}
         </ReactFlow>
       </InteractionContext>

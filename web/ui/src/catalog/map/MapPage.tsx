@@ -18,7 +18,7 @@ function extentOf({ tables, joins, total, centre, full }: SchemaMap): string {
   const shown = `${tables.length} of ${all}, around ${centre}.`;
   if (full) return `${shown} The map holds no more: choose a table in the tree to start from it.`;
   if (tables.some(({ more }) => more > 0))
-    return `${shown} A number on a table counts its neighbours that are left out; press it to add some.`;
+    return `${shown} Press a number to add that table’s neighbours.`;
   return `${shown} No other table joins these.`;
 }
 
@@ -50,7 +50,11 @@ export default function MapPage(): ReactNode {
           map.tables.length === 0 ? (
             <Empty icon={EyeOff} title="No tables to show" />
           ) : (
-            <Diagram map={map} onExpand={map.full ? undefined : expand} />
+            <Diagram
+              map={map}
+              focus={steps.at(-1) ?? map.centre}
+              onExpand={map.full ? undefined : expand}
+            />
           )
         }
       </Loaded>

@@ -47,11 +47,11 @@ export function TreePane({ tables, files, view, subject }: Props): ReactNode {
   );
   const shown = view === "map" ? (query.get("table") ?? undefined) : subject;
   const current = currentKey(contents.tables, view, shown);
-  const nodes = useMemo(
-    () => (search ? matches(contents, search) : outline(contents, current)),
-    [contents, search, current],
-  );
   const column = query.get("column");
+  const nodes = useMemo(
+    () => (search ? matches(contents, search) : outline(contents, current, column !== null)),
+    [contents, search, current, column],
+  );
 
   function addressOf({ table, column, path }: TreeNode): string | undefined {
     if (!table) return path && fileAddress(path);

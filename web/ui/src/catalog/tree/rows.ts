@@ -59,7 +59,11 @@ function group(key: string, label: string, members: TreeNode[], startsOpen: bool
 }
 
 /** A group starts open if the catalog is small, or it holds the node that is `current`. */
-export function outline({ tables, files }: Contents, current?: string): TreeNode[] {
+export function outline(
+  { tables, files }: Contents,
+  current?: string,
+  inColumn = false,
+): TreeNode[] {
   const bySchema = Map.groupBy(tables, ({ schema }) => schema);
   const flat = bySchema.size === 1;
   const groups = flat ? Map.groupBy(tables, ({ view }) => (view ? "Views" : "Tables")) : bySchema;
@@ -72,7 +76,9 @@ export function outline({ tables, files }: Contents, current?: string): TreeNode
     ...[...groups]
       .sort(([a], [b]) => a.localeCompare(b))
       .flatMap(([label, list]) => {
-        const members = list.map((table) => tableNode(table));
+        const members = list
+          .map((table) => tableNode(table))
+          .map((node) => ({ ...node, startsOpen: inColumn && node.key === current }));
         return group(`schema ${label}`, label, members, flat || few || holds(members));
       }),
     ...group("files", "Other files", others, few || holds(others)),
@@ -97,6 +103,7 @@ export function matches({ tables, files }: Contents, search: string): TreeNode[]
       name.toLowerCase() === wanted,
       fits(name),
       named,
+      columns.some(fits),
       columns.length > 0,
       fits(`${synonyms.join(" ")} ${summary}`),
     ].indexOf(true);
