@@ -1,5 +1,6 @@
 /* Every route, with who may call it. */
 #include "web/api/accounts.h"
+#include "web/api/catalog_routes.h"
 #include "web/api/workbench.h"
 
 #define USUAL_BODY (1 * MIB)
@@ -53,6 +54,13 @@ const struct route api_routes[] = {
     { "DELETE", "/api/tiles/*", route_unpin_tile, VIEWERS },
     { "POST", "/api/tiles/*/run", route_run_tile, VIEWERS },
     { "POST", "/api/catalog/queries", route_save_query, EDITORS, USUAL_BODY, .uses_source = true },
+    { "GET", "/api/catalog/tables", route_list_tables, VIEWERS, .uses_source = true },
+    { "GET", "/api/catalog/table", route_read_table, VIEWERS, .uses_source = true },
+    { "POST", "/api/catalog/map", route_map, VIEWERS, USUAL_BODY, .uses_source = true },
+    { "POST", "/api/catalog/sample", route_sample, EDITORS, SMALL_BODY, .uses_source = true },
+    { "POST", "/api/catalog/drift", route_drift, EDITORS, SMALL_BODY, .uses_source = true },
+    { "POST", "/api/catalog/validate/**", route_validate, EDITORS, 0, SOURCE_MAX_FILE_BYTES,
+      .uses_source = true },
     { "GET", "/api/catalog/files", route_list_files, EDITORS, .uses_source = true },
     { "GET", "/api/catalog/files/**", route_read_file, EDITORS, .uses_source = true },
     { "PUT", "/api/catalog/files/**", route_write_file, EDITORS, 0, SOURCE_MAX_FILE_BYTES,

@@ -17,6 +17,7 @@ struct api {
     size_t turn_count;
     size_t inquirer_count; /* Requests about turns that run elsewhere. */
     size_t export_count;
+    size_t drift_check_count;
     struct mcp mcp;
     loop_cb closed; /* Set while closing. */
     void *closed_ctx;

@@ -1,5 +1,5 @@
 /** Every screen. Routing, the sidebar, the command palette and the shortcuts all read this table. */
-import { LayoutDashboard, type LucideIcon, Settings, SquareTerminal } from "lucide-react";
+import { BookOpen, LayoutDashboard, type LucideIcon, Settings, SquareTerminal } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 import { ChatScreen } from "../chat/ChatScreen";
@@ -28,6 +28,7 @@ export const SCREENS: Screen[] = [
   { path: "/", role: "viewer", component: ChatScreen },
   { path: "/chat/:id", role: "viewer", component: ChatScreen },
   { path: "/boards/:id?", role: "viewer", component: lazy(() => import("../boards/Boards")), nav: { label: "Boards", icon: LayoutDashboard, key: "b" } },
+  { path: "/catalog/:view?/*subject", role: "viewer", component: lazy(() => import("../catalog/CatalogScreen")), nav: { label: "Catalog", icon: BookOpen, key: "d" }, bySource: true, commands: { "Schema map": "/catalog/map" } },
   { path: "/workbench", role: "editor", component: lazy(() => import("../workbench/Workbench")), nav: { label: "Workbench", icon: SquareTerminal, key: "w" }, bySource: true, commands: { "Query history": "/workbench?panel=history" } },
   { path: "/admin/:section?", role: "administrator", component: lazy(() => import("../admin/Administration")), nav: { label: "Administration", icon: Settings, key: "a" }, sourceless: true, commands: { "Sources": "/admin/sources", "Add a source": "/admin/sources?add=1", "Users": "/admin/users", "Add a user": "/admin/users?add=viewer", "All API tokens": "/admin/tokens", "Audit log": "/admin/audit", "Usage": "/admin/usage", "Feedback on answers": "/admin/feedback" } },
   { path: "/account", role: "viewer", component: lazy(() => import("../account/Account")), sourceless: true },
