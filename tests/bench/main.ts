@@ -1,32 +1,36 @@
-/** Times the scripted turn on each subject, and prints a table. Run it through scripts/bench. */
+/** Runs the named sections, and prints a table for each. Run it through scripts/bench. */
 import { join, relative } from "node:path";
 import { hasShared, repository, sharedPath } from "../support/paths.ts";
 import { createDatabase } from "../support/postgres.ts";
-import { type Figures, measure } from "./measure.ts";
-import { printHeading, printTable, readRounds, summarise } from "./report.ts";
+import { printHeading, printTable, readOptions } from "./report.ts";
 import { prepareTurn } from "./scripted-turn.ts";
-import { subjects } from "./subjects.ts";
+import type { Section } from "./section.ts";
+import { chat } from "./sections/chat.ts";
+import { grep } from "./sections/grep.ts";
+import { health } from "./sections/health.ts";
+import { start } from "./sections/start.ts";
+import { memory, streams } from "./sections/streams.ts";
+import { turn } from "./sections/turn.ts";
 
 const PUBLIC_CATALOG = "data/p0-semantic-catalog";
+const sections: Record<string, Section> = { turn, chat, memory, streams, start, grep, health };
 
-const rounds = readRounds();
+const { names, ...rounds } = readOptions();
 const catalog = hasShared(PUBLIC_CATALOG)
   ? sharedPath(PUBLIC_CATALOG)
   : join(import.meta.dirname, "catalog");
 const database = await createDatabase({ files: [join(import.meta.dirname, "shop.sql")] });
-const setting = { databaseUrl: database.urlFor("analyst"), catalog };
-const plan = { ...rounds, turn: await prepareTurn(database, catalog) };
+const plan = {
+  ...rounds,
+  database,
+  databaseUrl: database.urlFor("analyst"),
+  catalog,
+  turn: await prepareTurn(database, catalog),
+};
 
 printHeading(rounds);
-console.log(`Catalog: ${relative(repository, catalog)}`);
-console.log("CPU and memory count child processes, but not PostgreSQL.\n");
-
-const columns: Figures[] = [];
-for (const subject of subjects) columns.push(await measure(subject, setting, plan));
-printTable([
-  ["", ...subjects.map((subject) => subject.name)],
-  ...[...columns[0].keys()].map((label) => [
-    label,
-    ...columns.map((figures) => summarise(figures.get(label)!)),
-  ]),
-]);
+console.log(`Catalog: \`${relative(repository, catalog)}\`.`);
+for (const name of names) {
+  console.log(`\n## ${name}\n`);
+  printTable(await sections[name](plan));
+}

@@ -27,9 +27,22 @@ function readProcess(pid: string) {
   return {
     pid: Number(pid),
     parent: field(4),
-    cpuMs: (field(14) + field(15) + field(16) + field(17)) * MS_PER_TICK,
+    ownMs: (field(14) + field(15)) * MS_PER_TICK,
+    reapedMs: (field(16) + field(17)) * MS_PER_TICK,
     memoryMiB: field(24) * MIB_PER_PAGE,
   };
+}
+
+/** Exact, where the times in `stat` are rounded down to ticks, but blind to threads that ended. */
+function liveThreadsMs(pid: number): number {
+  try {
+    return readdirSync(`/proc/${pid}/task`)
+      .map((thread) => parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8")))
+      .reduce((sum, nanoseconds) => sum + nanoseconds / 1e6, 0);
+  } catch {
+    // A thread ended after they were listed.
+    return 0;
+  }
 }
 
 export function resourcesOf(pid: number): Resources {
@@ -40,7 +53,7 @@ export function resourcesOf(pid: number): Resources {
   const total = { cpuMs: 0, memoryMiB: 0 };
   for (const member of family) {
     family.push(...all.filter((other) => other.parent === member.pid));
-    total.cpuMs += member.cpuMs;
+    total.cpuMs += Math.max(member.ownMs, liveThreadsMs(member.pid)) + member.reapedMs;
     total.memoryMiB += member.memoryMiB;
   }
   return total;

@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseChunks, postChat } from "../support/chat.ts";
+import type { Json } from "../support/json.ts";
 import {
   chartCall,
   commandCall,
@@ -16,16 +17,16 @@ import type { Running } from "./subjects.ts";
 
 export const QUESTION = "What was the monthly revenue in 2026?";
 
-const SQL = `SELECT date_trunc('month', created_at)::date AS month, sum(total_amount) AS revenue
+export const SQL = `SELECT date_trunc('month', created_at)::date AS month, sum(total_amount) AS revenue
 FROM orders
 WHERE created_at >= '2026-01-01' AND created_at < '2027-01-01'
   AND status NOT IN ('cancelled', 'refunded')
 GROUP BY 1 ORDER BY 1`;
 
 const CHART = { chartType: "line", title: "Monthly revenue", x: "month", y: ["revenue"] };
-const DELTAS = Array.from({ length: 200 }, (_, index) => `word${index} `);
+export const DELTAS = Array.from({ length: 200 }, (_, index) => `word${index} `);
 
-const CALLS = [
+export const CALLS = [
   commandCall("ls"),
   commandCall("cat tables/orders.yaml"),
   commandCall("cat glossary.md"),
@@ -38,6 +39,11 @@ const CALLS = [
 export function scriptedReply({ entries }: ModelRequest): Reply {
   const round = entries.filter((entry) => entry.kind === "result").length;
   return round < CALLS.length ? { calls: [CALLS[round]] } : { text: DELTAS };
+}
+
+/** The rows of an executeSQL output as lists, whether they came as lists or as objects. */
+export function cellsOf(output: Json): Json[][] {
+  return output.rows.map(Object.values);
 }
 
 /** Runs one turn in a new chat, checks all of it, and returns its latency in milliseconds. */
@@ -64,8 +70,8 @@ export async function prepareTurn(database: Database, catalog: string): Promise<
     assert.match(listing.stdout, /^tables$/m);
     assert.equal(orders.stdout, ordersFile);
     assert.equal(glossary.stdout, glossaryFile);
-    assert.match(matches.stdout, /^\.\/glossary\.md:.*revenue/im);
-    assert.deepEqual(result.rows, rows);
+    assert.match(matches.stdout, /^(\.\/)?glossary\.md:.*revenue/im);
+    assert.deepEqual(cellsOf(result), rows);
     assert.deepEqual(chart.y, CHART.y);
     assert.equal(
       ofType("text-delta")

@@ -7,7 +7,10 @@ import type { Json } from "./json.ts";
 
 export type Client = Chat<UIMessage>;
 
-export function openChat(server: Server, init: ChatInit<UIMessage> = {}): Client {
+export function openChat(
+  server: Pick<Server, "url" | "headers">,
+  init: ChatInit<UIMessage> = {},
+): Client {
   const transport = new DefaultChatTransport({
     api: `${server.url}/api/chat`,
     headers: server.headers,

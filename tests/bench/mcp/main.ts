@@ -1,12 +1,12 @@
 /** Times one query over MCP, on Assay and on DBHub by turns. Run it through scripts/bench. */
 import { makeFolder, removeFolder } from "../../support/folder.ts";
-import { percentile, printHeading, printTable, readRounds, summarise } from "../report.ts";
+import { costRow, judge, printHeading, printTable, readOptions, summarise } from "../report.ts";
 import { resourcesOf } from "../resources.ts";
 import { prepareCall } from "./call.ts";
 import { type Engine, engines, queries, type Query } from "./engines.ts";
 import { type McpServer, startAssay, startDbhub } from "./servers.ts";
 
-const plan = readRounds();
+const plan = readOptions();
 
 function meter(server: McpServer, query: Query) {
   const call = prepareCall(server, query);
@@ -24,10 +24,6 @@ function meter(server: McpServer, query: Query) {
   return { cpu, latency, runRound };
 }
 
-function ratio(above: number[], below: number[]): string {
-  return (percentile(above, 0.5) / percentile(below, 0.5)).toFixed(1);
-}
-
 async function compare(engine: Engine, servers: McpServer[], query: Query): Promise<string[][]> {
   const meters = servers.map((server) => meter(server, query));
   const floors: number[][] = [];
@@ -39,25 +35,25 @@ async function compare(engine: Engine, servers: McpServer[], query: Query): Prom
   }
   const [assay, dbhub] = meters;
   const floor = floors.flat();
-  const row = (figure: string, ours: number[], theirs: number[]) => [
-    `${engine.name}, ${query.label}: ${figure}, ms`,
-    summarise(ours),
-    summarise(theirs),
-    ratio(theirs, ours),
+  const label = `${engine.name}, ${query.label}`;
+  const rows = [
+    costRow(`${label}: CPU, ms`, assay.cpu, dbhub.cpu, 10),
+    costRow(`${label}: latency, ms`, assay.latency, dbhub.latency),
   ];
-  return [
-    [...row("CPU", assay.cpu, dbhub.cpu), "", ""],
-    [
-      ...row("latency", assay.latency, dbhub.latency),
-      ...(floor.length ? [summarise(floor), ratio(assay.latency, floor)] : ["", ""]),
-    ],
-  ];
+  if (floor.length > 0) {
+    const target = query.rows.length > 1 ? { atMost: 2 } : undefined;
+    rows[1].push(summarise(floor), ...judge(assay.latency, floor, target));
+  }
+  return rows;
 }
 
+console.log("\n## mcp\n");
 printHeading(plan);
 console.log("CPU is per call. It counts child processes, but not a database server.\n");
 
-const table = [["", "Assay", "DBHub", "DBHub/Assay", "pgbench", "Assay/pgbench"]];
+const table = [
+  ["", "Assay", "DBHub", "Times better", "Target", "pgbench", "Times pgbench's", "Target"],
+];
 const folder = makeFolder();
 for (const prepare of engines) {
   const engine = await prepare(folder);
