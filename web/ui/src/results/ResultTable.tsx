@@ -19,7 +19,8 @@ function columnWidths({ columns, rows }: Result): number[] {
       (most, row) => Math.max(most, (row[index] ?? "NULL").length),
       name.length,
     );
-    const paddingChars = 4;
+    // One more than the padding takes, since tabular digits are wider than a `ch`.
+    const paddingChars = 5;
     return Math.min(longest, WIDEST_COLUMN_CHARS) + paddingChars;
   });
 }
