@@ -36,7 +36,8 @@ static void describe_catalog(const struct source *source, checkup_cb report, voi
     bool generated = source_origin(source) == SOURCE_GENERATED;
     struct err finding;
 
-    err_set(&finding, ERR_NONE, "%zu tables and views%s", tables,
+    err_set(&finding, ERR_NONE, "%zu %s%s", tables,
+            tables == 1 ? "table or view" : "tables and views",
             generated ? ", generated from the database" : "");
     if (tables == 0)
         err_hint(&finding, "Check the database that the URL names, and grant its role SELECT.");

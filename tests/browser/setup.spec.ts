@@ -6,6 +6,8 @@ import { startModel } from "../support/model.ts";
 import { createMysqlDatabase } from "../support/mysql.ts";
 import { binary } from "../support/paths.ts";
 import { createDatabase } from "../support/postgres.ts";
+import { serveStateless } from "../support/remote/servers.ts";
+import { tableTools } from "../support/remote/tools.ts";
 import { confirm, expectRefusal, fill, item, link, open } from "./administration.ts";
 import {
   button,
@@ -115,20 +117,31 @@ test("sources of each engine are added, replaced and removed", async ({
   await expect(item(page, "crm")).toContainText("GRANT SELECT, SHOW VIEW");
   await expect(button(page, "Actions for default")).toBeHidden();
 
-  await mysql.drop();
-  await button(page, "Test connections").click();
-  await expect(item(page, "crm")).toContainText("Not connected");
-  await screenshots(page, "admin-sources");
+  const doomed = await createDatabase({ sql: "CREATE TABLE notes (id int)" });
   await pick(page, "Actions for crm", "Replace the credential");
-  await fill(page, { URL: ` ${databaseUrl} ` });
+  await fill(page, { URL: ` ${doomed.url} ` });
   await confirm(page, "Replace");
   await expect(item(page, "crm")).toContainText("ConnectedPostgreSQL");
+  await Promise.all([mysql.drop(), doomed.drop()]);
+  await button(page, "Test connections").click();
+  await expect(page.getByText("Assay cannot use crm.")).toBeVisible();
+  await expect(item(page, "crm")).toContainText("Not connected");
   await expectAccessible(page);
+  await screenshots(page, "admin-sources");
 
   await pick(page, "Actions for crm", "Remove");
   await confirm(page, "Remove");
   await expect(item(page, "crm")).toBeHidden();
   removeFolder(folder);
+});
+
+test("a remote source says what rests on its server", async ({ page, serve }) => {
+  const remote = await serveStateless(tableTools("CREATE TABLE notes (id integer)").tools);
+  const server = await serve({ DATABASE_URL: remote.url, ASSAY_MCP_DIALECT: "sqlite" });
+  await open(page, server, "/admin/sources");
+  await expect(item(page, "default")).toContainText("rest on the remote server");
+  await screenshots(page, "remote-source");
+  remote.stop();
 });
 
 test("the model's test reports a reply, and the provider's refusal", async ({

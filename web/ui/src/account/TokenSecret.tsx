@@ -23,7 +23,7 @@ export function TokenSecret({ token, onClose }: { token: string; onClose: () => 
   const { place, lines } = clients.find(({ name }) => name === chosen) ?? clients[0];
 
   return (
-    <Dialog label="Your new token" className="sheet wide" onClose={onClose}>
+    <Dialog label="Your new token" className="sheet wide" keptOpen onClose={onClose}>
       <h2>Your new token</h2>
       <Notice
         tone="warning"

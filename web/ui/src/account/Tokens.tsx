@@ -84,6 +84,7 @@ export function Tokens({ of }: Props): ReactNode {
         {() =>
           tokens.length > 0 ? (
             <DataTable
+              stacks
               label="Tokens"
               columns={own ? OWN_COLUMNS : ALL_COLUMNS}
               rows={tokens}

@@ -13,6 +13,7 @@ const ACTIONS = {
   approval: "Approvals",
   feedback: "Feedback",
   chat: "Chats",
+  board: "Boards",
   catalog: "Catalog edits",
   signin: "Sign-ins",
   user: "Users",
@@ -51,7 +52,7 @@ function Choice({
 }: Props & { options: Record<string, string> }): ReactNode {
   const value = query.get(name) ?? "";
   // An address may hold what is not on offer, such as a user who has been removed.
-  const all = value in options || !value ? options : { ...options, [value]: value };
+  const all = Object.hasOwn(options, value) || !value ? options : { ...options, [value]: value };
   return (
     <Field label={label}>
       <select value={value} onChange={({ target }) => change(name, target.value)}>

@@ -46,6 +46,7 @@ export function AuditTable({ filter, columns, empty }: Props): ReactNode {
                 empty
               ) : (
                 <DataTable
+                  stacks
                   key={before}
                   label="Entries"
                   columns={[...LEADING_COLUMNS, ...columns]}

@@ -33,7 +33,7 @@ function Rating({ detail }: AuditEntry): ReactNode {
 const COLUMNS: DataColumn<AuditEntry>[] = [
   { header: "Rating", cell: (entry) => <Rating {...entry} /> },
   {
-    header: "Question and comment",
+    header: "Question",
     cell: ({ subject, detail }) => (
       <>
         <p className="excerpt">{subject}</p>

@@ -131,7 +131,7 @@ function Steps({ checks }: { checks: Check[] }): ReactNode {
 
 export function Setup(): ReactNode {
   const { sources } = useCurrentStatus();
-  const demo = sources.find((source) => source.demo);
+  const demo = sources.length === 1 && sources[0]?.demo;
   return (
     <Section
       title="Set up Assay"
@@ -143,7 +143,7 @@ export function Setup(): ReactNode {
       actions={
         <>
           {demo && (
-            <Link href={`/?source=${demo.name}`} className="button">
+            <Link href="/" className="button">
               Try the demo
             </Link>
           )}

@@ -133,7 +133,9 @@ function UserList({ users, search }: { users: User[]; search: string }): ReactNo
       />
     );
   if (found.length === 0) return <Empty icon={UsersRound} title="No user matches" />;
-  return <DataTable label="Users" columns={COLUMNS} rows={found} keyOf={({ name }) => name} />;
+  return (
+    <DataTable stacks label="Users" columns={COLUMNS} rows={found} keyOf={({ name }) => name} />
+  );
 }
 
 export function Users(): ReactNode {

@@ -12,12 +12,19 @@ interface Props<Row> {
   columns: DataColumn<Row>[];
   rows: Row[];
   keyOf: (row: Row) => string | number;
+  /** On a phone each row is a list of its cells, so that none is out of sight. */
+  stacks?: boolean;
 }
 
 /** A list of records, such as users. A query's rows belong in a ResultView. */
-export function DataTable<Row>({ label, columns, rows, keyOf }: Props<Row>): ReactNode {
+export function DataTable<Row>({ label, columns, rows, keyOf, stacks }: Props<Row>): ReactNode {
   return (
-    <div className="data-table" tabIndex={0} role="group" aria-label={label}>
+    <div
+      className={stacks ? "data-table stacks" : "data-table"}
+      tabIndex={0}
+      role="group"
+      aria-label={label}
+    >
       <table>
         <thead>
           <tr>
@@ -32,7 +39,7 @@ export function DataTable<Row>({ label, columns, rows, keyOf }: Props<Row>): Rea
           {rows.map((row) => (
             <tr key={keyOf(row)}>
               {columns.map(({ header, kind, cell }) => (
-                <td key={header} className={kind}>
+                <td key={header} className={kind} data-header={header}>
                   {cell(row)}
                 </td>
               ))}

@@ -5,11 +5,13 @@ interface Props {
   label: string;
   className: string;
   onClose: () => void;
+  /** A stray click beside it would lose what it holds, so that does not close it. */
+  keptOpen?: boolean;
   children: ReactNode;
 }
 
 /** A modal that is open while mounted. The browser traps focus, and returns it afterwards. */
-export function Dialog({ label, className, onClose, children }: Props): ReactNode {
+export function Dialog({ label, className, onClose, keptOpen, children }: Props): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
 
   useLayoutEffect(() => {
@@ -33,7 +35,7 @@ export function Dialog({ label, className, onClose, children }: Props): ReactNod
       aria-label={label}
       onCancel={closeIfOwn}
       onPointerDown={({ target }) => (pressed.current = target)}
-      onClick={(event) => pressed.current === event.target && closeIfOwn(event)}
+      onClick={(event) => !keptOpen && pressed.current === event.target && closeIfOwn(event)}
     >
       <div>{children}</div>
     </dialog>,

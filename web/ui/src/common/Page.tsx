@@ -47,12 +47,23 @@ interface TabsProps {
   tabs: { label: string; href: string; current: boolean }[];
 }
 
+/** On a phone the current tab may lie past the edge. */
+function reveal(tab: HTMLElement | null): void {
+  const bar = tab?.parentElement;
+  if (bar) bar.scrollLeft = tab.offsetLeft - bar.offsetLeft - bar.clientWidth / 2;
+}
+
 /** Tabs are links, so that each has an address. */
 export function Tabs({ label, tabs }: TabsProps): ReactNode {
   return (
     <nav className="tabs" aria-label={label}>
       {tabs.map(({ label, href, current }) => (
-        <Link key={href} href={href} aria-current={current ? "page" : undefined}>
+        <Link
+          key={href}
+          href={href}
+          ref={current ? reveal : undefined}
+          aria-current={current ? "page" : undefined}
+        >
           {label}
         </Link>
       ))}

@@ -1,4 +1,4 @@
-import { refresh, type Resource, send, useResource } from "./request";
+import { getJson, refresh, type Resource, send, useResource } from "./request";
 import { refreshChecks } from "./setup";
 import { refreshStatus } from "./status";
 import type { Source } from "./types";
@@ -32,9 +32,15 @@ export function useConnections(): Resource<{ connections: Connection[] }> {
   return useResource(PATH);
 }
 
-/** Tests every source again. */
-export async function refreshConnections(): Promise<void> {
+async function refreshConnections(): Promise<void> {
   await Promise.all([refresh(PATH), refreshChecks(), refreshStatus()]);
+}
+
+/** Tests every source, and brings what is shown of them up to date. */
+export async function testConnections(): Promise<Connection[]> {
+  const { connections } = await getJson<{ connections: Connection[] }>(PATH);
+  await refreshConnections();
+  return connections;
 }
 
 export function testConnection(credential: Credential): Promise<ConnectionTest> {
