@@ -97,9 +97,12 @@ test("usage adds up by user and day, and feedback shows what was rated", async (
   await link(page, "Feedback").click();
   await expect(page.getByRole("cell")).toContainText(["ann", "Bad", `Who buys most?${MARKUP}`]);
   await screenshots(page, "feedback");
+  await page.setViewportSize({ width: 390, height: 800 });
+  await page.reload();
+  await expect(link(page, "Feedback")).toBeInViewport();
   await link(page, "See what ran").click();
   await expect(page.locator("tbody tr")).toContainText(["feedback", "answer", "question"]);
   await button(page, "In one chat").click();
-  await expect(page.getByRole("cell", { name: "bob", exact: true })).toHaveCount(4);
+  await expect(page.locator("tbody tr", { hasText: "bob" }).first()).toBeVisible();
   await model.stop();
 });

@@ -11,6 +11,8 @@ export default defineConfig({
     // The content security policy allows no font from a data: URL.
     assetsInlineLimit: 0,
     license: { fileName: "licences.json" },
+    // React Flow's runtime carries a directive that only the React compiler reads.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
     // The browser tests hold the real budget, in compressed bytes.
     chunkSizeWarningLimit: 700,
   },
