@@ -3,6 +3,8 @@
 #include "agent/turn/state.h"
 #include "base/metrics.h"
 
+#define ESTIMATED_BYTES_PER_TOKEN 4
+
 static struct metric turn_time = { "assay_turn_seconds", "How long turns took.", "status" };
 static struct metric token_count = { "assay_model_tokens_total",
                                      "Tokens that the model reported; input includes cached_input.",
@@ -28,8 +30,24 @@ void accounting_note_decisions(struct turn *turn)
     }
 }
 
-void accounting_note_reply(const struct llm_usage *usage)
+static uint64_t estimate_tokens(const struct turn *turn, size_t reply_bytes)
 {
+    return (turn->conversation.system.len + turn->conversation.transcript.len + reply_bytes) /
+           ESTIMATED_BYTES_PER_TOKEN;
+}
+
+/* A provider bills for a reply that is stopped halfway, though it reports no usage. */
+void accounting_note_reply(struct turn *turn, const struct llm_reply *reply)
+{
+    const struct llm_usage *usage = reply ? &reply->usage : &(struct llm_usage){ 0 };
+    uint64_t reported = usage->input_tokens + usage->output_tokens;
+
+    if (reported)
+        turn->new_tokens += reported;
+    else if (reply || turn->heard_bytes || turn->cancelled)
+        turn->new_tokens +=
+            estimate_tokens(turn, reply ? reply->transcript.len : turn->heard_bytes);
+    turn->heard_bytes = 0;
     metric_add(&token_count, "input", usage->input_tokens);
     metric_add(&token_count, "cached_input", usage->cached_input_tokens);
     metric_add(&token_count, "output", usage->output_tokens);

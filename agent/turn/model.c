@@ -6,13 +6,19 @@
 
 static void ask(struct turn *turn);
 
-static void on_text(void *turn, struct str delta)
+static void on_text(void *ctx, struct str delta)
 {
+    struct turn *turn = ctx;
+
+    turn->heard_bytes += delta.len;
     turn_say(turn, delta, false);
 }
 
-static void on_reasoning(void *turn, struct str delta)
+static void on_reasoning(void *ctx, struct str delta)
 {
+    struct turn *turn = ctx;
+
+    turn->heard_bytes += delta.len;
     turn_say(turn, delta, true);
 }
 
@@ -188,12 +194,11 @@ static void on_reply(void *ctx, const struct llm_reply *reply, const struct err 
     struct err refused;
 
     turn->asking = NULL;
+    accounting_note_reply(turn, err ? NULL : reply);
     if (err) {
         handle_failure(turn, err);
         return;
     }
-    accounting_note_reply(&reply->usage);
-    turn->new_tokens += reply->usage.input_tokens + reply->usage.output_tokens;
     turn->summary.usage.input_tokens += reply->usage.input_tokens;
     turn->summary.usage.cached_input_tokens += reply->usage.cached_input_tokens;
     turn->summary.usage.output_tokens += reply->usage.output_tokens;

@@ -45,6 +45,7 @@ struct turn {
     bool names_source;
     const struct account *account;
     uint64_t new_tokens; /* Without those from before a pause. */
+    size_t heard_bytes;  /* Of the reply that is coming. */
     struct store_new_turn asked;
     struct turn_decision *decisions; /* Set if it goes on from a pause. */
     size_t decision_count;
@@ -107,7 +108,8 @@ struct str turn_keep(struct turn *turn, struct buf *text);
 /* accounting.c */
 void accounting_note_question(struct turn *turn);
 void accounting_note_decisions(struct turn *turn);
-void accounting_note_reply(const struct llm_usage *usage);
+/* The reply is NULL if the request failed or was stopped. */
+void accounting_note_reply(struct turn *turn, const struct llm_reply *reply);
 void accounting_note_end(struct turn *turn);
 
 /* belonging.c */
