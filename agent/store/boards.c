@@ -23,7 +23,7 @@ static bool select_boards(struct board_job *op, const char *sql, struct str argu
 
     op->count = rows ? rows->row_count : 0;
     op->boards = ARENA_NEW(&op->job.arena, struct store_board, op->count + 1);
-    for (size_t i = 0; i < op->count; i++)
+    for (size_t i = 0; rows && i < op->count; i++)
         op->boards[i] = (struct store_board){
             .id = db_cell(rows, i, 0),
             .name = db_cell(rows, i, 1),
@@ -40,7 +40,7 @@ static bool select_tiles(struct board_job *op, const char *sql, struct str argum
 
     board->tile_count = rows ? rows->row_count : 0;
     board->tiles = ARENA_NEW(&op->job.arena, struct store_tile, board->tile_count + 1);
-    for (size_t i = 0; i < board->tile_count; i++)
+    for (size_t i = 0; rows && i < board->tile_count; i++)
         board->tiles[i] =
             (struct store_tile){ db_cell(rows, i, 0), db_cell(rows, i, 1), db_cell(rows, i, 2),
                                  db_cell(rows, i, 3), db_cell(rows, i, 4) };

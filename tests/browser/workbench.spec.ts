@@ -1,0 +1,160 @@
+import type { Locator, Page } from "@playwright/test";
+import { createDatabase } from "../support/postgres.ts";
+import { hasPublicSchema, loadPublicSchema, PUBLIC_SCHEMAS } from "../support/public-schemas.ts";
+import {
+  button,
+  expect,
+  expectAccessible,
+  FAN_OUT_SQL,
+  pick,
+  screenshots,
+  show,
+  test,
+} from "./fixtures.ts";
+
+const RUN = "ControlOrMeta+Enter";
+const ENDLESS_SQL = "SELECT count(*) FROM generate_series(1, 90000) a, generate_series(1, 90000) b";
+
+const editorOf = (page: Page): Locator => page.getByRole("textbox", { name: "SQL", exact: true });
+const cellsOf = (page: Page): Locator =>
+  page.getByRole("region", { name: "Output" }).getByRole("cell");
+
+/** Types the start of a name, and takes what the editor offers for it. */
+async function complete(page: Page, typed: string, name: string): Promise<void> {
+  await page.keyboard.type(typed);
+  await page
+    .getByRole("option", { name: new RegExp(`^${name}`) })
+    .first()
+    .click();
+}
+
+test("starters, drafts and history on the demo", async ({ page, serve }) => {
+  const server = await serve();
+  await page.goto(server.signInUrl);
+  await page.getByRole("link", { name: "Workbench" }).click();
+  await expect(page.getByRole("link", { name: "orders", exact: true })).toBeVisible();
+  await expect(editorOf(page)).toBeFocused();
+  await screenshots(page, "workbench-empty");
+
+  await editorOf(page).fill("SELECT '<b>mine</b>' -- kept");
+  await page.getByRole("link", { name: "orders", exact: true }).click();
+  await button(page, "Count rows").click();
+  await button(page, "Count by month of order_date").click();
+  await expect(page.getByRole("figure", { name: /line chart/ })).toBeVisible();
+  await expect(editorOf(page)).toHaveText(/^SELECT '<b>mine<\/b>' -- kept;SELECT date\(order_date/);
+  await expectAccessible(page);
+  await screenshots(page, "workbench-starter");
+
+  await page.reload();
+  await expect(button(page, "Browse rows")).toBeVisible();
+  await expect(editorOf(page)).toContainText("order_date");
+  await page.keyboard.press(RUN);
+  await expect(cellsOf(page)).toHaveText(["<b>mine</b>"]);
+
+  await page.getByRole("link", { name: "History" }).click();
+  const past = page.getByRole("list", { name: "History" }).getByRole("listitem");
+  await expect(past.first()).toContainText("<b>mine</b>");
+  await past.filter({ hasText: "order_date" }).getByRole("code").click();
+  await button(page, "Plan").click();
+  await expect(cellsOf(page).first()).toContainText("SCAN orders");
+  await screenshots(page, "workbench-history");
+  await button(page, "Clear history").click();
+  await button(page, "Clear").click();
+  await expect(page.getByText("No queries yet")).toBeVisible();
+});
+
+test.describe(() => {
+  test.use({ extraSettings: { ASSAY_QUERY_TIMEOUT_MS: "300000" } });
+
+  test("a chat's query is opened, planned, mended and cancelled", async ({
+    page,
+    model,
+    expectedErrors,
+  }) => {
+    expectedErrors.push(/status of 422/);
+    const turn = await show(page, model, "SELECT total FROM orders");
+    await pick(turn, "Result actions", "Open in workbench");
+    await expect(cellsOf(page)).toHaveText(["19.90", "100.10"]);
+
+    await editorOf(page).fill(FAN_OUT_SQL);
+    await button(page, "Plan").click();
+    await expect(cellsOf(page).first()).toHaveText("Aggregate");
+    await expect(page.getByRole("note")).toContainText("items");
+    await expectAccessible(page);
+    await screenshots(page, "workbench-plan");
+
+    await editorOf(page).fill("SELECT '😀;';\nSELECT '😀', totl FROM orders");
+    await page.keyboard.press(RUN);
+    await expect(page.locator(".cm-lintRange-error")).toHaveText("totl");
+    await screenshots(page, "workbench-failed");
+    await button(page, "Line 2, column 13").click();
+    for (let i = 0; i < 4; i++) await page.keyboard.press("Delete");
+    await complete(page, "tot", "total");
+    await page.keyboard.press(RUN);
+    await expect(cellsOf(page)).toHaveText(["😀", "19.90", "😀", "100.10"]);
+
+    await editorOf(page).fill("SELECT 1 + 23");
+    await page.keyboard.press("ArrowLeft");
+    await page.keyboard.press("Shift+Home");
+    await page.keyboard.press(RUN);
+    await expect(cellsOf(page)).toHaveText(["3"]);
+
+    await editorOf(page).fill(ENDLESS_SQL);
+    await page.keyboard.press(RUN);
+    await expect(page.getByText("Running", { exact: true })).toBeVisible();
+    await screenshots(page, "workbench-running");
+    await button(page, "Cancel").click();
+    await expect(page.getByText("The query was cancelled")).toBeVisible();
+  });
+});
+
+test("completion quotes, qualifies and hides, among 2,000 tables", async ({ page, serve }) => {
+  const database = await createDatabase({
+    sql: `CREATE SCHEMA "Sales"; CREATE TABLE "Sales"."Order Book" ("Net Total" int, password text);
+      INSERT INTO "Sales"."Order Book" VALUES (7, 'x');
+      SELECT format('CREATE VIEW filler_%s AS SELECT 1 AS n', i) FROM generate_series(1, 1999) i \\gexec`,
+  });
+  const server = await serve({ DATABASE_URL: database.url });
+  await page.goto(server.signInUrl);
+  await page.goto(`${server.url}/workbench`);
+  await page.getByLabel("Search 2,000 tables").fill("r_1999");
+  await expect(page.getByRole("list", { name: "Tables" })).toHaveText("filler_1999");
+
+  await editorOf(page).focus();
+  await complete(page, "SELECT  FROM OrderB", "Order Book");
+  await page.keyboard.type(" b ");
+  await page.keyboard.press("Home");
+  for (let i = 0; i < "SELECT ".length; i++) await page.keyboard.press("ArrowRight");
+  await page.keyboard.type("b.");
+  await expect(page.getByRole("option")).toHaveText([/^Net Total/]);
+  await screenshots(page, "workbench-completion");
+  await page.getByRole("option").click();
+  await expect(editorOf(page)).toHaveText('SELECT b."Net Total" FROM "Sales"."Order Book" b');
+  await page.keyboard.press(RUN);
+  await expect(cellsOf(page)).toHaveText(["7"]);
+  await database.drop();
+});
+
+for (const name of PUBLIC_SCHEMAS)
+  test(`pictures of the workbench on ${name}`, async ({ page, serve }) => {
+    test.skip(!process.env.ASSAY_SCREENSHOTS, "It runs only to take screenshots");
+    test.skip(!hasPublicSchema(name), "../shared/data is absent");
+    const database = await loadPublicSchema(name);
+    const server = await serve({ DATABASE_URL: database.url });
+    await page.goto(server.signInUrl);
+    await page.goto(`${server.url}/workbench`);
+    const tables = page.getByRole("list", { name: "Tables" }).getByRole("link");
+    await expect(tables.first()).toBeVisible();
+    await screenshots(page, `workbench-${name}-tables`);
+    await page
+      .getByRole("searchbox")
+      .last()
+      .fill(name === "musicbrainz" ? "artist" : "vemployee");
+    await tables.first().click();
+    await button(page, "Browse rows").click();
+    await expect(page.getByText(/^0 rows/).first()).toBeVisible();
+    await button(page, "Plan").click();
+    await expect(cellsOf(page).first()).toHaveText("Limit");
+    await screenshots(page, `workbench-${name}`);
+    await database.drop();
+  });
