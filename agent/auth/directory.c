@@ -1,5 +1,6 @@
 #include "agent/auth/directory.h"
 
+#include "agent/store/leases.h"
 #include "agent/store/topics.h"
 #include "base/json.h"
 
@@ -33,6 +34,7 @@ struct directory {
     struct read current, next;
     struct timer *rest;
     bool is_stale;
+    uint64_t read_at;
 };
 
 static void take_sources(struct arena *arena, struct account *account, struct str json)
@@ -80,10 +82,34 @@ static void take_credential(struct roll *roll, struct store_credential *credenti
     *map_at(arena, &roll->credentials_by_digest, credential->digest) = credential;
 }
 
-/* Reads and changes call back in the order in which they ran, so these are the newest yet. */
-static void take_accounts(struct roll *roll, const struct store_accounts *accounts)
+static bool keeps_reach(const struct account *old, const struct user *user)
 {
-    arena_free(&roll->arena);
+    if (!user || user->is_disabled || !str_eq(old->database_role, user->account.database_role))
+        return false;
+    for (size_t i = 0; i < old->source_count; i++) {
+        if (!account_may_use(&user->account, old->sources[i]))
+            return false;
+    }
+    return old->sources || !user->account.sources;
+}
+
+/* A turn has its own copy of the account, so it would go on reading what its user no longer may. */
+static void stop_overreaching_turns(struct directory *directory, const struct roll *before)
+{
+    for (size_t i = 0; i < before->user_count && leases_exist(directory->store); i++) {
+        const struct account *old = &before->users[i].account;
+
+        if (!before->users[i].is_disabled &&
+            !keeps_reach(old, map_get(&directory->roll.users_by_id, old->id)))
+            leases_stop(directory->store, old->id, (struct str){ 0 });
+    }
+}
+
+/* Reads and changes call back in the order in which they ran, so these are the newest yet. */
+static void take_accounts(struct directory *directory, const struct store_accounts *accounts)
+{
+    struct roll *roll = &directory->roll, before = *roll;
+
     *roll = (struct roll){ .generation = accounts->generation,
                            .user_count = accounts->user_count,
                            .credential_count = accounts->credential_count };
@@ -93,6 +119,8 @@ static void take_accounts(struct roll *roll, const struct store_accounts *accoun
         take_user(roll, &roll->users[i], &accounts->users[i]);
     for (size_t i = 0; i < roll->credential_count; i++)
         take_credential(roll, &roll->credentials[i], &accounts->credentials[i]);
+    stop_overreaching_turns(directory, &before);
+    arena_free(&before.arena);
 }
 
 static void call_back(struct waiter *waiter, const struct err *err)
@@ -117,7 +145,9 @@ static void on_read(void *ctx, const struct store_accounts *accounts, const stru
         return;
     }
     if (accounts)
-        take_accounts(&directory->roll, accounts);
+        take_accounts(directory, accounts);
+    if (!err)
+        directory->read_at = uv_now(directory->loop);
     directory->is_stale = err && (directory->is_stale || directory->current.is_announced);
     rest(directory, accounts ? 0 : REST_MS);
     for (struct waiter *waiter; (waiter = next);) {
@@ -149,6 +179,8 @@ static void on_announced(void *ctx)
     struct directory *directory = ctx;
 
     directory->next.is_announced = true;
+    /* The poll that ends a silence must not vouch for accounts from before it. */
+    directory->is_stale = directory_is_stale(directory);
     /* A change made here is announced just before it brings the accounts along. */
     if (directory->state == IDLE)
         rest(directory, 0);
@@ -184,7 +216,8 @@ const struct roll *directory_roll(const struct directory *directory)
 
 bool directory_is_stale(const struct directory *directory)
 {
-    return directory->is_stale;
+    return directory->is_stale || (store_is_silent(directory->store) &&
+                                   uv_now(directory->loop) - directory->read_at > STORE_SILENCE_MS);
 }
 
 static struct waiter *waiter_new(struct directory *directory, store_cb done, void *ctx)
@@ -221,7 +254,7 @@ static void on_changed(void *ctx, const struct store_accounts *accounts, const s
     struct waiter *waiter = ctx;
 
     if (accounts)
-        take_accounts(&waiter->directory->roll, accounts);
+        take_accounts(waiter->directory, accounts);
     call_back(waiter, err);
 }
 

@@ -32,7 +32,7 @@ struct directory *directory_new(uv_loop_t *loop, struct store *store);
 void directory_close(struct directory *directory);
 
 const struct roll *directory_roll(const struct directory *directory);
-/* True while the store is known to have changes that could not be read. */
+/* True while the store has changes that could not be read, or has been silent for some seconds. */
 bool directory_is_stale(const struct directory *directory);
 
 /* Calls back once it holds all that was committed before this call. Callers share one read, and

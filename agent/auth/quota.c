@@ -4,12 +4,15 @@
 #include <time.h>
 
 #include "agent/auth/rate.h"
+#include "agent/store/leases.h"
 #include "agent/store/topics.h"
 #include "agent/store/users.h"
 #include "base/log.h"
 #include "base/map.h"
 
 #define DAY_S 86400
+/* What a running turn is expected to cost, until it ends and is charged. */
+#define TOKENS_SET_ASIDE 50000
 
 struct quota {
     uv_loop_t *loop;
@@ -158,17 +161,29 @@ uint64_t quota_budget(const struct quota *quota, const struct account *account)
     return account->has_own_budget ? account->daily_tokens : quota->limits.daily_tokens;
 }
 
-bool quota_admit_turn(struct quota *quota, const struct account *account, struct err *err)
+static bool check_budget(struct quota *quota, struct str id, uint64_t budget, struct err *err)
 {
-    uint64_t budget = quota_budget(quota, account);
+    uint64_t spent = *spent_today(quota, id);
 
-    if (budget && *spent_today(quota, account->id) >= budget) {
+    if (spent >= budget) {
         err_set(err, ERR_RATE_LIMITED, "you have used today's budget of %" PRIu64 " model tokens",
                 budget);
         err->retry_after_s = (unsigned)(DAY_S - time(NULL) % DAY_S);
         return err_hint(err, "It is renewed at midnight UTC, and an administrator can raise it.");
     }
-    return admit(quota, quota->turns,
+    if (leases_count(quota->store, id) * TOKENS_SET_ASIDE < budget - spent)
+        return true;
+    err_set(err, ERR_RATE_LIMITED, "your running questions may use the rest of today's budget");
+    err->retry_after_s = 1;
+    return err_hint(err, "Wait for one of them, or stop it.");
+}
+
+bool quota_admit_turn(struct quota *quota, const struct account *account, struct err *err)
+{
+    uint64_t budget = quota_budget(quota, account);
+
+    return (!budget || check_budget(quota, account->id, budget, err)) &&
+           admit(quota, quota->turns,
                  (struct allowance){ account->id, quota->limits.turns_per_minute }, "questions",
                  err);
 }

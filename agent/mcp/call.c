@@ -209,7 +209,7 @@ static const cJSON *optional(const cJSON *object, const char *key)
     return cJSON_IsNull(member) ? NULL : member;
 }
 
-static bool check_arguments(const cJSON *arguments, struct err *err)
+static bool check_arguments(struct str name, const cJSON *arguments, struct err *err)
 {
     static const char *const texts[] = { "source", "chatId" };
 
@@ -219,7 +219,9 @@ static bool check_arguments(const cJSON *arguments, struct err *err)
         if (optional(arguments, texts[i]) && !json_get_str(arguments, texts[i]).ptr)
             return err_set(err, ERR_INVALID, "\"%s\" must be a string", texts[i]);
     }
-    return true;
+    return !str_is(name, MCP_CHART) || str_trim(json_get_str(arguments, "sql")).len ||
+           err_set(err, ERR_INVALID,
+                   MCP_CHART " needs its query as \"sql\", since no result outlives its call");
 }
 
 void mcp_call_tool(struct mcp_request *request)
@@ -234,7 +236,7 @@ void mcp_call_tool(struct mcp_request *request)
     bool allowed = mcp_check_tool(caller, name, &err);
     if (!allowed && err.code == ERR_NOT_FOUND)
         mcp_fail(request, RPC_INVALID_PARAMS, &err, STR(""));
-    else if (!allowed || !check_arguments(arguments, &err) ||
+    else if (!allowed || !check_arguments(name, arguments, &err) ||
              !(source = mcp_find_source(caller, wanted, &err)))
         mcp_fail_call(request, &err);
     else if (str_is(name, MCP_ASK))

@@ -39,6 +39,8 @@ struct store_job {
     /* Never refused for load, and repeated for some seconds while the store is busy or out of
      * reach, even if it may have committed. */
     bool is_essential;
+    /* It runs after every job that is now waiting, whatever that job's key. */
+    bool sees_waiting;
     /* Jobs with one key run in order, as do all those with none. A job about a chat has the chat's
      * id. A long search or export has STORE_SLOW, so that the others need not wait for it. */
     struct str key;
@@ -50,6 +52,7 @@ struct store_job {
 
     /* The store's own. */
     uint64_t submitted_ns;
+    size_t lanes_awaited;
     struct db_rows **fetched;
     size_t fetched_count;
     struct topic_version *announced;

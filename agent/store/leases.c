@@ -12,7 +12,8 @@
 struct lease {
     struct store *store;
     struct str chat_id;
-    char id[48]; /* PROCESS.NUMBER */
+    struct str owner; /* Empty until the turn is submitted, and once it is stored. */
+    char id[48];      /* PROCESS.NUMBER */
     loop_cb stop;
     void *ctx;
     const struct lease_host *host;
@@ -251,6 +252,11 @@ struct str lease_id(const struct lease *lease)
     return str_of(lease->id);
 }
 
+void lease_note_owner(struct lease *lease, struct str owner)
+{
+    lease->owner = owner;
+}
+
 void lease_note_held(struct lease *lease)
 {
     struct store *store = lease->store;
@@ -264,6 +270,7 @@ void lease_note_held(struct lease *lease)
 void lease_note_released(struct lease *lease, bool was_followed)
 {
     lease->is_held = false;
+    lease->owner = STR("");
     lease->was_followed |= was_followed;
 }
 
@@ -288,6 +295,30 @@ void leases_stop_all(struct store *store)
 
     LIST_FOREACH(lease, &store->leases.all, link)
         lease->stop(lease->ctx);
+}
+
+size_t leases_count(const struct store *store, struct str owner)
+{
+    const struct lease *lease;
+    size_t count = 0;
+
+    LIST_FOREACH(lease, &store->leases.all, link)
+        count += str_eq(lease->owner, owner);
+    return count;
+}
+
+bool leases_stop(struct store *store, struct str owner, struct str chat_id)
+{
+    struct lease *lease;
+    bool found = false;
+
+    LIST_FOREACH(lease, &store->leases.all, link) {
+        if (str_eq(lease->owner, owner) && (!chat_id.ptr || str_eq(lease->chat_id, chat_id))) {
+            lease->stop(lease->ctx);
+            found = true;
+        }
+    }
+    return found;
 }
 
 void lease_set_host(struct lease *lease, const struct lease_host *host, void *ctx)

@@ -18,7 +18,10 @@ void lease_free(struct lease *lease);
 
 /* Of this process. */
 bool leases_exist(const struct store *store);
+size_t leases_count(const struct store *store, struct str owner);
 void leases_stop_all(struct store *store);
+/* The owner's turn in that chat, or in any if its ptr is NULL. False if there is none. */
+bool leases_stop(struct store *store, struct str owner, struct str chat_id);
 
 /* Whoever serves the turn to clients. */
 struct lease_host {

@@ -17,6 +17,7 @@ struct lane {
     uv_cond_t wake;
     struct job_list held;   /* Waiting jobs, which only the loop knows of yet. */
     struct job_list queued; /* Under the store's lock. */
+    size_t waiting_count;   /* Waiting jobs that have not finished. */
 };
 
 /* SQLite has only the first. */
@@ -40,7 +41,8 @@ struct topics {
     size_t known_count;
     LIST_HEAD(, store_watch) watches;
     struct timer *timer;
-    bool is_polling; /* The timer runs, or a poll does. */
+    bool is_polling;    /* The timer runs, or a poll does. */
+    uint64_t polled_ns; /* When the last poll that was answered began. */
 };
 
 /* For SQL. A lease is renewed once less than LEASE_RENEWAL_MS of it is left. */
@@ -88,6 +90,7 @@ void leases_close(struct store *store);
 /* On any thread: whether a stored lease, which may be empty, still has a turn running. */
 bool lease_is_live(struct store *store, struct str id, bool is_current);
 struct str lease_id(const struct lease *lease);
+void lease_note_owner(struct lease *lease, struct str owner);
 void lease_note_held(struct lease *lease);
 void lease_note_released(struct lease *lease, bool was_followed);
 

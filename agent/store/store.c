@@ -15,6 +15,17 @@ void store_job_clear(struct store_job *job)
     arena_free(&job->arena);
 }
 
+static struct lane *lane_of(struct store *store, struct str key)
+{
+    if (store->lane_count == 1 || !key.len)
+        return &store->lanes[LANE_GENERAL];
+    if (str_eq(key, STORE_SLOW))
+        return &store->lanes[LANE_SLOW];
+    if (str_eq(key, STORE_LEASES))
+        return &store->lanes[LANE_LEASES];
+    return &store->lanes[LANE_FIRST_KEYED + map_hash(key) % (LANE_COUNT - LANE_FIRST_KEYED)];
+}
+
 static void finish_jobs(uv_async_t *handle)
 {
     struct store *store = handle->data;
@@ -28,6 +39,8 @@ static void finish_jobs(uv_async_t *handle)
         struct store_job *next = STAILQ_NEXT(job, link);
 
         store->unfinished--;
+        if (job->may_wait)
+            lane_of(store, job->key)->waiting_count--;
         if (!job->err.code)
             topics_note(store, job->announced, job->announced_count);
         job->finish(job, job->err.code ? &job->err : NULL);
@@ -35,17 +48,6 @@ static void finish_jobs(uv_async_t *handle)
         free(job);
         job = next;
     }
-}
-
-static struct lane *lane_of(struct store *store, struct str key)
-{
-    if (store->lane_count == 1 || !key.len)
-        return &store->lanes[LANE_GENERAL];
-    if (str_eq(key, STORE_SLOW))
-        return &store->lanes[LANE_SLOW];
-    if (str_eq(key, STORE_LEASES))
-        return &store->lanes[LANE_LEASES];
-    return &store->lanes[LANE_FIRST_KEYED + map_hash(key) % (LANE_COUNT - LANE_FIRST_KEYED)];
 }
 
 static void release(struct lane *lane)
@@ -78,16 +80,10 @@ static void shed(struct store *store, struct store_job *job)
     uv_async_send(&store->wake_loop);
 }
 
-void store_submit(struct store *store, struct store_job *job)
+static void enqueue(struct lane *lane, struct store_job *job)
 {
-    struct lane *lane = lane_of(store, job->key);
-    /* New work is refused well before the records of work that is done. */
-    size_t limit = job->may_wait ? 2 * MAX_JOBS : MAX_JOBS;
+    struct store *store = lane->store;
 
-    if (++store->unfinished > limit && !job->is_essential) {
-        shed(store, job);
-        return;
-    }
     job->submitted_ns = uv_hrtime();
     STAILQ_INSERT_TAIL(&lane->held, job, link);
     if (!job->may_wait) {
@@ -96,6 +92,60 @@ void store_submit(struct store *store, struct store_job *job)
         store->release_due = true;
         timer_start(store->release_timer, WAIT_MS);
     }
+}
+
+/* An empty job, whose finish shows that the jobs before it in its lane are over. */
+struct marker {
+    struct store_job job;
+    struct lane *follower_lane;
+};
+
+static bool run_marker(struct store_job *job, struct db_blocking *db)
+{
+    (void)job;
+    (void)db;
+    return true;
+}
+
+static void on_marker(struct store_job *job, const struct err *err)
+{
+    struct store_job *follower = job->ctx;
+
+    (void)err;
+    if (--follower->lanes_awaited == 0)
+        enqueue(((struct marker *)job)->follower_lane, follower);
+}
+
+static void await_waiting(struct store *store, struct store_job *follower)
+{
+    for (size_t i = 0; i < store->lane_count; i++) {
+        if (!store->lanes[i].waiting_count)
+            continue;
+
+        struct marker *marker = NEW(struct marker);
+        *marker = (struct marker){ { .run = run_marker, .finish = on_marker, .ctx = follower },
+                                   lane_of(store, follower->key) };
+        follower->lanes_awaited++;
+        store->unfinished++;
+        enqueue(&store->lanes[i], &marker->job);
+    }
+}
+
+void store_submit(struct store *store, struct store_job *job)
+{
+    struct lane *lane = lane_of(store, job->key);
+    /* New work is refused well before the records of work that is done. */
+    size_t limit = job->may_wait ? 2 * MAX_JOBS : MAX_JOBS;
+
+    lane->waiting_count += job->may_wait;
+    if (++store->unfinished > limit && !job->is_essential) {
+        shed(store, job);
+        return;
+    }
+    if (job->sees_waiting)
+        await_waiting(store, job);
+    if (!job->lanes_awaited)
+        enqueue(lane, job);
 }
 
 static void start_lanes(struct store *store)

@@ -93,8 +93,11 @@ static void schedule(struct store *store)
 /* A poll that fails loses nothing: the next sees the same versions. */
 static void on_polled(struct store_job *job, const struct err *err)
 {
-    (void)err;
-    schedule(job->ctx);
+    struct store *store = job->ctx;
+
+    if (!err)
+        store->topics.polled_ns = job->submitted_ns;
+    schedule(store);
 }
 
 static void poll_versions(void *store)
@@ -115,6 +118,7 @@ bool topics_open(struct store *store, struct err *err)
               db_blocking_end(db, read_versions(&job, db), &job.err);
 
     store->topics.timer = timer_new(store->loop, poll_versions, store);
+    store->topics.polled_ns = uv_hrtime();
     if (ok)
         topics_note(store, job.announced, job.announced_count);
     else
@@ -132,6 +136,11 @@ struct store_watch *store_watch(struct store *store, const char *topic, loop_cb 
     if (!store->topics.is_polling)
         schedule(store);
     return watch;
+}
+
+bool store_is_silent(const struct store *store)
+{
+    return uv_hrtime() - store->topics.polled_ns > STORE_SILENCE_MS * UINT64_C(1000000);
 }
 
 void store_unwatch(struct store_watch *watch)

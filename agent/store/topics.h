@@ -4,6 +4,8 @@
 
 #include "agent/store/job.h"
 
+#define STORE_SILENCE_MS 3000
+
 struct store_watch;
 
 /* For a job's run: announces a change of the topic, in the job's own transaction. */
@@ -13,5 +15,8 @@ MUST_USE bool store_announce(struct store_job *job, struct db_blocking *db, cons
  * string literal. Changes close together may share one call. For a job of this process, the call
  * comes just before that job's finish. */
 struct store_watch *store_watch(struct store *store, const char *topic, loop_cb changed, void *ctx);
+/* True if watches may have missed changes for STORE_SILENCE_MS, because the store is out of reach
+ * or this process was frozen. */
+bool store_is_silent(const struct store *store);
 /* No call follows. Do this before the store closes. */
 void store_unwatch(struct store_watch *watch);

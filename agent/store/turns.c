@@ -116,6 +116,7 @@ static bool claim_pending(struct store_job *job, struct db_blocking *db)
 void store_claim_pending(struct store *store, const struct store_new_turn *turn, struct str pending,
                          store_cb done, void *ctx)
 {
+    lease_note_owner(turn->lease, turn->chat.owner);
     chat_job_submit(
         store,
         &(struct chat_job){
@@ -190,6 +191,7 @@ static bool begin_turn(struct store_job *job, struct db_blocking *db)
 void store_begin_turn(struct store *store, const struct store_new_turn *turn, store_chat_cb done,
                       void *ctx)
 {
+    lease_note_owner(turn->lease, turn->chat.owner);
     chat_job_submit(
         store,
         &(struct chat_job){

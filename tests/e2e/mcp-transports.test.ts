@@ -56,11 +56,11 @@ describe("over HTTP", () => {
     const server = await testServer({ env: { ASSAY_PUBLIC_URL: "https://assay.example/" } });
     const own = `localhost:${server.port}`;
     const body = JSON.stringify(rpc(1, "ping"));
-    async function statusFor(host: string, origin?: string) {
+    async function statusFor(host: string, origin?: string, token = server.token) {
       const { socket, closed } = await openSocket(server.port);
       socket.write(
         `POST /mcp HTTP/1.1\r\nHost: ${host}\r\n${origin ? `Origin: ${origin}\r\n` : ""}` +
-          `Authorization: Bearer ${server.token}\r\nConnection: close\r\n` +
+          `Authorization: Bearer ${token}\r\nConnection: close\r\n` +
           `Content-Length: ${body.length}\r\n\r\n${body}`,
       );
       return statusesIn(await closed)[0];
@@ -71,6 +71,7 @@ describe("over HTTP", () => {
     expect(await statusFor("assay.example")).toBe(200);
     expect(await statusFor(own, "https://assay.example")).toBe(200);
     expect(await statusFor(own, "https://other.example")).toBe(403);
+    expect(await statusFor(own, "https://other.example", "")).toBe(403);
     expect(await statusFor(own, "http://localhost:1")).toBe(403);
     expect(await statusFor(own, "null")).toBe(403);
     expect(await statusFor("other.example", "http://other.example")).toBe(403);

@@ -86,6 +86,7 @@ test("results carry their warnings, failures their reasons, and the audit both",
   expect(await reason("executeSQL", {})).toContain('needs "sql"');
   expect(await reason("executeSQL", { sql: "SELECT 1", source: "other" })).toContain("other");
   expect(await reason("executeSQL", { sql: "SELECT 1", source: 7 })).toContain("a string");
+  expect(await reason("generateChart", REVENUE_CHART)).toContain("generateChart needs its query");
   expect(await reason("generateChart", { ...REVENUE_CHART, sql: "SELECT nope" })).toContain("nope");
   expect(await reason("generateChart", { ...REVENUE_CHART, sql: "SELECT 1 AS n" })).toMatch(
     /month|revenue/,

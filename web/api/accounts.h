@@ -9,6 +9,9 @@
 
 /* Keeps other sites' pages from acting with what a browser sends of its own accord. */
 MUST_USE bool api_check_origin(const struct http_exchange *http, struct err *err);
+/* MCP's stricter rule, which holds whatever the credentials. */
+MUST_USE bool api_check_mcp_site(const struct api_config *config, struct http_exchange *http,
+                                 struct err *err);
 /* Whether a proxy says that the client used HTTPS. */
 bool api_is_behind_tls(const struct http_exchange *http);
 

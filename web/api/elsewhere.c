@@ -16,6 +16,7 @@ struct inquirer {
     struct store_inquiry inquiry;
     struct timer *timer;
     bool is_asking, client_left, is_streaming;
+    bool stopped_here; /* It was a turn of this process after all, such as MCP's. */
     uint64_t started_at, running_at, wrote_at;
     uint64_t first_leased_until;
 };
@@ -89,10 +90,10 @@ static bool await_stop(struct inquirer *inquirer, const struct store_report *rep
 {
     struct err err;
 
-    if (report->is_running && report->is_stopping)
+    if (report->is_running && (report->is_stopping || inquirer->stopped_here))
         return true;
     if (!report->is_running) {
-        api_reply_stopped(conclude(inquirer), report->lease.len > 0);
+        api_reply_stopped(conclude(inquirer), report->lease.len || inquirer->stopped_here);
         return false;
     }
     err_set(&err, ERR_CONFLICT, "another process, such as `assay ask`, is answering in this chat");
@@ -184,6 +185,8 @@ static void start(struct api_call *call, struct str chat_id, enum store_wish wis
         fail(inquirer, &err);
         return;
     }
+    inquirer->stopped_here =
+        wish == STORE_TO_STOP && leases_stop(agent_of(inquirer)->store, call->account->id, chat_id);
     http_on_abort(call->http, on_client_left, inquirer);
     ask(inquirer);
 }

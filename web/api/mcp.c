@@ -1,5 +1,6 @@
 /* POST /mcp: one message, and its reply as plain JSON. */
-#include "web/api/routes.h"
+#include "web/api/accounts.h"
+#include "web/http/authority.h"
 
 /* What stands between the scheme and the path of a URL or an origin. */
 static struct str authority_of(struct str url)
@@ -11,17 +12,6 @@ static struct str authority_of(struct str url)
     return authority;
 }
 
-static struct str without_port(struct str authority)
-{
-    struct str host, rest;
-
-    if (str_starts(authority, STR("[")))
-        str_cut(str_from(authority, 1), ']', &host, &rest);
-    else
-        str_cut(authority, ':', &host, &rest);
-    return host;
-}
-
 static bool is_loopback(struct arena *arena, struct str host)
 {
     unsigned char address[4];
@@ -31,15 +21,17 @@ static bool is_loopback(struct arena *arena, struct str host)
 }
 
 /* A page whose name was rebound to this machine has a matching Origin, but a foreign Host. */
-static bool check_site(const struct api_config *config, struct http_exchange *http, struct err *err)
+bool api_check_mcp_site(const struct api_config *config, struct http_exchange *http,
+                        struct err *err)
 {
     struct str host = http_header(http, "host"), origin = http_header(http, "origin");
     struct str published = authority_of(str_of(config->public_url));
-    bool is_published = published.len && str_eq_nocase(without_port(host), without_port(published));
+    bool is_published =
+        published.len && str_eq_nocase(http_without_port(host), http_without_port(published));
     struct str from = authority_of(origin);
 
     if (!is_published && is_loopback(&http->arena, str_of(config->host)) &&
-        !is_loopback(&http->arena, without_port(host)))
+        !is_loopback(&http->arena, http_without_port(host)))
         err_set(err, ERR_FORBIDDEN, "the Host header names another site");
     else if (origin.ptr &&
              !(from.len && (str_eq_nocase(from, host) || str_eq_nocase(from, published))))
@@ -87,9 +79,8 @@ void route_mcp(struct api_call *call)
                                                       STR_ARG(http_header(http, "host"))),
         .headers = headers,
     };
-    if (!check_site(config, http, &err) ||
-        (caller->source.len &&
-         !sources_find(config->agent->sources, caller->source, call->account, &err)))
+    if (caller->source.len &&
+        !sources_find(config->agent->sources, caller->source, call->account, &err))
         api_reply_error(call, &err);
     else
         http_on_abort(http, cancel, mcp_start(&call->api->mcp, caller, http->body, on_reply, http));

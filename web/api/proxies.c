@@ -1,6 +1,7 @@
 #include "web/api/proxies.h"
 
 #include "agent/net/address_class.h"
+#include "web/http/authority.h"
 
 #define IPV4_BITS_FROM 96
 
@@ -67,18 +68,6 @@ static bool is_trusted(const struct proxies *proxies, const struct sockaddr *add
     return false;
 }
 
-/* Some proxies add the client's port, as in 192.0.2.1:4711 and [2001:db8::1]:4711. */
-static struct str without_port(struct str hop)
-{
-    struct str host, rest;
-
-    if (str_starts(hop, STR("[")))
-        str_cut(str_from(hop, 1), ']', &host, &rest);
-    else if (str_cut(hop, ':', &host, &rest) && str_contains(rest, STR(":")))
-        return hop;
-    return host;
-}
-
 /* Each proxy appends the address that it saw, so only the list's end is believed: as far back as
  * the first hop that is not a trusted proxy. */
 static void follow_hops(const struct proxies *proxies, struct str hops, struct sockaddr_in6 *client)
@@ -88,7 +77,7 @@ static void follow_hops(const struct proxies *proxies, struct str hops, struct s
         size_t before = comma ? (size_t)(comma - hops.ptr) : 0;
         struct sockaddr_in6 hop;
 
-        if (!address_parse(without_port(str_trim(str_from(hops, before + !!comma))), &hop))
+        if (!address_parse(http_without_port(str_trim(str_from(hops, before + !!comma))), &hop))
             return;
         *client = hop;
         hops.len = before;

@@ -132,7 +132,9 @@ static bool authenticate(struct api_call *call)
 {
     struct err err;
 
-    if (!api_read_proof(call, &call->proof, &err)) {
+    if ((call->route->handle == route_mcp &&
+         !api_check_mcp_site(&call->api->config, call->http, &err)) ||
+        !api_read_proof(call, &call->proof, &err)) {
         api_reply_error(call, &err);
         return false;
     }
