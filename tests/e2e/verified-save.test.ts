@@ -116,3 +116,14 @@ test("saves to the store when the catalog is the demo's, generated or read-only"
     ]);
   }
 });
+
+test("the statement that it tries is audited, even if refused", async () => {
+  const { server, saveQuery } = await start();
+  await saveQuery();
+  await saveQuery({ question: "Gone?", sql: "DELETE FROM orders" });
+
+  expect((await server.get("/api/audit?action=statement")).body.entries).toMatchObject([
+    { subject: "DELETE FROM orders", verdict: "refused" },
+    { subject: QUERY.sql, verdict: "ok" },
+  ]);
+});

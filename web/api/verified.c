@@ -186,6 +186,7 @@ static void on_result(void *ctx, struct sql_result *result, const struct err *fa
     struct saving *saving = ctx;
     struct err err;
 
+    audit_statement(&saving->call->actor, saving->sql, result, failure);
     if (failure || !check_new(saving, &err) || !check_chart(saving->chart, result->rows, &err)) {
         api_reply_error(saving->call, failure ? failure : &err);
         return;
