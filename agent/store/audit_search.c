@@ -74,8 +74,9 @@ void audit_search(struct store *store, const struct audit_filter *filter, audit_
 {
     struct search_job *op = NEW(struct search_job);
 
-    /* As a writer, it comes after the entries that are waiting to be committed. */
-    op->job = (struct store_job){ .writes = true, .run = search, .finish = finish, .ctx = ctx };
+    op->job = (struct store_job){
+        .sees_waiting = true, .key = STORE_SLOW, .run = search, .finish = finish, .ctx = ctx
+    };
     op->filter = filter;
     op->done = done;
     store_submit(store, &op->job);
