@@ -1,5 +1,6 @@
 /** What only a store on PostgreSQL can meet. */
 import { expect, test } from "vitest";
+import { withToken } from "../support/accounts.ts";
 import { runAssay } from "../support/assay.ts";
 import { openChat, parseChunks, postChat, proseOf, say, storedMessages } from "../support/chat.ts";
 import { testDatabase, testFolder, testServer } from "../support/fixtures.ts";
@@ -150,5 +151,18 @@ test("a bad URL is blamed on ASSAY_STORE, without its password", async () => {
     const message = await refusal(url);
     expect(message).toContain("ASSAY_STORE");
     expect(message).not.toMatch(/s3cret|DATABASE_URL/);
+  }
+});
+
+test("a search of the audit log finds what this replica did a moment ago", async () => {
+  const { model, replicas } = await testReplicas(shop.env(), 1);
+  const server = withToken(replicas[0], replicas[0].token);
+  model.always({ text: "Fine." });
+  await say(openChat(server, { id: "c" }), "First");
+
+  for (const title of ["One", "Two", "Three"]) {
+    await server.send("PATCH", "/api/chats/c", { title });
+    const [newest] = (await server.get("/api/audit")).body.entries;
+    expect(newest).toMatchObject({ action: "chat.rename", subject: title });
   }
 });
