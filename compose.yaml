@@ -7,7 +7,7 @@ services:
     env_file: .env
     environment:
       ASSAY_STORE: postgres://assay:${STORE_PASSWORD:?set it in .env, from openssl rand -hex 16}@store/assay
-      ASSAY_TOKEN: ${ASSAY_TOKEN:?set it in .env, from openssl rand -hex 16}
+      ASSAY_TOKEN: ${ASSAY_TOKEN:?set it in .env, from openssl rand -hex 24}
       ASSAY_SECRET_KEY: ${ASSAY_SECRET_KEY:?set it in .env, from openssl rand -hex 32}
       ASSAY_SHUTDOWN_GRACE_MS: 29000
       # The same .env may hold these for scripts/run.

@@ -15,7 +15,7 @@ bool container_check(const struct invocation *invocation, struct err *err)
     } needs[] = {
         { !settings->store, "ASSAY_STORE",
           "postgres://…, or to sqlite:/var/lib/assay/store.db with a volume there" },
-        { serves && !settings->token, "ASSAY_TOKEN", "the output of `openssl rand -hex 16`" },
+        { serves && !settings->token, "ASSAY_TOKEN", "the output of `openssl rand -hex 24`" },
         { serves && !settings->secret_key, "ASSAY_SECRET_KEY",
           "the output of `openssl rand -hex 32`" },
     };
