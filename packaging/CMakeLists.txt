@@ -1,6 +1,6 @@
 # Fixed folders, because assay looks for its helpers in ../libexec/assay on every system.
 install(TARGETS assay DESTINATION bin)
-install(TARGETS assay-jail assay-sqlite DESTINATION libexec/assay)
+install(TARGETS assay-jail assay-sqlite assay-xlsx DESTINATION libexec/assay)
 install(FILES ../scripts/readonly-role.sql ../scripts/readonly-function.sql
         DESTINATION share/assay)
 install(FILES ../LICENSE DESTINATION share/doc/assay RENAME copyright)
