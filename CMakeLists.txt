@@ -18,6 +18,11 @@ foreach(floor
     add_subdirectory(${floor})
 endforeach()
 
+# A sanitized build has a wider jail, and is never installed.
+if(NOT ASSAY_SANITIZE)
+    add_subdirectory(packaging)
+endif()
+
 add_subdirectory(tests/recall)
 
 if(ASSAY_TESTS)

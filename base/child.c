@@ -40,7 +40,8 @@ static const char *find_program(struct arena *arena, const char *program, struct
     if (access(installed, F_OK) == 0)
         return installed;
     err_set(err, ERR_INTERNAL, "the helper program %s is missing", beside);
-    err_hint(err, "Keep assay-jail, assay-sqlite and assay-xlsx in the same folder as assay.");
+    err_hint(err, "Keep assay-jail, assay-sqlite and assay-xlsx beside assay, or in "
+                  "../libexec/assay.");
     return NULL;
 }
 

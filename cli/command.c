@@ -7,6 +7,9 @@
 #include "base/log.h"
 #include "base/utf8.h"
 
+const struct command_option command_json_option = { "json", NULL, "Print JSON" };
+const struct command_option command_config_option = { "config", "FILE", "Instead of assay.yaml" };
+
 const char *command_option(const struct invocation *invocation, const char *name)
 {
     const struct command_option *options = invocation->command->options;

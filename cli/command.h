@@ -15,6 +15,9 @@ struct command_option {
     const char *help;
 };
 
+/* Options that are no command's own. */
+extern const struct command_option command_json_option, command_config_option;
+
 struct invocation {
     const struct command *command;
     uv_loop_t *loop;
@@ -42,7 +45,7 @@ struct command {
 
 extern const struct command command_serve, command_ask, command_sql, command_sh,
     command_catalog_search, command_eval, command_embed, command_doctor;
-extern const struct command command_mcp;
+extern const struct command command_mcp, command_health;
 extern const struct command command_user_add, command_user_list, command_user_set,
     command_user_remove, command_token_create, command_token_list, command_token_revoke;
 extern const struct command command_catalog_init, command_catalog_sync, command_catalog_check,

@@ -10,7 +10,8 @@
 #include "agent/store/store.h"
 #include "base/log.h"
 #include "base/nearest.h"
-#include "cli/command.h"
+#include "cli/completion.h"
+#include "cli/container.h"
 
 static const struct command *const commands[] = {
     &command_serve,
@@ -34,6 +35,7 @@ static const struct command *const commands[] = {
     &command_token_list,
     &command_token_revoke,
     &command_doctor,
+    &command_health,
 };
 
 struct arguments {
@@ -68,8 +70,8 @@ static int print_help(const struct command *command)
         for (size_t i = 0; i < COMMAND_MAX_OPTIONS && command->options[i].name; i++)
             write_option(&out, command->options[i]);
         if (command->has_json)
-            write_option(&out, (struct command_option){ "json", NULL, "Print JSON" });
-        write_option(&out, (struct command_option){ "config", "FILE", "Instead of assay.yaml" });
+            write_option(&out, command_json_option);
+        write_option(&out, command_config_option);
     } else {
         write_overview(&out);
     }
@@ -246,7 +248,12 @@ int main(int argc, char **argv)
         return print_help(NULL);
     if (!strcmp(argv[1], "--version"))
         return puts("assay " ASSAY_VERSION) < 0;
+    if (!strcmp(argv[1], "--complete")) {
+        completion_print(commands, ARRAY_LEN(commands), argv + 2);
+        return EXIT_SUCCESS;
+    }
 
+    container_obey_signals();
     signal(SIGPIPE, SIG_IGN);
     /* Memory that goes back to the kernel after each result must be faulted in for the next. */
     mallopt(M_MMAP_THRESHOLD, 2 * MIB);

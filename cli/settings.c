@@ -30,6 +30,8 @@ static const struct setting table[] = {
       "Folders whose SQLite files connections entered in the page may use" },
     { "store", "ASSAY_STORE", TEXT, AT(store), NULL,
       "Assay's own database: sqlite:PATH or postgres://…; unset, a file in the XDG state folder" },
+    { "container", "ASSAY_CONTAINER", SWITCH, AT(in_container), "false",
+      "Make up no store, token or key, since the disk may not last; the image sets it" },
     { "host", "ASSAY_HOST", TEXT, AT(host), "127.0.0.1", "The address to listen on" },
     { "port", "PORT", NUMBER, AT(port), "3000", "The port to listen on; 0 picks one", 0, 65535 },
     { "public_url", "ASSAY_PUBLIC_URL", WEB_ADDRESS, AT(public_url), NULL,

@@ -13,6 +13,7 @@ struct settings {
     const char *catalog;
     unsigned catalog_refresh_ms;
     const char *store;
+    bool in_container;
     const char *host;
     unsigned port;
     const char *public_url; /* With no slash at the end. */

@@ -1,6 +1,7 @@
 #include "cli/wiring.h"
 
 #include "agent/db/url.h"
+#include "cli/container.h"
 #include "cli/embeddings.h"
 
 const char *wire_own_folder(struct arena *arena, const char *variable, const char *in_home)
@@ -37,6 +38,8 @@ struct store *wire_store(struct invocation *invocation, struct err *err)
 {
     const char *url = store_url(&invocation->settings);
 
+    if (!container_check(invocation, err))
+        return NULL;
     if (url)
         return store_open(invocation->loop, url, err);
     err_set(err, ERR_INVALID, "there is no home folder to keep the store in");
