@@ -6,6 +6,7 @@ import { Menu, MenuItem } from "../common/Menu";
 import { toast, toastFailure } from "../common/toast";
 import type { ChartSpec, Result } from "../server/types";
 import { toTabSeparated } from "./clipboard";
+import { DownloadItems, type Origin } from "./Download";
 
 /** What a result view shows now, after the user's changes. Its source is `useWorkspace`'s. */
 export interface Shown {
@@ -16,6 +17,7 @@ export interface Shown {
 
 interface Props {
   shown: Shown;
+  origin?: Origin;
   /** The rows' indexes, as the table is sorted. */
   order: number[];
   /** The element that holds the chart. */
@@ -24,7 +26,7 @@ interface Props {
 }
 
 /** What can be done with any result. */
-export function ResultMenu({ shown, order, view, children }: Props): ReactNode {
+export function ResultMenu({ shown, origin, order, view, children }: Props): ReactNode {
   const { result, chart } = shown;
 
   async function copy(): Promise<void> {
@@ -46,6 +48,7 @@ export function ResultMenu({ shown, order, view, children }: Props): ReactNode {
       <MenuItem icon={Copy} onSelect={() => void copy().catch(toastFailure)}>
         Copy rows
       </MenuItem>
+      <DownloadItems shown={shown} origin={origin} order={order} />
       {chart &&
         (["png", "svg"] as const).map((format) => (
           <MenuItem

@@ -8,6 +8,7 @@ import { Boundary } from "../common/Boundary";
 import { countOf, formatDuration } from "../common/format";
 import { Notice } from "../common/Notice";
 import type { ChartSpec, Result, Spot } from "../server/types";
+import { DownloadAll, type Origin } from "./Download";
 import { ResultMenu, type Shown } from "./ResultMenu";
 import { ResultTable } from "./ResultTable";
 import { orderOf, type Sort } from "./sort";
@@ -20,6 +21,7 @@ const ChartControls = lazy(() => import("../charts/ChartControls"));
 interface Props {
   title?: string;
   result: Result;
+  origin?: Origin;
   /** The chart to start with. The user can change it. */
   chart?: ChartSpec;
   onChartChange?: (chart: ChartSpec | undefined) => void;
@@ -65,6 +67,7 @@ export const ResultView = memo(function ResultView(props: Props): ReactNode {
   const [edited, setEdited] = useStateFor<Result>(props.result);
   const [choice, setChoice] = useStateFor<{ chart?: ChartSpec }>(JSON.stringify(props.chart));
   const result = edited ?? props.result;
+  const origin = edited ? undefined : props.origin;
   const [sort, setSort] = useStateFor<Sort>(result.sql);
   const order = useMemo(() => orderOf(result, sort), [result, sort]);
   const wanted = (choice ?? props).chart;
@@ -116,6 +119,7 @@ export const ResultView = memo(function ResultView(props: Props): ReactNode {
           {result.truncated ? `First ${rowCount} only` : rowCount}
           {result.truncated && sort && ", sorted among themselves"} · {formatDuration(result.ms)}
         </span>
+        <DownloadAll shown={shown} origin={origin} />
         {result.rows.length > 0 && (
           <button
             type="button"
@@ -136,7 +140,7 @@ export const ResultView = memo(function ResultView(props: Props): ReactNode {
           <CodeXml />
           {showSql ? "Hide SQL" : "Show SQL"}
         </button>
-        <ResultMenu shown={shown} order={order} view={view}>
+        <ResultMenu shown={shown} origin={origin} order={order} view={view}>
           {actions?.(shown)}
         </ResultMenu>
       </div>
