@@ -119,19 +119,23 @@ static void end_step(struct writer *w)
     buf_puts(w->out, "]}");
 }
 
-/* The plan names no schema, so a hidden table hides its namesakes here. */
+/* The plan names no schema, so a hidden table hides its namesakes here. One that the catalog lacks
+ * may be a partition of any hidden table. */
 static void look_up(struct writer *w, struct str name, bool *listed, bool *hidden)
 {
     size_t count;
     const struct catalog_table *tables = catalog_tables(w->catalog, &count);
+    bool hides_any = false;
 
     *listed = *hidden = false;
     for (size_t i = 0; name.len && i < count; i++) {
+        hides_any |= tables[i].hidden;
         if (str_eq(tables[i].name, name)) {
             *listed = true;
             *hidden |= tables[i].hidden;
         }
     }
+    *hidden |= hides_any && !*listed;
 }
 
 static bool postgres_reads_hidden(struct writer *w, const cJSON *node)

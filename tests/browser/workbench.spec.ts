@@ -61,6 +61,10 @@ test("starters, drafts and history on the demo", async ({ page, serve }) => {
   await button(page, "Clear history").click();
   await button(page, "Clear").click();
   await expect(page.getByText("No queries yet")).toBeVisible();
+
+  await page.getByRole("link", { name: "Tables" }).click();
+  await page.getByRole("link", { name: "Open in the catalog" }).click();
+  await expect(page.getByRole("heading", { name: /orders$/, level: 1 })).toBeVisible();
 });
 
 test.describe(() => {

@@ -121,7 +121,12 @@ test("a plan names nothing hidden that a row security policy brings in", async (
   const role = uniqueName("reader");
   const database = await testDatabase({
     sql: `CREATE TABLE notes (id int, ssn int); CREATE TABLE memos (id int, api_key text);
-      CREATE TABLE papers (id int); CREATE TABLE vault (paper int, clearance int);
+      CREATE TABLE papers (id int);
+      CREATE TABLE vault (paper int, clearance int) PARTITION BY LIST (clearance);
+      CREATE TABLE vault_rest PARTITION OF vault DEFAULT; CREATE INDEX ON vault (paper);
+      CREATE TABLE drafts (id int); CREATE TABLE safe (paper int);
+      CREATE POLICY p ON drafts USING (EXISTS (SELECT FROM safe s WHERE s.paper < drafts.id));
+      ALTER TABLE drafts ENABLE ROW LEVEL SECURITY;
       CREATE POLICY p ON notes USING (ssn > 5); CREATE POLICY p ON memos USING (api_key <> '');
       CREATE POLICY p ON papers USING (id IN (SELECT v.paper FROM vault v WHERE clearance > 3));
       ALTER TABLE notes ENABLE ROW LEVEL SECURITY; ALTER TABLE memos ENABLE ROW LEVEL SECURITY;
@@ -131,6 +136,8 @@ test("a plan names nothing hidden that a row security policy brings in", async (
   const catalog = testFolder({
     "tables/notes.yaml": "name: notes\ncolumns: [{name: ssn, hidden: true}]\n",
     "tables/memos.yaml": "name: memos\n",
+    "tables/drafts.yaml": "name: drafts\n",
+    "tables/safe.yaml": "name: safe\nhidden: true\n",
     "tables/papers.yaml": "name: papers\n",
     "tables/vault.yaml": CATALOG["tables/vault.yaml"],
   });
@@ -138,12 +145,12 @@ test("a plan names nothing hidden that a row security policy brings in", async (
     env: { DATABASE_URL: database.urlFor(role), ASSAY_CATALOG: catalog },
   });
 
-  for (const table of ["notes", "memos", "papers"]) {
+  for (const table of ["notes", "memos", "papers", "drafts"]) {
     const { body } = await plan(server, `SELECT id FROM ${table}`);
 
     expect(body).toMatchObject({ withheld: true, tables: [table] });
     expect(body.steps[0].subject).toBe(table);
-    expect(JSON.stringify(body)).not.toMatch(/ssn|api_key|vault|clearance|\.paper/);
+    expect(JSON.stringify(body)).not.toMatch(/ssn|api_key|vault|safe|clearance|paper\b/);
   }
 });
 

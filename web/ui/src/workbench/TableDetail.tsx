@@ -1,6 +1,7 @@
 import { ArrowLeft, ChartColumn, ChartLine, Hash, Rows3 } from "lucide-react";
 import type { ReactNode } from "react";
 
+import { tableAddress } from "../catalog/addresses";
 import { Link } from "../common/Link";
 import { Loaded } from "../common/States";
 import { useWorkspace } from "../common/workspace";
@@ -21,6 +22,11 @@ function Contents(props: TableStarters & Actions): ReactNode {
     <>
       <h2>{labelOf(table)}</h2>
       {description && <p className="muted">{description}</p>}
+      <p>
+        <Link className="link" href={tableAddress(table.id)}>
+          Open in the catalog
+        </Link>
+      </p>
       <h3>Start with</h3>
       <ul aria-label="Starter queries">
         {starters.map(({ kind, title, sql, chart }) => {

@@ -31,6 +31,6 @@ export function spanToRun(state: EditorState): Span {
 /** What must follow a draft before another statement can. */
 export function separatorAfter(draft: string): string {
   const last = draft.trimEnd().split("\n").at(-1) ?? "";
-  if (last.includes("--")) return "\n;\n\n";
+  if (/--|#/.test(last)) return "\n;\n\n";
   return last.endsWith(";") ? "\n\n" : ";\n\n";
 }
