@@ -89,6 +89,7 @@ function TileResult({ tile, result }: { tile: Tile; result: Result }): ReactNode
       title={title}
       result={result}
       chart={chart}
+      origin={{ tileId: id }}
       layout="chart"
       sqlFixed
       onChartChange={(changed) => {

@@ -21,6 +21,7 @@ export const ChatResult = memo(function ChatResult(view: Props): ReactNode {
   return (
     <ResultView
       {...view}
+      origin={chatId ? { chatId } : undefined}
       actions={(shown) => (
         <>
           <PinItem shown={shown} chatId={shown.result === view.result ? chatId : undefined} />
