@@ -102,6 +102,7 @@ void store_list_chats(struct store *store, const struct store_listing *listing, 
                       void *ctx);
 void store_change_chat(struct store *store, struct store_chat_key key,
                        const struct store_chat_change *change, store_chat_cb done, void *ctx);
+/* The chat holds one turn, with only the question that was rated. */
 void store_set_feedback(struct store *store, struct store_chat_key key,
                         const struct store_feedback *feedback, store_chat_cb done, void *ctx);
 void store_delete_chat(struct store *store, struct store_chat_key key, store_chat_cb done,

@@ -83,7 +83,7 @@ test("feedback comes back with its message, is audited, and can be withdrawn", a
   await expect
     .poll(async () => (await server.get("/api/audit?action=feedback")).body.entries)
     .toMatchObject([
-      { user: owner.name, chat: "c", subject: messageId, detail: "withdrawn" },
+      { user: owner.name, chat: "c", subject: "Hello", detail: "withdrawn" },
       { source: "default", detail: 'down: Too "short"' },
     ]);
 });

@@ -231,7 +231,7 @@ static void reply_rated(void *ctx, const struct store_chat *chat, const struct e
     struct str comment = str_trim(json_get_str(call->body, "comment"));
 
     if (chat)
-        audit_chat(call, chat, "feedback", op->feedback.answer_id,
+        audit_chat(call, chat, "feedback", chat->turns[0].question,
                    rating.len ? arena_printf(&call->http->arena, "%s%s%.*s", rating.ptr,
                                              comment.len ? ": " : "", STR_ARG(comment))
                               : STR("withdrawn"));
