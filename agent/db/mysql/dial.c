@@ -14,6 +14,7 @@
 /* How long one of a name's addresses may keep the next waiting. */
 #define ADDRESS_PATIENCE_MS 3000
 #define FOREVER (-1)
+#define SYSTEM_AUTHORITIES "/etc/ssl/certs"
 /* The connector runs on a stack of its own, and OpenSSL with it. */
 #define CONNECTOR_STACK (256 * KIB)
 /* These never send the password itself. */
@@ -115,9 +116,31 @@ static bool greeting_lacks_tls(MYSQL *mysql)
     return !((flags[0] | flags[1] << 8) & CLIENT_SSL);
 }
 
+/* From 3.4, the connector checks no name at 127.0.0.1 or ::1, and unless it is given authorities,
+ * logs in to a server whose certificate none has signed. */
+static bool connector_is_lenient(void)
+{
+    return mysql_get_client_version() >= 30400;
+}
+
+static bool can_verify(const struct my_address *address, struct err *err)
+{
+    const char *host = address->texts[MY_HOST];
+
+    if (address->tls != MY_TLS_VERIFY_IDENTITY || address->texts[MY_SOCKET] ||
+        !connector_is_lenient() || (strcmp(host, "127.0.0.1") != 0 && strcmp(host, "::1") != 0))
+        return true;
+    err_set(err, ERR_UNAVAILABLE,
+            "MariaDB Connector/C %s cannot check that a certificate is for %s",
+            mysql_get_client_info(), host);
+    return err_hint(err, "Write the name that the certificate is for, such as localhost, or use "
+                         "ssl-mode=VERIFY_CA with ssl-ca.");
+}
+
 static MYSQL *configure(const struct my_address *address, enum my_tls tls)
 {
     const char *const *texts = address->texts;
+    const char *ca = texts[MY_CA], *ca_folder = texts[MY_CA_FOLDER];
     MYSQL *mysql = mysql_init(NULL);
 
     if (!mysql || mysql_options(mysql, MYSQL_OPT_NONBLOCK, &(size_t){ CONNECTOR_STACK }))
@@ -129,9 +152,14 @@ static MYSQL *configure(const struct my_address *address, enum my_tls tls)
     mysql_options4(mysql, MYSQL_OPT_CONNECT_ATTR_ADD, "program_name", "assay");
     mysql_options(mysql, MARIADB_OPT_RESTRICTED_AUTH,
                   tls >= MY_TLS_REQUIRED ? SAFE_LOGINS ",mysql_clear_password" : SAFE_LOGINS);
+    if (tls == MY_TLS_VERIFY_IDENTITY && !ca && !ca_folder && connector_is_lenient()) {
+        const char *bundle = getenv("SSL_CERT_FILE");
+
+        ca = str_of(bundle).len ? bundle : NULL;
+        ca_folder = SYSTEM_AUTHORITIES;
+    }
     if (tls != MY_TLS_DISABLED)
-        mysql_ssl_set(mysql, texts[MY_KEY], texts[MY_CERTIFICATE], texts[MY_CA],
-                      texts[MY_CA_FOLDER], NULL);
+        mysql_ssl_set(mysql, texts[MY_KEY], texts[MY_CERTIFICATE], ca, ca_folder, NULL);
     mysql_options(mysql, MYSQL_OPT_SSL_ENFORCE, &(bool){ tls != MY_TLS_DISABLED });
     mysql_options(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT,
                   &(bool){ tls == MY_TLS_VERIFY_IDENTITY });
@@ -185,6 +213,9 @@ static bool is_local(const struct my_dial *dial)
 /* False if another of the host's addresses is worth a try. */
 static bool reach(struct my_dial *dial, int patience_ms)
 {
+    if (!can_verify(&dial->address, &dial->err))
+        return true;
+
     bool plain_first = dial->address.tls == MY_TLS_UNSAID && is_local(dial);
     unsigned number = log_in(dial, plain_first ? MY_TLS_DISABLED : dial->address.tls, patience_ms);
 

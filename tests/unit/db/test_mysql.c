@@ -176,7 +176,14 @@ TEST(certificates_are_verified_as_far_as_asked)
 
     open_as("root", "127.0.0.1", with_name);
     rig_fails("SELECT 1", ERR_UNAVAILABLE, "certificate");
+    /* The same address, by a name that is neither the certificate's nor one that is let off. */
+    open_as("root", "127.1", with_name);
+    rig_fails("SELECT 1", ERR_UNAVAILABLE, "SSL");
     open_as("root", "localhost", "?ssl-mode=VERIFY_IDENTITY");
+    rig_fails("SELECT 1", ERR_UNAVAILABLE, "certificate");
+    /* A password is no substitute for an authority. */
+    open_as(rig_printf("%s:secret", add_account("proof", "IDENTIFIED BY 'secret'")), "localhost",
+            "?ssl-mode=VERIFY_IDENTITY");
     rig_fails("SELECT 1", ERR_UNAVAILABLE, "certificate");
     open_as("root", "localhost", "?ssl-mode=VERIFY_CA&ssl-ca=/etc/ssl/certs/ca-certificates.crt");
     rig_fails("SELECT 1", ERR_UNAVAILABLE, "certificate");
