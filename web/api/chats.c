@@ -276,8 +276,10 @@ void route_chat_feedback(struct api_call *call)
 
 static void reply_deleted(void *call, const struct store_chat *chat, const struct err *err)
 {
-    if (chat)
+    if (chat) {
+        leases_stop(store_of(call), chat->owner, chat->id);
         audit_chat(call, chat, "chat.delete", chat->title, STR(""));
+    }
     reply_empty(call, err);
 }
 
