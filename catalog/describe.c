@@ -73,7 +73,8 @@ static struct str unless_repeated(struct str prose, struct str name, struct str 
     struct str rest = str_slice(prose, 0, prose.len - str_ends(prose, STR("."))), word;
 
     while (str_next(&rest, ' ', &word)) {
-        if (!has_word(&own, word) && !has_word(&around, word) && !words_listed(" the of ", word))
+        if (!has_word(&own, word) && !has_word(&around, word) &&
+            !str_in_list_nocase(" the of ", word))
             return prose;
     }
     return STR("");

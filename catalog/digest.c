@@ -52,7 +52,8 @@ static bool is_example_query(const struct markdown_block *block)
 
     str_cut(block->text, '\n', &fence, &code);
     return block->kind == MARKDOWN_CODE &&
-           words_listed(" select with ", words_split(str_slice(str_trim(code), 0, 7)).items[0]);
+           str_in_list_nocase(" select with ",
+                              words_split(str_slice(str_trim(code), 0, 7)).items[0]);
 }
 
 struct document {

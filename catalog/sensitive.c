@@ -213,11 +213,11 @@ bool sensitive_looks_secret(struct str column)
 
 bool sensitive_table_makes_secret(struct str table, struct str column)
 {
-    if (words_listed(" key hash digest ", column) && words_last_is(table, " token tokens "))
+    if (str_in_list_nocase(" key hash digest ", column) && words_last_is(table, " token tokens "))
         return true;
-    if (words_listed(" key hash digest value code ", column))
+    if (str_in_list_nocase(" key hash digest value code ", column))
         return sensitive_looks_secret(table) && !words_last_is(table, " token salt pin ");
-    return words_listed(" pass hash ", column) &&
+    return str_in_list_nocase(" pass hash ", column) &&
            words_last_is(table, " user users account accounts login logins admin admins ");
 }
 

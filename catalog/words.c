@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#define LONGEST_LISTED 32
-
 static bool in_word(unsigned char c)
 {
     return isalnum(c) || c >= 0x80;
@@ -35,20 +33,9 @@ struct words words_split(struct str name)
     return words;
 }
 
-bool words_listed(const char *list, struct str word)
-{
-    char lower[LONGEST_LISTED];
-
-    if (word.len > sizeof(lower))
-        return false;
-    for (size_t i = 0; i < word.len; i++)
-        lower[i] = (char)tolower((unsigned char)word.ptr[i]);
-    return str_in_list(list, (struct str){ lower, word.len });
-}
-
 bool words_last_is(struct str name, const char *list)
 {
     struct words words = words_split(name);
 
-    return words.count && words_listed(list, words.items[words.count - 1]);
+    return words.count && str_in_list_nocase(list, words.items[words.count - 1]);
 }

@@ -12,6 +12,5 @@ struct words {
 };
 
 struct words words_split(struct str name);
-/* Whether the word is in a list like " id key ", ignoring case. */
-bool words_listed(const char *list, struct str word);
+/* Whether its last word is in a list like " id key ", ignoring case. */
 bool words_last_is(struct str name, const char *list);

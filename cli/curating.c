@@ -182,6 +182,17 @@ static bool describe(struct run *run)
                                run->err.hint, run->err.hint[0] ? " " : "");
 }
 
+static void mention_edits(struct invocation *invocation)
+{
+    size_t count = wire_count_edits(invocation);
+
+    if (count)
+        fprintf(stderr,
+                "This covers the folder alone, and the store holds edits to %zu of its files. "
+                "`assay catalog export` writes them out.\n",
+                count);
+}
+
 int curating_run(struct invocation *invocation, const struct curating *curating)
 {
     struct run run = { invocation, curating_folder(invocation),
@@ -193,6 +204,7 @@ int curating_run(struct invocation *invocation, const struct curating *curating)
         ok = !run.llm || describe(&run);
         curating_print(invocation, &run.report, run.folder, curating->summarise,
                        ok ? NULL : &run.err);
+        mention_edits(invocation);
     } else {
         command_fail(invocation, &run.err);
     }

@@ -92,12 +92,13 @@ static struct source *open_source(const struct opener *opener, const struct sett
     }
     if (!settings->database_url && !use_demo(&invocation->settings.arena, &config, err))
         return NULL;
-    if (config.folder) {
+    config.db.remote.call_timeout_ms = settings->query_timeout_ms;
+    if (config.folder)
         config.origin = SOURCE_FOLDER;
-        config.catalog = catalog_load(config.folder, err);
-        if (!config.catalog)
-            return NULL;
-    }
+    /* A service takes up connections while it runs, so it loads their folders off the loop. */
+    if (config.folder && !(opener->serves && policy) &&
+        !(config.catalog = catalog_load(config.folder, err)))
+        return NULL;
 
     struct source *source = source_open(invocation->loop, &config, err);
     bool watches = opener->serves && settings->source_name;
@@ -257,4 +258,17 @@ struct source *wire_source(struct invocation *invocation, struct err *err)
 struct source *wire_bare_source(struct invocation *invocation, struct err *err)
 {
     return open_one(invocation, true, err);
+}
+
+size_t wire_count_edits(struct invocation *invocation)
+{
+    struct err ignored;
+    struct source *source =
+        has_store(&invocation->settings) ? wire_source(invocation, &ignored) : NULL;
+    bool is_known = source && source_origin(source) == SOURCE_FOLDER &&
+                    wire_await_source(invocation->loop, source, SOURCE_NEEDS_CATALOG, &ignored);
+    size_t count = is_known ? source_edit_count(source) : 0;
+
+    source_close(source);
+    return count;
 }

@@ -9,6 +9,8 @@
 MUST_USE struct source *wire_source(struct invocation *invocation, struct err *err);
 /* The same database with a generated catalog or the demo's, whatever folder it has. */
 MUST_USE struct source *wire_bare_source(struct invocation *invocation, struct err *err);
+/* The edits that the store holds over that source's folder; 0 if either cannot be read. */
+size_t wire_count_edits(struct invocation *invocation);
 
 /* That one source; or for a command that serves or checks, all unless --source names one. The store
  * may be NULL. A configured source that cannot be opened is an error, except to a command that

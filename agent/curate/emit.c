@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <utf8proc.h>
 
-#include "catalog/words.h"
-
 /* Reads one character; invalid bytes come one at a time, as -1. */
 static int32_t next_character(struct str *rest)
 {
@@ -47,7 +45,8 @@ static bool can_be_plain(struct str text, bool in_flow)
             return false;
     }
     return !str_contains(text, STR(": ")) && !str_contains(text, STR(" #")) &&
-           !str_ends(text, STR(":")) && !words_listed(" null true false yes no on off y n ", text);
+           !str_ends(text, STR(":")) &&
+           !str_in_list_nocase(" null true false yes no on off y n ", text);
 }
 
 static void add_double_quoted(struct buf *out, struct str text)

@@ -110,7 +110,8 @@ static bool is_unique(const struct schema_table *table, const struct schema_colu
 /* TPC-H and its like start every column with the table's initials. */
 static size_t first_telling_word(const struct words *words)
 {
-    return words->count > 1 && words->items[0].len <= 2 && !words_listed(" id ", words->items[1]);
+    return words->count > 1 && words->items[0].len <= 2 &&
+           !str_in_list_nocase(" id ", words->items[1]);
 }
 
 /* Offers a column that is called like `id` or `order_id` in a table that is called like `orders`.
@@ -158,9 +159,9 @@ static void offer_keys(struct inference *in, const struct schema_table *table)
     struct words words = words_split(table->name);
     size_t first = 0;
 
-    if (words.count > 1 && words_listed(decorations, words.items[words.count - 1]))
+    if (words.count > 1 && str_in_list_nocase(decorations, words.items[words.count - 1]))
         words.count--;
-    while (first + 1 < words.count && words_listed(decorations, words.items[first]))
+    while (first + 1 < words.count && str_in_list_nocase(decorations, words.items[first]))
         first++;
     for (size_t from = first; from < min_size(first + 2, words.count); from++) {
         struct str forms[3];
@@ -203,7 +204,7 @@ static const struct offer *find_offer(struct inference *in, const struct schema_
 
         if (offer)
             return offer;
-        if (words_listed(foreign_qualifiers, words.items[from]))
+        if (str_in_list_nocase(foreign_qualifiers, words.items[from]))
             break;
     }
     return NULL;
@@ -229,8 +230,9 @@ static void join_columns(struct inference *in, struct schema_table *table)
             !can_compare(column, offer->column))
             continue;
         /* In orders, order_id beside id is another name for the row, not a reference. */
-        if (offer->table == table && !words_listed(" parent prev previous next root original ",
-                                                   words_split(column->name).items[0]))
+        if (offer->table == table &&
+            !str_in_list_nocase(" parent prev previous next root original ",
+                                words_split(column->name).items[0]))
             continue;
         *ARENA_PUSH(arena, table->joins, table->join_count) = (struct schema_join){
             .from = table,

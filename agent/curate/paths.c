@@ -4,7 +4,6 @@
 #include <utf8proc.h>
 
 #include "base/utf8.h"
-#include "catalog/words.h"
 
 #define LONGEST_PART 100
 
@@ -38,7 +37,7 @@ static void add_part(struct buf *out, struct str name)
         else
             buf_putc(out, '_');
     }
-    if (!name.len || words_listed(windows_devices, name))
+    if (!name.len || str_in_list_nocase(windows_devices, name))
         buf_putc(out, '_');
 }
 

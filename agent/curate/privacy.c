@@ -37,16 +37,16 @@ static bool is_surrogate_key(const struct schema_column *column)
     struct words words = words_split(column->name);
 
     return column->class == SCHEMA_INTEGER && words.count > 1 &&
-           words_listed(" key ", words.items[words.count - 1]) &&
-           words_listed(" session client consumer app license licence master webhook ",
-                        words.items[words.count - 2]);
+           str_in_list_nocase(" key ", words.items[words.count - 1]) &&
+           str_in_list_nocase(" session client consumer app license licence master webhook ",
+                              words.items[words.count - 2]);
 }
 
 bool privacy_hides_column(const struct schema_table *table, const struct schema_column *column)
 {
     return (sensitive_looks_secret(column->name) ||
             sensitive_table_makes_secret(table->name, column->name)) &&
-           column->class != SCHEMA_DATE && !words_listed(" bool boolean ", column->type) &&
+           column->class != SCHEMA_DATE && !str_in_list_nocase(" bool boolean ", column->type) &&
            !is_surrogate_key(column);
 }
 

@@ -220,10 +220,14 @@ bool sample_job_read(const struct sample_job *job, size_t position, const struct
 {
     struct findings *found = mem_zalloc((job->column_count + 1) * sizeof(*found));
 
+    /* The server is not trusted to answer the query that it was sent. */
     for (size_t row = 0; row < rows->row_count; row++) {
-        if (number_at(rows, row, CELL_JOB) != position)
+        uint64_t index = number_at(rows, row, CELL_COLUMN);
+
+        if (number_at(rows, row, CELL_JOB) != position || index > job->column_count ||
+            !db_cell(rows, row, CELL_VALUE).ptr || found[index].count > SURVEY_MAX_VALUES)
             continue;
-        struct findings *column = &found[number_at(rows, row, CELL_COLUMN)];
+        struct findings *column = &found[index];
         column->max = db_cell(rows, row, CELL_MAX);
         column->tallies[column->count++] =
             (struct tally){ db_cell(rows, row, CELL_VALUE), number_at(rows, row, CELL_COUNT) };

@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#include "catalog/words.h"
-
 static size_t word_end(struct str sql, size_t at)
 {
     while (at < sql.len && (isalnum((unsigned char)sql.ptr[at]) || sql.ptr[at] == '_'))
@@ -70,7 +68,7 @@ bool statement_next(struct str *rest, struct str *statement)
 
 bool statement_is_query(struct str statement)
 {
-    return words_listed(" select with ", str_slice(statement, 0, word_end(statement, 0)));
+    return str_in_list_nocase(" select with ", str_slice(statement, 0, word_end(statement, 0)));
 }
 
 static size_t name_between(struct str sql, struct str opener, struct str closer)

@@ -44,14 +44,12 @@ static int64_t number(struct str cell)
     return str_to_u64(cell, &value) ? (int64_t)value : SCHEMA_UNKNOWN;
 }
 
+/* 0 if it is none of them. */
 static unsigned letter_index(const char *letters, struct str cell)
 {
-    return (unsigned)(strchr(letters, cell.ptr[0]) - letters);
-}
+    const char *found = cell.len && cell.ptr[0] ? strchr(letters, cell.ptr[0]) : NULL;
 
-static const struct str *row_at(const struct db_rows *rows, size_t row)
-{
-    return rows->cells + row * rows->column_count;
+    return found ? (unsigned)(found - letters) : 0;
 }
 
 /* Where the run of rows ends that have the same first cell as this one. */
@@ -110,15 +108,14 @@ static void read_enums(struct introspect_op *op, const struct db_rows *rows)
     schema->enums = ARENA_NEW(&schema->arena, struct schema_enum, rows->row_count);
     for (size_t row = 0; row < rows->row_count;) {
         struct schema_enum *type = &schema->enums[schema->enum_count++];
-        const struct str *cells = row_at(rows, row);
         size_t end = end_of_run(rows, row);
 
-        type->name = keep(op, cells[ENUM_NAME]);
-        type->comment = keep(op, cells[ENUM_COMMENT]);
+        type->name = keep(op, db_cell(rows, row, ENUM_NAME));
+        type->comment = keep(op, db_cell(rows, row, ENUM_COMMENT));
         type->values = ARENA_NEW(&schema->arena, struct str, end - row);
         for (; row < end; row++)
             type->values[type->value_count++] = keep(op, db_cell(rows, row, ENUM_VALUE));
-        remember(op, &op->enums, cells[ENUM_ID], type);
+        remember(op, &op->enums, db_cell(rows, row, ENUM_ID), type);
     }
 }
 
@@ -131,40 +128,40 @@ static void read_tables(struct introspect_op *op, const struct db_rows *rows)
     if (rows->row_count)
         schema->default_schema = keep(op, db_cell(rows, 0, TABLE_DEFAULT_SCHEMA));
     for (size_t row = 0; row < rows->row_count; row++) {
-        const struct str *cells = row_at(rows, row);
-        struct str name = keep(op, cells[TABLE_NAME]);
+        struct str name = keep(op, db_cell(rows, row, TABLE_NAME));
 
         schema->tables[row] = (struct schema_table){
-            .schema = keep(op, cells[TABLE_SCHEMA]),
+            .schema = keep(op, db_cell(rows, row, TABLE_SCHEMA)),
             .name = name,
-            .sql_name = sql_name(op, name, cells[TABLE_SQL_NAME]),
-            .comment = keep(op, cells[TABLE_COMMENT]),
-            .definition = keep(op, cells[TABLE_DEFINITION]),
-            .partition_key = keep(op, cells[TABLE_PARTITION_KEY]),
-            .kind = letter_index("tvmf", cells[TABLE_KIND]),
-            .partition_count = number(cells[TABLE_PARTITION_COUNT]),
-            .row_estimate = number(cells[TABLE_ROW_ESTIMATE]),
-            .pages = number(cells[TABLE_PAGES]),
-            .row_security = is_set(cells[TABLE_ROW_SECURITY]),
+            .sql_name = sql_name(op, name, db_cell(rows, row, TABLE_SQL_NAME)),
+            .comment = keep(op, db_cell(rows, row, TABLE_COMMENT)),
+            .definition = keep(op, db_cell(rows, row, TABLE_DEFINITION)),
+            .partition_key = keep(op, db_cell(rows, row, TABLE_PARTITION_KEY)),
+            .kind = letter_index("tvmf", db_cell(rows, row, TABLE_KIND)),
+            .partition_count = number(db_cell(rows, row, TABLE_PARTITION_COUNT)),
+            .row_estimate = number(db_cell(rows, row, TABLE_ROW_ESTIMATE)),
+            .pages = number(db_cell(rows, row, TABLE_PAGES)),
+            .row_security = is_set(db_cell(rows, row, TABLE_ROW_SECURITY)),
         };
-        remember(op, &op->tables, cells[TABLE_ID], &schema->tables[row]);
+        remember(op, &op->tables, db_cell(rows, row, TABLE_ID), &schema->tables[row]);
     }
 }
 
-static struct schema_column read_column(struct introspect_op *op, const struct str *cells)
+static struct schema_column read_column(struct introspect_op *op, const struct db_rows *rows,
+                                        size_t row)
 {
-    struct str name = keep(op, cells[COLUMN_NAME]);
+    struct str name = keep(op, db_cell(rows, row, COLUMN_NAME));
 
     return (struct schema_column){
         .name = name,
-        .sql_name = sql_name(op, name, cells[COLUMN_SQL_NAME]),
-        .type = keep(op, cells[COLUMN_TYPE]),
-        .base_type = keep(op, cells[COLUMN_BASE_TYPE]),
-        .default_sql = keep(op, cells[COLUMN_DEFAULT]),
-        .comment = keep(op, cells[COLUMN_COMMENT]),
-        .enum_type = map_get(&op->enums, cells[COLUMN_ENUM_ID]),
-        .class = letter_index("otindu", cells[COLUMN_CLASS]),
-        .nullable = is_set(cells[COLUMN_NULLABLE]),
+        .sql_name = sql_name(op, name, db_cell(rows, row, COLUMN_SQL_NAME)),
+        .type = keep(op, db_cell(rows, row, COLUMN_TYPE)),
+        .base_type = keep(op, db_cell(rows, row, COLUMN_BASE_TYPE)),
+        .default_sql = keep(op, db_cell(rows, row, COLUMN_DEFAULT)),
+        .comment = keep(op, db_cell(rows, row, COLUMN_COMMENT)),
+        .enum_type = map_get(&op->enums, db_cell(rows, row, COLUMN_ENUM_ID)),
+        .class = letter_index("otindu", db_cell(rows, row, COLUMN_CLASS)),
+        .nullable = is_set(db_cell(rows, row, COLUMN_NULLABLE)),
         .number = op->schema->column_count++,
     };
 }
@@ -179,7 +176,7 @@ static void read_columns(struct introspect_op *op, const struct db_rows *rows)
             continue;
         table->columns = ARENA_NEW(&op->schema->arena, struct schema_column, end - start);
         for (size_t row = start; row < end; row++)
-            table->columns[table->column_count++] = read_column(op, row_at(rows, row));
+            table->columns[table->column_count++] = read_column(op, rows, row);
     }
 }
 
@@ -207,20 +204,19 @@ static struct schema_columns find_columns(struct introspect_op *op,
 static void read_indexes(struct introspect_op *op, const struct db_rows *rows)
 {
     for (size_t start = 0, end; start < rows->row_count; start = end) {
-        const struct str *cells = row_at(rows, start);
-        struct schema_table *table = map_get(&op->tables, cells[KEY_TABLE_ID]);
+        struct schema_table *table = map_get(&op->tables, db_cell(rows, start, KEY_TABLE_ID));
 
         end = end_of_key(rows, start);
         struct schema_columns columns = find_columns(op, table, rows, start, end, KEY_COLUMN);
         if (!columns.count)
             continue;
         *ARENA_PUSH(&op->schema->arena, table->indexes, table->index_count) = (struct schema_index){
-            .name = keep(op, cells[KEY_NAME]),
+            .name = keep(op, db_cell(rows, start, KEY_NAME)),
             .columns = columns,
-            .unique = is_set(cells[INDEX_UNIQUE]),
-            .primary = is_set(cells[INDEX_PRIMARY]),
+            .unique = is_set(db_cell(rows, start, INDEX_UNIQUE)),
+            .primary = is_set(db_cell(rows, start, INDEX_PRIMARY)),
         };
-        if (is_set(cells[INDEX_SORTS_ALL_ROWS]))
+        if (is_set(db_cell(rows, start, INDEX_SORTS_ALL_ROWS)))
             table->columns[columns.items[0] - table->columns].leads_index = true;
     }
 }
@@ -237,22 +233,22 @@ static bool has_join(const struct schema_table *table, const struct schema_join 
 static void read_foreign_keys(struct introspect_op *op, const struct db_rows *rows)
 {
     for (size_t start = 0, end; start < rows->row_count; start = end) {
-        const struct str *cells = row_at(rows, start);
-        struct schema_table *from = map_get(&op->tables, cells[KEY_TABLE_ID]);
-        const struct schema_table *to = map_get(&op->tables, cells[FOREIGN_KEY_TARGET_ID]);
+        struct schema_table *from = map_get(&op->tables, db_cell(rows, start, KEY_TABLE_ID));
+        const struct schema_table *to =
+            map_get(&op->tables, db_cell(rows, start, FOREIGN_KEY_TARGET_ID));
 
         end = end_of_key(rows, start);
         if (!from || !to)
             continue;
         struct schema_join join = {
-            .name = keep(op, cells[KEY_NAME]),
+            .name = keep(op, db_cell(rows, start, KEY_NAME)),
             .from = from,
             .to = to,
             .from_columns = find_columns(op, from, rows, start, end, KEY_COLUMN),
             .to_columns = find_columns(op, to, rows, start, end, FOREIGN_KEY_TARGET_COLUMN),
         };
         const struct schema_index *primary = schema_primary_key(to);
-        if (!cells[FOREIGN_KEY_TARGET_COLUMN].ptr && primary)
+        if (!db_cell(rows, start, FOREIGN_KEY_TARGET_COLUMN).ptr && primary)
             join.to_columns = primary->columns;
         if (join.from_columns.count && join.from_columns.count == join.to_columns.count &&
             !has_join(from, &join))
@@ -267,14 +263,12 @@ static void read_functions(struct introspect_op *op, const struct db_rows *rows)
     schema->functions = ARENA_NEW(&schema->arena, struct schema_function, rows->row_count);
     schema->function_count = rows->row_count;
     for (size_t row = 0; row < rows->row_count; row++) {
-        const struct str *cells = row_at(rows, row);
-
         schema->functions[row] = (struct schema_function){
-            .sql_name = keep(op, cells[FUNCTION_SQL_NAME]),
-            .arguments = keep(op, cells[FUNCTION_ARGUMENTS]),
-            .result = keep(op, cells[FUNCTION_RESULT]),
-            .comment = keep(op, cells[FUNCTION_COMMENT]),
-            .is_volatile = is_set(cells[FUNCTION_VOLATILE]),
+            .sql_name = keep(op, db_cell(rows, row, FUNCTION_SQL_NAME)),
+            .arguments = keep(op, db_cell(rows, row, FUNCTION_ARGUMENTS)),
+            .result = keep(op, db_cell(rows, row, FUNCTION_RESULT)),
+            .comment = keep(op, db_cell(rows, row, FUNCTION_COMMENT)),
+            .is_volatile = is_set(db_cell(rows, row, FUNCTION_VOLATILE)),
         };
     }
 }

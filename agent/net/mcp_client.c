@@ -294,7 +294,7 @@ static void on_reply(void *ctx, const struct mcp_post_reply *reply, const struct
     else if (err.code != ERR_NONE)
         client->done(client->ctx, NULL, &err);
     else
-        client->done(client->ctx, json_get(reply->message, "result"), NULL);
+        client->done(client->ctx, reply->result, NULL);
 }
 
 static void write_params(struct buf *body, struct headers *headers, const struct mcp_client *client,
@@ -357,6 +357,7 @@ static void send_next(struct mcp_client *client)
         .request.total_timeout_ms = deadline > now ? (unsigned)(deadline - now) : 1,
         .id = client->phase == PHASE_NOTIFY ? 0 : ++client->last_id,
         .max_bytes = request.max_bytes,
+        .study = request.study,
     };
     struct headers headers = { 0 };
     struct buf body = { 0 };

@@ -31,11 +31,14 @@ struct mcp_client_request {
     size_t header_count;
     size_t max_bytes;  /* Of the reply. No more than 16 MiB is ever read. */
     uint64_t deadline; /* As uv_now; it covers any handshake too. */
+    /* Optional: makes the callback's result from the server's. It may run off the loop. */
+    const void *(*study)(struct arena *arena, const cJSON *result);
 };
 
-/* The result is exact JSON. Errors: ERR_INVALID if the server turned the request itself down;
- * ERR_TIMEOUT, ERR_TOO_LARGE, ERR_FORBIDDEN, ERR_UNAVAILABLE. They may quote the server. */
-typedef void (*mcp_client_cb)(void *ctx, const cJSON *result, const struct err *err);
+/* The result is exact JSON, or what study made of it. Errors: ERR_INVALID if the server turned the
+ * request itself down; ERR_TIMEOUT, ERR_TOO_LARGE, ERR_FORBIDDEN, ERR_UNAVAILABLE. They may quote
+ * the server. */
+typedef void (*mcp_client_cb)(void *ctx, const void *result, const struct err *err);
 
 struct mcp_client *mcp_client_new(uv_loop_t *loop, const struct mcp_client_config *config);
 void mcp_client_ask(struct mcp_client *client, const struct mcp_client_request *request,

@@ -5,17 +5,32 @@
 
 /* A stream that ends by itself leaves its connection fit for the next request. */
 #define LINGER_MS 50
+/* A longer message is parsed off the loop. */
+#define MAX_LEN_ON_LOOP (128 * KIB)
+
+/* One message. While it is off the loop, so is the post's arena. */
+struct parsing {
+    struct str text;
+    const cJSON *message;
+    const void *result;
+    struct err err;
+    uv_work_t work;
+};
 
 struct mcp_post {
+    uv_loop_t *loop;
     struct mcp_post_options options;
     const struct mcp_post_handlers *handlers;
     void *ctx;
-    struct net_op *transfer;
+    struct net_op *transfer; /* NULL once it has ended. */
+    struct err transfer_err;
     struct timer *linger;
     bool is_stream;
     struct sse events;
-    struct buf body;
+    struct buf body; /* Of a stream, what came while a message was off the loop. */
     size_t received;
+    struct parsing parsing;
+    bool is_off_loop;
     struct mcp_post_reply reply;
     struct arena arena;
     struct err err;
@@ -51,17 +66,46 @@ static bool is_response(const struct mcp_post *post, const cJSON *message)
     return str_to_u64(id, &number) && number == post->options.id;
 }
 
-static void take_message(struct mcp_post *post, struct str text)
+static void parse(uv_work_t *work)
 {
-    struct err err;
-    const cJSON *message = exact_json_parse(&post->arena, utf8_skip_bom(text), &err);
+    struct mcp_post *post = CONTAINER_OF(work, struct mcp_post, parsing.work);
+    struct parsing *parsing = &post->parsing;
 
-    if (!message && err.code == ERR_TOO_LARGE)
+    parsing->message = exact_json_parse(&post->arena, utf8_skip_bom(parsing->text), &parsing->err);
+    parsing->result = json_get(parsing->message, "result");
+    if (parsing->result && post->options.study)
+        parsing->result = post->options.study(&post->arena, parsing->result);
+}
+
+static void take_message(struct mcp_post *post)
+{
+    const cJSON *message = post->parsing.message;
+
+    if (!message && post->parsing.err.code == ERR_TOO_LARGE) {
         refuse_size(post);
-    else if (!json_get(message, "method") && is_response(post, message))
+    } else if (!json_get(message, "method") && is_response(post, message)) {
         post->reply.message = message;
-    else if (json_get(message, "method") && json_get(message, "id"))
+        post->reply.result = post->parsing.result;
+        timer_start(post->linger, LINGER_MS);
+    } else if (json_get(message, "method") && json_get(message, "id")) {
         post->handlers->on_request(post->ctx, message, post->reply.session);
+    }
+}
+
+static void on_parsed(uv_work_t *work, int status);
+
+static void read_message(struct mcp_post *post, struct str text)
+{
+    post->is_off_loop = text.len > MAX_LEN_ON_LOOP;
+    /* An event may lie in the chunk that brought it. */
+    post->parsing.text =
+        post->is_off_loop && post->is_stream ? arena_copy(&post->arena, text) : text;
+    if (post->is_off_loop) {
+        uv_queue_work(post->loop, &post->parsing.work, parse, on_parsed);
+        return;
+    }
+    parse(&post->parsing.work);
+    take_message(post);
 }
 
 static void read_events(struct mcp_post *post, struct str chunk)
@@ -69,15 +113,15 @@ static void read_events(struct mcp_post *post, struct str chunk)
     struct sse_event event;
     enum sse_result result;
 
-    while (!post->reply.message && post->err.code == ERR_NONE &&
+    while (!post->is_off_loop && !post->reply.message && post->err.code == ERR_NONE &&
            (result = sse_next(&post->events, &chunk, &event)) != SSE_NEEDS_MORE) {
         if (result == SSE_TOO_LARGE)
             refuse_size(post);
         else if (event.data.len)
-            take_message(post, event.data);
-        if (post->reply.message)
-            timer_start(post->linger, LINGER_MS);
+            read_message(post, event.data);
     }
+    if (post->is_off_loop)
+        buf_add(&post->body, chunk);
 }
 
 static void on_body(void *ctx, struct str chunk)
@@ -92,7 +136,7 @@ static void on_body(void *ctx, struct str chunk)
     else
         buf_add(&post->body, chunk);
     if (post->err.code != ERR_NONE)
-        net_cancel(post->transfer);
+        mcp_post_cancel(post);
 }
 
 static bool explain(const char *server, const struct net_error *error, struct err *err)
@@ -117,14 +161,12 @@ static bool explain(const char *server, const struct net_error *error, struct er
     }
 }
 
-static void on_done(void *ctx, const struct net_error *error)
+static void finish_if_over(struct mcp_post *post)
 {
-    struct mcp_post *post = ctx;
-
-    if (error && !post->reply.message && post->err.code == ERR_NONE)
-        explain(post->options.server, error, &post->err);
-    else if (!error && !post->is_stream)
-        take_message(post, buf_str(&post->body));
+    if (post->transfer || post->is_off_loop)
+        return;
+    if (!post->reply.message && post->err.code == ERR_NONE)
+        post->err = post->transfer_err;
     timer_free(post->linger);
     post->handlers->on_done(post->ctx, &post->reply,
                             post->err.code == ERR_NONE ? NULL : &post->err);
@@ -132,6 +174,35 @@ static void on_done(void *ctx, const struct net_error *error)
     buf_free(&post->body);
     arena_free(&post->arena);
     free(post);
+}
+
+static void on_parsed(uv_work_t *work, int status)
+{
+    struct mcp_post *post = CONTAINER_OF(work, struct mcp_post, parsing.work);
+    struct buf arrived = post->body;
+
+    (void)status;
+    post->is_off_loop = false;
+    post->body = (struct buf){ 0 };
+    take_message(post);
+    if (post->is_stream)
+        read_events(post, buf_str(&arrived));
+    buf_free(&arrived);
+    if (post->err.code != ERR_NONE)
+        mcp_post_cancel(post);
+    finish_if_over(post);
+}
+
+static void on_done(void *ctx, const struct net_error *error)
+{
+    struct mcp_post *post = ctx;
+
+    post->transfer = NULL;
+    if (error)
+        explain(post->options.server, error, &post->transfer_err);
+    else if (!post->is_stream)
+        read_message(post, buf_str(&post->body));
+    finish_if_over(post);
 }
 
 static void stop_lingering(void *ctx)
@@ -147,6 +218,7 @@ struct mcp_post *mcp_post_start(uv_loop_t *loop, struct net *net,
     struct mcp_post *post = NEW(struct mcp_post);
     struct net_request request = options->request;
 
+    post->loop = loop;
     post->options = *options;
     post->options.max_bytes = min_size(options->max_bytes, SSE_MAX_EVENT);
     post->handlers = handlers;
@@ -160,5 +232,6 @@ struct mcp_post *mcp_post_start(uv_loop_t *loop, struct net *net,
 
 void mcp_post_cancel(struct mcp_post *post)
 {
-    net_cancel(post->transfer);
+    if (post->transfer)
+        net_cancel(post->transfer);
 }

@@ -11,6 +11,7 @@ struct mcp_post_reply {
     int status;
     struct str session;   /* Mcp-Session-Id, or empty. */
     const cJSON *message; /* The response, as exact JSON; NULL if there was none. */
+    const void *result;   /* Its result, or what study made of that. */
 };
 
 struct mcp_post_handlers {
@@ -24,6 +25,7 @@ struct mcp_post_options {
     uint64_t id;                /* That of the response to wait for; 0 for none. */
     size_t max_bytes;
     const char *server; /* How messages name it. Must outlive the operation. */
+    const void *(*study)(struct arena *arena, const cJSON *result); /* See mcp_client_request. */
 };
 
 struct mcp_post *mcp_post_start(uv_loop_t *loop, struct net *net,

@@ -379,6 +379,8 @@ static void on_supply_changed(void *ctx, const struct err *err)
 
 static void keep_facts(struct source *source, struct db_rows *row)
 {
+    struct str offset = db_cell(row, 0, DB_DESCRIBE_UTC_OFFSET);
+
     db_rows_unref(source->described);
     source->described = db_rows_ref(row);
     source->facts = (struct source_facts){
@@ -386,7 +388,7 @@ static void keep_facts(struct source *source, struct db_rows *row)
         .time_zone = db_cell(row, 0, DB_DESCRIBE_TIME_ZONE),
         .default_schema = db_cell(row, 0, DB_DESCRIBE_DEFAULT_SCHEMA),
         .excess_rights = db_cell(row, 0, DB_DESCRIBE_EXCESS_RIGHTS),
-        .utc_offset = strtol(db_cell(row, 0, DB_DESCRIBE_UTC_OFFSET).ptr, NULL, 10),
+        .utc_offset = offset.ptr ? strtol(offset.ptr, NULL, 10) : 0,
     };
 }
 

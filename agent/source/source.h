@@ -19,8 +19,8 @@ struct source_config {
     struct db_config db;
     struct sql_config sql;
     enum source_origin origin;
-    struct catalog *catalog; /* NULL if it is to be generated. */
-    const char *folder;      /* Where a SOURCE_FOLDER's catalog was loaded from. */
+    struct catalog *catalog; /* NULL if it is to be generated, or loaded when first needed. */
+    const char *folder;      /* Where a SOURCE_FOLDER's catalog lies. */
     bool without_samples;    /* Its catalog holds no value that was read from the rows. */
     struct store *store;     /* Where edits to its catalog are kept; may be NULL. */
     bool is_unnamed;         /* Its name stands for whichever database is given. */

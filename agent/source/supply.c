@@ -14,6 +14,14 @@ struct stripping {
     struct err err;
 };
 
+/* Loads the folder for the first time, off the loop. */
+struct loading {
+    uv_work_t work;
+    bool is_running;
+    struct catalog *result;
+    struct err err;
+};
+
 struct supply {
     uv_loop_t *loop;
     struct db *db;
@@ -40,6 +48,7 @@ struct supply {
     unsigned refresh_ms; /* 0 if a generated catalog is kept as it is. */
     uint64_t generated_at;
     struct generate_op *generating;
+    struct loading loading;
 
     bool stopped;
     loop_cb closed;
@@ -48,7 +57,7 @@ struct supply {
 
 static void free_if_idle(struct supply *supply)
 {
-    if (supply->generating || supply->stripping.from)
+    if (supply->generating || supply->loading.is_running || supply->stripping.from)
         return;
     loop_defer(supply->loop, supply->closed, supply->closed_ctx);
     catalog_unref(supply->deployed);
@@ -108,10 +117,26 @@ static bool open_desk(struct supply *supply, struct err *err)
     return supply->desk != NULL;
 }
 
+/* Running turns may still hold a stopped source, so it keeps a catalog, but one without a table. */
+static void empty_catalogs(struct supply *supply)
+{
+    struct catalog **kept[] = { &supply->deployed, &supply->catalog, &supply->stripped };
+    struct err ignored;
+
+    for (size_t i = 0; i < ARRAY_LEN(kept); i++) {
+        if (*kept[i]) {
+            retired_add(supply->retired, *kept[i]);
+            *kept[i] = catalog_from_files(NULL, 0, &ignored);
+        }
+    }
+}
+
 static void report_failure(void *ctx)
 {
     struct supply *supply = ctx;
 
+    if (supply->stopped)
+        empty_catalogs(supply);
     supply->changed(supply->ctx, supply->catalog ? NULL : &supply->failure);
 }
 
@@ -130,17 +155,19 @@ static char *edits_key(const struct source_config *config, const struct db *db)
     return key.ptr;
 }
 
+/* One reference. */
+static struct catalog *prepare(struct catalog *catalog, bool without_samples, struct err *err)
+{
+    return without_samples ? catalog_without_samples(catalog, err) : catalog_ref(catalog);
+}
+
 struct supply *supply_open(uv_loop_t *loop, const struct source_config *config, struct db *db,
                            supply_cb changed, void *ctx, struct err *err)
 {
     struct catalog *catalog = config->catalog;
 
-    if (catalog) {
-        catalog =
-            config->without_samples ? catalog_without_samples(catalog, err) : catalog_ref(catalog);
-        if (!catalog)
-            return NULL;
-    }
+    if (catalog && !(catalog = prepare(catalog, config->without_samples, err)))
+        return NULL;
 
     struct supply *supply = NEW(struct supply);
     *supply = (struct supply){
@@ -237,6 +264,46 @@ void supply_refresh_if_old(struct supply *supply)
         generate(supply);
 }
 
+static void load(uv_work_t *work)
+{
+    struct supply *supply = CONTAINER_OF(work, struct supply, loading.work);
+    struct loading *loading = &supply->loading;
+    struct catalog *whole = catalog_load(supply->folder, &loading->err);
+
+    loading->result = whole ? prepare(whole, supply->has_no_samples, &loading->err) : NULL;
+    catalog_unref(whole);
+}
+
+static void on_loaded(uv_work_t *work, int status)
+{
+    struct supply *supply = CONTAINER_OF(work, struct supply, loading.work);
+    struct err err;
+
+    (void)status;
+    supply->loading.is_running = false;
+    if (supply->stopped) {
+        catalog_unref(supply->loading.result);
+        if (supply->closed)
+            free_if_idle(supply);
+    } else if (supply->loading.result) {
+        supply->deployed = supply->loading.result;
+        desk_deploy(supply->desk, supply->deployed);
+    } else {
+        /* A catalog's faults can name what it hides. */
+        err_set(&err, ERR_CATALOG, "the catalog of %s is broken", supply->name);
+        err_hint(&err, "`assay catalog check --source %s` says why.", supply->name);
+        supply->changed(supply->ctx, &err);
+    }
+}
+
+static void start_loading(struct supply *supply)
+{
+    if (supply->loading.is_running)
+        return;
+    supply->loading.is_running = true;
+    uv_queue_work(supply->loop, &supply->loading.work, load, on_loaded);
+}
+
 static void strip(uv_work_t *work)
 {
     struct stripping *stripping = CONTAINER_OF(work, struct stripping, work);
@@ -272,7 +339,7 @@ bool supply_is_current(const struct supply *supply, bool without_samples)
 
 bool supply_needs_database(const struct supply *supply)
 {
-    return !supply->catalog && !supply->deployed;
+    return !supply->catalog && !supply->deployed && !supply->folder;
 }
 
 void supply_fetch(struct supply *supply, bool without_samples)
@@ -281,7 +348,7 @@ void supply_fetch(struct supply *supply, bool without_samples)
         if (supply->failure.code || (!supply->desk && !open_desk(supply, &supply->failure)))
             timer_start(supply->fail_soon, 0);
         if (supply->desk && !supply->deployed)
-            generate(supply);
+            (supply->folder ? start_loading : generate)(supply);
     } else if (!supply_is_current(supply, without_samples) && !supply->stripping.from) {
         supply->stripping.from = catalog_ref(supply->catalog);
         uv_queue_work(supply->loop, &supply->stripping.work, strip, on_stripped);

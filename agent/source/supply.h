@@ -14,7 +14,7 @@ MUST_USE struct supply *supply_open(uv_loop_t *loop, const struct source_config 
                                     struct db *db, supply_cb changed, void *ctx, struct err *err);
 /* See source_watch. Call it first. */
 MUST_USE bool supply_watch(struct supply *supply, unsigned refresh_ms, struct err *err);
-/* Follows no more changes, and keeps the catalog that it has. */
+/* Follows no more changes, and soon replaces its catalog with an empty one. */
 void supply_stop(struct supply *supply);
 /* Calls back when the database may be closed. */
 void supply_close(struct supply *supply, loop_cb closed, void *ctx);

@@ -37,6 +37,17 @@ async function deployment() {
   return { store, settings, replica };
 }
 
+test("catalog check says that it leaves out the store's edits", async () => {
+  const { settings, replica } = await deployment();
+  const { put, folder } = await replica();
+  const check = async () =>
+    (await runAssay(["catalog", "check"], { env: settings(folder) })).stderr;
+
+  expect(await check()).toBe("");
+  await put(PATH, HIDING);
+  expect(await check()).toContain("edits to 1 of its files");
+});
+
 test("an edit reaches replicas and commands, is exported, and retires once deployed", async () => {
   const { store, settings, replica } = await deployment();
   const [a, b] = await Promise.all([replica(), replica()]);

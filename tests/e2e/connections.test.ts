@@ -1,6 +1,6 @@
 /** Sources that administrators add at run time. */
 import * as fs from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { withToken } from "../support/accounts.ts";
 import { runAssay, type Server } from "../support/assay.ts";
@@ -119,6 +119,25 @@ test("private hosts, other folders, links out and the store itself are refused",
   expect(
     (await server.post(ROUTE, { name: "x", url: `sqlite:${home}/alias.db` })).body.error.message,
   ).toContain("own store");
+});
+
+test("a connection's broken catalog folder exposes nothing, and works once mended", async () => {
+  const { home, runSql } = await makeHome();
+  await runSql("CREATE TABLE marker AS SELECT 'kept' AS mark");
+  const file = join(home, "catalogs/crm/tables/marker.yaml");
+  fs.mkdirSync(dirname(file), { recursive: true });
+  fs.writeFileSync(file, "name: marker\nquokka: [\n");
+  const server = await testServer({ home, env: { ASSAY_ALLOWED_PATHS: home } });
+
+  expect((await server.post(ROUTE, { name: "crm", url: `sqlite:${home}/work.db` })).status).toBe(
+    201,
+  );
+  const { body } = await server.post("/api/sql", { source: "crm", sql: "SELECT * FROM marker" });
+  expect(body.error.message).toBe("the catalog of crm is broken");
+  fs.writeFileSync(file, "name: marker\n");
+  expect(await marker(server)).toBe("kept");
+  fs.writeFileSync(file, "name: marker\nhidden: true\n");
+  await expect.poll(() => marker(server)).toBe("refused");
 });
 
 test("a wrong or missing key is that source's error, and loses nothing", async () => {

@@ -4,6 +4,7 @@ import { makeUser } from "../support/accounts.ts";
 import type { Server } from "../support/assay.ts";
 import { openChat, say } from "../support/chat.ts";
 import { testDatabase, testModel, testServer } from "../support/fixtures.ts";
+import { call, overHttp } from "../support/mcp.ts";
 import { commandCall, sqlCall } from "../support/model.ts";
 import { uniqueName } from "../support/postgres.ts";
 import { testPgBouncer } from "../support/proxies.ts";
@@ -107,6 +108,33 @@ test("no route shows a mapped user a sampled value, or another's row", async () 
   expect(
     (await user.post("/api/catalog/queries", { question: "Where?", sql: PLACES })).status,
   ).toBe(201);
+});
+
+test("plans and MCP run under the role too", async () => {
+  const { server, mapped, north } = await setUp();
+  const user = await mapped(north);
+  const plan = async (who: Server, sql: string) =>
+    (await who.post("/api/workbench/plan", { sql })).body;
+  const seenBy = async (who: Server) => {
+    const client = await overHttp(who, "modern");
+    const { resources } = await client.listResources();
+    const { uri } = resources.find((file: { uri: string }) => file.uri.endsWith("sales.yaml"));
+    const replies = [
+      await client.readResource({ uri }),
+      await call(client, "executeSQL", { sql: PLACES }),
+      await call(client, "executeCommand", { command: "cat tables/*" }),
+      await call(client, "searchCatalog", { query: "sales place" }),
+      await call(client, "findValues", { table: "sales", column: "place", text: "Wombat" }),
+    ];
+    return replies.map((reply) => JSON.stringify(reply));
+  };
+
+  expect((await plan(server, "SELECT * FROM payroll")).error).toBeUndefined();
+  expect((await plan(user, "SELECT * FROM payroll")).error.message).toContain("permission denied");
+  for (const text of await seenBy(server)) expect(text).toContain("Wombatia");
+  const seen = await seenBy(user);
+  for (const text of seen) expect(text).not.toContain("Wombatia");
+  expect(seen[1]).toContain("Quokkaland");
 });
 
 test("an engine without roles refuses a mapped user", async () => {

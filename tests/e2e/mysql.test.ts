@@ -93,6 +93,78 @@ test("a column that looks secret is hidden from the moment it is added", async (
   }
 });
 
+test.each([
+  [
+    "a view under a view",
+    "SELECT * FROM outer_view",
+    "CREATE OR REPLACE VIEW open_orders AS SELECT id, password_hash AS status FROM Customers",
+  ],
+  [
+    "a column under a view",
+    "SELECT * FROM outer_view",
+    `ALTER TABLE orders DROP status, ADD api_key char(6) DEFAULT 'LEAKED';
+     ALTER TABLE orders ADD status char(6) AS (api_key)`,
+  ],
+  [
+    "a column beside a hidden one",
+    "SELECT name FROM Customers",
+    "ALTER TABLE Customers DROP name, ADD name text AS (password_hash)",
+  ],
+  [
+    "a table with a WITH query's name",
+    "WITH later AS (SELECT 1) SELECT * FROM later",
+    "CREATE TABLE later (id int)",
+  ],
+  [
+    "a function",
+    "SELECT upper(name) FROM Customers",
+    "CREATE FUNCTION `upper`(a text) RETURNS text DETERMINISTIC RETURN a",
+  ],
+])("a change to %s is seen at once", async (_, sql, change) => {
+  const database = await shop();
+  await database.query("CREATE VIEW outer_view AS SELECT status FROM open_orders");
+  const server = await testServer({ env: { DATABASE_URL: database.url } });
+  const run = async () => (await server.post("/api/sql", { sql })).body.error?.code;
+
+  expect([await run(), await run()]).toEqual([undefined, undefined]);
+  await database.query(change);
+  expect(await run()).toBe("refused");
+});
+
+test("a plain table that becomes a view of hidden data is refused within moments", async () => {
+  const database = await shop();
+  const server = await testServer({ env: { DATABASE_URL: database.url } });
+  const run = async () =>
+    (await server.post("/api/sql", { sql: "SELECT status FROM orders" })).body.error?.code;
+
+  expect([await run(), await run()]).toEqual([undefined, undefined]);
+  await database.query(
+    "DROP TABLE orders; CREATE VIEW orders AS SELECT password_hash AS status FROM Customers",
+  );
+  await expect.poll(run).toBe("refused");
+});
+
+test("a computed BIT is right or has a warning, and a view may roll up", async () => {
+  const { url } = await testMysqlDatabase({
+    sql: `CREATE TABLE t (flag bit(1), mask bit(8)); INSERT INTO t VALUES (1, 49);
+      CREATE VIEW totals AS SELECT flag + 0 AS f, count(*) AS n FROM t GROUP BY f WITH ROLLUP`,
+  });
+  const server = await testServer({ env: { DATABASE_URL: url } });
+  const run = async (sql: string) => (await server.post("/api/sql", { sql })).body;
+
+  expect(
+    await run("SELECT * FROM (SELECT coalesce(flag) AS a, coalesce(mask) AS b FROM t) d"),
+  ).toMatchObject({ rows: [["1", "49"]], warnings: [] });
+  expect(await run("SELECT flag, mask FROM t")).toMatchObject({
+    rows: [["1", "49"]],
+    warnings: [],
+  });
+  expect((await run("SELECT max(mask) FROM t GROUP BY flag")).warnings).toMatchObject([
+    { message: expect.stringContaining("AS UNSIGNED") },
+  ]);
+  expect((await run("SELECT n FROM totals")).rows).toEqual([["1"], ["1"]]);
+});
+
 test("without a model, the built-in questions are answered", async () => {
   const server = await testServer({ env: { DATABASE_URL: (await shop()).readerUrl } });
   const ask = async (question: string) =>

@@ -234,6 +234,32 @@ test("rubbish and huge replies give a clear error, and the next query works", as
   expect(JSON.stringify(query.server.output)).not.toContain(TOKEN);
 });
 
+test("long messages are read in their order, as JSON and as events", async () => {
+  const query = await connectScripted();
+  const long = "x".repeat(300_000);
+  const result = jsonResult([{ marked: long, other: 2 }]);
+  query.onQuery(() => result);
+  expect(await query.rows(MARKED)).toEqual([[long, "2"]]);
+
+  for (const ending of ["end", "write"] as const) {
+    query.state.script = ({ id, params }, response) => {
+      if (!params.arguments?.sql?.includes("marked")) return undefined;
+      const events = [{ method: "log", params: { long } }, { method: "progress" }, { id, result }];
+      response.writeHead(200, { "content-type": "text/event-stream" });
+      response[ending](events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""));
+      return response;
+    };
+    expect(await query.rows(MARKED)).toEqual([[long, "2"]]);
+  }
+});
+
+test("a server that hangs while its tables are described runs out of time", async () => {
+  const { tools } = tableTools(SHOP);
+  tools.find(({ name }) => name === "describe_table")!.run = () => new Promise(() => {});
+  const query = await connect(await serveStateless(tools), { ASSAY_QUERY_TIMEOUT_MS: "500" });
+  expect(await query.failure("SELECT 1")).toMatch(/^timeout.*2000 ms/);
+});
+
 test("a server that chatters without answering runs out of time", async () => {
   const query = await connectScripted({ ASSAY_QUERY_TIMEOUT_MS: "500" });
   query.onQuery((response) => {

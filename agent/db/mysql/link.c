@@ -1,6 +1,6 @@
 #include "agent/db/mysql/link.h"
 
-#include "agent/db/postgres/watch.h"
+#include "agent/db/watch.h"
 
 #define KEEPALIVE_IDLE_S 60
 

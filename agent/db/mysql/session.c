@@ -83,7 +83,8 @@ static void finish(struct session *session)
     struct db_rows *rows =
         session->err.code == ERR_NONE ? collector_take(&session->collector, &session->err) : NULL;
 
-    if (rows && session->excess)
+    if (rows && session->excess && rows->row_count &&
+        rows->column_count > DB_DESCRIBE_EXCESS_RIGHTS)
         rows->cells[DB_DESCRIBE_EXCESS_RIGHTS] = str_of(my_excess_phrase(session->excess));
     clear_request(session);
     session->link_unproven = session->link.connection.mysql;
@@ -159,7 +160,7 @@ static void read_warning(struct db_rows *rows, MYSQL_ROW row)
 
     if (str_is(str_of(row[WARNING_LEVEL]), "Note") ||
         str_in_list(IDLE_WARNINGS, str_of(row[WARNING_CODE])) ||
-        rows->warning_count == MAX_WARNINGS)
+        rows->warning_count >= MAX_WARNINGS)
         return;
     for (size_t i = 0; i < rows->warning_count; i++)
         if (str_eq(rows->warnings[i], message))
@@ -176,7 +177,8 @@ static bool read_row(struct session *session)
     if (session->step == STEP_GRANTS) {
         session->excess = max_size(session->excess, my_excess_of_grant(str_of(link->row[0])));
     } else if (session->step == STEP_WARNINGS) {
-        read_warning(session->collector.rows, link->row);
+        if (mysql_num_fields(link->result) > WARNING_MESSAGE)
+            read_warning(session->collector.rows, link->row);
     } else if (session->surplus_timer) {
         return ++session->surplus_rows < SURPLUS_ROWS;
     } else if (!my_read_row(&session->collector, link->result, link->row)) {

@@ -61,18 +61,37 @@ void my_read_columns(struct collector *collector, MYSQL_RES *result)
     }
 }
 
-/* A BIT column comes as its bytes, and a BIT expression, such as MAX(flag), as digits. */
-static void write_bits(struct buf *out, const MYSQL_FIELD *field, struct str bytes)
+static void warn_of_bits(struct db_rows *rows, const MYSQL_FIELD *field)
 {
-    uint64_t number = 0;
+    if (!rows->warning_count)
+        *ARENA_PUSH(&rows->arena, rows->warnings, rows->warning_count) =
+            arena_printf(&rows->arena,
+                         "\"%s\" is a computed BIT value, which can be read in two ways and may be "
+                         "wrong here. Select CAST(… AS UNSIGNED) instead.",
+                         field->name);
+}
 
-    if (!field->org_name_length && str_to_u64(bytes, &number)) {
-        buf_add(out, bytes);
+/* A table's BIT column comes as its bytes. A computed one comes as bytes or as digits, by the plan,
+ * and nothing says which. Mostly only one reading fits its width. */
+static void write_bits(struct buf *out, struct db_rows *rows, const MYSQL_FIELD *field,
+                       struct str cell)
+{
+    uint64_t as_bytes = 0, as_digits;
+
+    for (size_t i = 0; i < cell.len; i++)
+        as_bytes = as_bytes << 8 | (unsigned char)cell.ptr[i];
+
+    bool is_stored = field->org_table_length && !(field->flags & BINARY_FLAG);
+    bool may_be_digits = str_to_u64(cell, &as_digits);
+    bool may_be_bytes = cell.len == (field->length + 7) / 8 &&
+                        (field->length >= 64 || as_bytes >> field->length == 0);
+    if (!may_be_digits || (may_be_bytes && is_stored)) {
+        buf_printf(out, "%" PRIu64, as_bytes);
         return;
     }
-    for (size_t i = 0; i < bytes.len; i++)
-        number = number << 8 | (unsigned char)bytes.ptr[i];
-    buf_printf(out, "%" PRIu64, number);
+    buf_add(out, cell);
+    if (may_be_bytes)
+        warn_of_bits(rows, field);
 }
 
 static void write_hex(struct buf *out, struct str bytes)
@@ -86,11 +105,12 @@ static void write_hex(struct buf *out, struct str bytes)
     }
 }
 
-static struct str spell(struct buf *scratch, const MYSQL_FIELD *field, struct str cell)
+static struct str spell(struct buf *scratch, struct db_rows *rows, const MYSQL_FIELD *field,
+                        struct str cell)
 {
     scratch->len = 0;
     if (field->type == MYSQL_TYPE_BIT) {
-        write_bits(scratch, field, cell);
+        write_bits(scratch, rows, field, cell);
         return buf_str(scratch);
     }
     if (holds_bytes(field)) {
@@ -117,7 +137,8 @@ bool my_read_row(struct collector *collector, MYSQL_RES *result, MYSQL_ROW row)
     for (size_t i = 0; i < count; i++) {
         struct str cell = { row[i], lengths[i] };
 
-        collector_add(collector, cell.ptr ? spell(&scratch, &fields[i], cell) : cell);
+        collector_add(collector,
+                      cell.ptr ? spell(&scratch, collector->rows, &fields[i], cell) : cell);
     }
     buf_free(&scratch);
     return true;

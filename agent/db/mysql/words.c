@@ -1,9 +1,5 @@
 #include "agent/db/mysql/words.h"
 
-#include <ctype.h>
-
-#define LONGEST_WORD 64
-
 static const char reserved[] =
     " accessible add all alter analyze and as asc asensitive before between bigint binary blob"
     " both by call cascade case change char character check collate column condition constraint"
@@ -32,18 +28,7 @@ static const char reserved[] =
     " usage use using utc_date utc_time utc_timestamp values varbinary varchar varcharacter"
     " varying virtual when where while window with write xor year_month zerofill ";
 
-bool my_is_listed(const char *list, struct str word)
-{
-    char folded[LONGEST_WORD];
-
-    if (word.len > sizeof(folded))
-        return false;
-    for (size_t i = 0; i < word.len; i++)
-        folded[i] = (char)tolower((unsigned char)word.ptr[i]);
-    return str_in_list(list, (struct str){ folded, word.len });
-}
-
 bool my_is_reserved(struct str word)
 {
-    return my_is_listed(reserved, word);
+    return str_in_list_nocase(reserved, word);
 }

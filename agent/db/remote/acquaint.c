@@ -91,7 +91,7 @@ static bool keep_definitions(struct remote_session *session, const cJSON *tools,
     return true;
 }
 
-static void on_tools(void *ctx, const cJSON *result, const struct err *failure)
+static void on_tools(void *ctx, const void *result, const struct err *failure)
 {
     struct remote_session *session = ctx;
     const struct remote_address *address = session->slot.source->state;

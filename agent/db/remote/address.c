@@ -53,6 +53,7 @@ bool remote_address_read(struct db_source *source, struct remote_address *addres
         .list_tool = keep(arena, given->list_tool),
         .describe_tool = keep(arena, given->describe_tool),
         .query_tool = keep(arena, given->query_tool),
+        .call_timeout_ms = given->call_timeout_ms,
     };
     return remote_dialect_find(keep(arena, given->dialect), &source->engine, err) &&
            read_token(arena, given->token, &address->client.token, err);

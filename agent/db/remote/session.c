@@ -7,6 +7,8 @@
 /* JSON repeats names and adds quotes and indentation, and a server may send all of it twice. */
 #define REPLY_GROWTH 4
 #define LEAST_REPLY_LIMIT (4 * MIB)
+/* A tight limit on users' queries must not starve the calls about the structure. */
+#define LEAST_CALL_MS 2000
 
 static const struct remote_address *address_of(const struct remote_session *session)
 {
@@ -56,7 +58,7 @@ void remote_fail(struct remote_session *session, const struct err *failure)
 
     if (err.code == ERR_TIMEOUT) {
         err_set(&err, ERR_TIMEOUT, "%s did not answer within the time limit of %u ms",
-                config->server, session->task.request->limits.timeout_ms);
+                config->server, session->task.limit_ms);
         err_hint(&err, "Check that it is well, or make the query cheaper.");
     }
     blot_out(err.message, str_of(config->token));
@@ -93,10 +95,23 @@ bool remote_turn_page(struct remote_session *session, struct err *err)
     return err_hint(err, "Look at the server's paging, or have it expose less.");
 }
 
+/* Reading a whole schema is given minutes, but none of its calls is. */
+static uint64_t choose_deadline(struct remote_session *session)
+{
+    struct remote_task *task = &session->task;
+    unsigned given_ms = address_of(session)->settings.call_timeout_ms;
+    unsigned call_ms = (unsigned)max_size(given_ms, LEAST_CALL_MS);
+    uint64_t call_deadline = uv_now(session->slot.source->loop) + call_ms;
+    bool is_tighter = given_ms && call_deadline < task->deadline;
+
+    task->limit_ms = is_tighter ? call_ms : task->request->limits.timeout_ms;
+    return is_tighter ? call_deadline : task->deadline;
+}
+
 static void ask(struct remote_session *session, struct mcp_client_request request,
                 mcp_client_cb done)
 {
-    request.deadline = session->task.deadline;
+    request.deadline = choose_deadline(session);
     request.max_bytes =
         max_size(REPLY_GROWTH * session->task.request->limits.max_bytes, LEAST_REPLY_LIMIT);
     if (!session->client)
@@ -117,26 +132,38 @@ void remote_ask_for_tools(struct remote_session *session, struct str cursor, mcp
     buf_free(&members);
 }
 
-static void on_called(void *ctx, const cJSON *result, const struct err *failure)
-{
-    struct remote_session *session = ctx;
-    struct arena arena = { 0 };
+struct reading {
     struct remote_payload payload;
     struct err err;
+    bool ok;
+};
+
+static const void *read_payload(struct arena *arena, const cJSON *result)
+{
+    struct reading *reading = ARENA_NEW(arena, struct reading, 1);
+
+    reading->ok = remote_payload_read(arena, result, &reading->payload, &reading->err);
+    return reading;
+}
+
+static void on_called(void *ctx, const void *result, const struct err *failure)
+{
+    struct remote_session *session = ctx;
+    const struct reading *reading = result;
 
     arena_reset(&session->scratch);
-    if (failure)
-        err = *failure;
+    if (!failure && reading->ok) {
+        session->task.next(session, &reading->payload, NULL);
+        return;
+    }
+
+    struct err err = failure ? *failure : reading->err;
     /* Some servers report a rejected query as a fault of the request. */
     if (failure && failure->code == ERR_INVALID) {
         err.code = ERR_SQL;
         err.quotes_rows = true;
     }
-    if (!failure && remote_payload_read(&arena, result, &payload, &err))
-        session->task.next(session, &payload, NULL);
-    else
-        session->task.next(session, NULL, &err);
-    arena_free(&arena);
+    session->task.next(session, NULL, &err);
 }
 
 void remote_call(struct remote_session *session, enum remote_job job,
@@ -150,7 +177,10 @@ void remote_call(struct remote_session *session, enum remote_job job,
     if (tool->needs_schema && !kept[REMOTE_SCHEMA].len)
         kept[REMOTE_SCHEMA] = session->facts[DB_DESCRIBE_DEFAULT_SCHEMA];
     session->task.next = next;
-    ask(session, remote_tool_call(&session->scratch, tool, kept, limit), on_called);
+
+    struct mcp_client_request request = remote_tool_call(&session->scratch, tool, kept, limit);
+    request.study = read_payload;
+    ask(session, request, on_called);
 }
 
 static void on_rows(struct remote_session *session, const struct remote_payload *payload,

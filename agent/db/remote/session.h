@@ -19,6 +19,7 @@ typedef void (*remote_step)(struct remote_session *session, const struct remote_
 struct remote_task {
     const struct db_request *request;
     uint64_t deadline;
+    unsigned limit_ms; /* The limit that the current call would run into. */
     remote_step next;
     unsigned pages;
     unsigned probes;

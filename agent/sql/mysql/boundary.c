@@ -1,6 +1,5 @@
 #include "agent/sql/mysql/boundary.h"
 
-#include "agent/db/mysql/words.h"
 #include "agent/db/sqlite_tokens.h"
 #include "agent/sql/mysql/functions.h"
 #include "agent/sql/mysql/hiding.h"
@@ -57,7 +56,7 @@ static bool check_calls(struct sql_job *job, const struct my_statement *statemen
 static bool is_readable_system_view(const struct my_mention *table)
 {
     return str_is_nocase(table->schema, "information_schema") &&
-           my_is_listed(readable_in_information_schema, table->name);
+           str_in_list_nocase(readable_in_information_schema, table->name);
 }
 
 /* A CTE that has a table's name is judged as that table too, wherever it is in scope. */

@@ -1,6 +1,5 @@
 #include "agent/sql/mysql/functions.h"
 
-#include "agent/db/mysql/words.h"
 #include "agent/sql/advice.h"
 
 const char my_syntax_words[] =
@@ -13,7 +12,9 @@ const char my_syntax_words[] =
 static const char syntax_like[] =
     " against any bigint cast columns cube datetime dec decimal double escape float int integer"
     " json_table lateral nchar numeric of over rollup row sets smallint some sql_big_result"
-    " sql_no_cache sql_small_result tinyint varbinary varchar ";
+    " sql_no_cache sql_small_result tinyint varbinary varchar"
+    /* How MySQL shows a view's WITH ROLLUP. */
+    " rollup_group_item rollup_sum_switcher ";
 
 static const char harmless[] =
     /* Aggregates and windows. */
@@ -72,8 +73,8 @@ static const char harmful[] =
 
 bool my_is_harmless(const struct my_mention *call)
 {
-    return !call->schema.len &&
-           (my_is_listed(harmless, call->name) || my_is_listed(syntax_like, call->name));
+    return !call->schema.len && (str_in_list_nocase(harmless, call->name) ||
+                                 str_in_list_nocase(syntax_like, call->name));
 }
 
 bool my_refuse_call(const struct my_mention *call, struct err *err)
@@ -81,7 +82,7 @@ bool my_refuse_call(const struct my_mention *call, struct err *err)
     struct advice advice = { .wanted = call->name, .ignore_case = true };
     struct str name;
 
-    if (my_is_listed(harmful, call->name)) {
+    if (str_in_list_nocase(harmful, call->name)) {
         err_set(err, ERR_REFUSED, "%.*s() cannot be called: it does more than compute a value",
                 STR_ARG(call->name));
         return err_hint(err, "Remove the call.");

@@ -4,6 +4,7 @@
 #include "agent/sql/mysql/boundary.h"
 #include "agent/sql/mysql/cost.h"
 #include "agent/sql/mysql/hiding.h"
+#include "agent/sql/mysql/spot_check.h"
 #include "agent/sql/mysql/translate.h"
 #include "agent/sql/postgres/statement.h"
 
@@ -15,6 +16,7 @@ struct reading {
     struct str translated;
     const cJSON *select; /* NULL if PostgreSQL's grammar cannot read it. */
     struct names names;
+    struct my_spot_check spot_check;
 };
 
 static bool read_statement(struct sql_job *job, struct err *err)
@@ -102,6 +104,20 @@ static enum sql_verdict judge(struct sql_job *job, struct err *err)
     if (!my_check_boundary(job, &reading->statement, reading->relations, err))
         return SQL_FAIL;
     return is_self_contained(job, reading) ? SQL_RUN : SQL_RUN_IF_CURRENT;
+}
+
+static bool write_spot_check(struct sql_job *job, uint64_t since_ns)
+{
+    struct reading *reading = job->statement;
+
+    return my_spot_check_write(job, &reading->statement, since_ns, &reading->spot_check);
+}
+
+static bool passes_spot_check(struct sql_job *job, const struct db_rows *rows, uint64_t at_ns)
+{
+    const struct reading *reading = job->statement;
+
+    return my_spot_check_passes(job, &reading->spot_check, rows, at_ns);
 }
 
 static struct names_relation *look_up(void *ctx, struct str schema, struct str name)
@@ -228,6 +244,8 @@ const struct sql_guard mysql_guard = {
     .schema = { my_live_write_check, my_live_load_sql, my_live_build },
     .read = read_statement,
     .judge = judge,
+    .write_spot_check = write_spot_check,
+    .passes_spot_check = passes_spot_check,
     .expects = expects,
     .advise = advise,
     .present = present,

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 
-#include "agent/db/mysql/words.h"
 #include "agent/sql/advice.h"
 
 #define DIGITS "0123456789"
@@ -199,7 +198,7 @@ bool my_token_is(const struct my_tokens *tokens, size_t at, const char *word)
 
 bool my_token_in(const struct my_tokens *tokens, size_t at, const char *list)
 {
-    return is_bare(my_token_at(tokens, at)) && my_is_listed(list, tokens->items[at].text);
+    return is_bare(my_token_at(tokens, at)) && str_in_list_nocase(list, tokens->items[at].text);
 }
 
 bool my_token_names(const struct my_tokens *tokens, size_t at)

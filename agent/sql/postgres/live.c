@@ -125,19 +125,20 @@ static struct str *read_list(struct arena *arena, struct arena *scratch, struct 
     return items;
 }
 
+static const char key_letters[LIVE_KINDS + 1] = "rfto";
+
 static struct live_object *add_object(struct arena *arena, struct live *live,
-                                      const struct str *cells)
+                                      const struct db_rows *rows, size_t row)
 {
-    static const char key_letters[LIVE_KINDS + 1] = "rfto";
     struct live_object *object = &live->objects[live->object_count++];
 
-    object->key = cells[LOAD_KEY];
+    object->key = db_cell(rows, row, LOAD_KEY);
     object->kind = (enum live_kind)(strchr(key_letters, object->key.ptr[0]) - key_letters);
-    object->schema = cells[LOAD_SCHEMA];
-    object->name = cells[LOAD_NAME];
-    object->flags = cells[LOAD_FLAGS];
-    object->links = cells[LOAD_LINKS];
-    object->unique_keys = cells[LOAD_UNIQUE_KEYS];
+    object->schema = db_cell(rows, row, LOAD_SCHEMA);
+    object->name = db_cell(rows, row, LOAD_NAME);
+    object->flags = db_cell(rows, row, LOAD_FLAGS);
+    object->links = db_cell(rows, row, LOAD_LINKS);
+    object->unique_keys = db_cell(rows, row, LOAD_UNIQUE_KEYS);
     *map_at(arena, &live->by_key, object->key) = object;
 
     void **first = map_at(arena, &live->by_name[object->kind], object->name);
@@ -168,23 +169,26 @@ void *live_build(struct arena *arena, const struct db_rows *rows)
 
     live->objects = ARENA_NEW(arena, struct live_object, rows->row_count);
     for (size_t row = 0; row < rows->row_count; row++) {
-        const struct str *cells = &rows->cells[row * rows->column_count];
+        struct str key = db_cell(rows, row, LOAD_KEY);
 
-        if (!cells[LOAD_KEY].ptr) {
-            live->database = cells[LOAD_NAME];
-            live->naming.default_schema = cells[LOAD_SCHEMA];
-            live->path = read_list(arena, &scratch, cells[LOAD_LIST], &live->path_count);
+        if (key.ptr && !memchr(key_letters, key.ptr[0], LIVE_KINDS))
+            continue;
+        if (!key.ptr) {
+            live->database = db_cell(rows, row, LOAD_NAME);
+            live->naming.default_schema = db_cell(rows, row, LOAD_SCHEMA);
+            live->path =
+                read_list(arena, &scratch, db_cell(rows, row, LOAD_LIST), &live->path_count);
             continue;
         }
 
-        struct live_object *object = add_object(arena, live, cells);
+        struct live_object *object = add_object(arena, live, rows, row);
         struct names_relation *relation = &object->relation;
-        if (cells[LOAD_LIST].ptr)
+        if (db_cell(rows, row, LOAD_LIST).ptr)
             relation->columns =
-                read_list(arena, &scratch, cells[LOAD_LIST], &relation->column_count);
-        if (cells[LOAD_GENERATED].ptr)
-            object->generated =
-                read_list(arena, &scratch, cells[LOAD_GENERATED], &object->generated_count);
+                read_list(arena, &scratch, db_cell(rows, row, LOAD_LIST), &relation->column_count);
+        if (db_cell(rows, row, LOAD_GENERATED).ptr)
+            object->generated = read_list(arena, &scratch, db_cell(rows, row, LOAD_GENERATED),
+                                          &object->generated_count);
     }
     link_children(arena, live);
     arena_free(&scratch);

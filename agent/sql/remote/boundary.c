@@ -1,6 +1,5 @@
 #include "agent/sql/remote/boundary.h"
 
-#include "agent/db/mysql/words.h"
 #include "agent/db/remote/dialect.h"
 #include "agent/db/remote/remote.h"
 #include "agent/db/sqlite_tokens.h"
@@ -235,7 +234,8 @@ static bool check_words(struct sql_job *job, const struct remote_reading *readin
         const struct remote_word *word = &reading->scan.words[i];
 
         takes_all |= str_is_nocase(word->text, "natural");
-        if (!spells_hidden(reading, table, word->text) && !my_is_listed(KEY_ALIASES, word->text))
+        if (!spells_hidden(reading, table, word->text) &&
+            !str_in_list_nocase(KEY_ALIASES, word->text))
             continue;
         refuse_column(table->name, word->text, err);
         remote_advise_columns(reading, STR(""), err);
