@@ -104,3 +104,14 @@ bool str_in_list(const char *list, struct str word)
     }
     return false;
 }
+
+bool str_in_list_nocase(const char *list, struct str word)
+{
+    char lower[64];
+
+    if (word.len > sizeof(lower))
+        return false;
+    for (size_t i = 0; i < word.len; i++)
+        lower[i] = (char)tolower((unsigned char)word.ptr[i]);
+    return str_in_list(list, (struct str){ lower, word.len });
+}

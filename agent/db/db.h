@@ -21,6 +21,7 @@ struct db_remote_config {
     const char *token;
     const char *dialect;
     const char *list_tool, *describe_tool, *query_tool;
+    unsigned call_timeout_ms; /* For each call; 0 leaves it to the request. */
 };
 
 struct db_config {

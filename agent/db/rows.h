@@ -40,8 +40,11 @@ MUST_USE struct db_rows *db_rows_new(void);
 struct db_rows *db_rows_ref(struct db_rows *rows);
 void db_rows_unref(struct db_rows *rows);
 
+/* Empty if there is no such cell, since a server may answer in any shape. */
 static inline struct str db_cell(const struct db_rows *rows, size_t row, size_t column)
 {
+    if (row >= rows->row_count || column >= rows->column_count)
+        return STR("");
     return rows->cells[row * rows->column_count + column];
 }
 

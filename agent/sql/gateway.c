@@ -38,6 +38,7 @@ struct sql_op {
     enum stage stage;
     bool cancelled;
     bool schema_verified; /* The job's schema was current after the statement arrived. */
+    bool spot_checked;    /* So was the part of it that the verdict rests on. */
     struct schema_waiter waiter;
     struct db_op *query;
     struct db_rows *explained;
@@ -353,6 +354,51 @@ static void on_looked_up(void *ctx, struct db_rows *rows, const struct err *err)
         judge(op);
 }
 
+static void on_spot_checked(void *ctx, struct db_rows *rows, const struct err *err)
+{
+    struct sql_op *op = ctx;
+
+    /* The server may reject a name that no table can have. Any other failure would only recur. */
+    if (err && err->code != ERR_SQL)
+        op->err = *err;
+    if (!may_go_on(op))
+        return;
+    op->spot_checked = !err && rows->cut == DB_WHOLE &&
+                       op->gateway->guard->passes_spot_check(&op->job, rows, op->started_at_ns);
+    if (op->spot_checked)
+        judge(op);
+    else
+        await_schema(op, op->started_at_ns);
+}
+
+static uint64_t moments_ago(void)
+{
+    uint64_t now_ns = uv_hrtime();
+
+    return now_ns > MAX_SCHEMA_AGE_NS ? now_ns - MAX_SCHEMA_AGE_NS : 0;
+}
+
+/* True if the schema is fresh enough for the verdict. Otherwise it starts a check. */
+static bool require_freshness(struct sql_op *op, bool must_be_current)
+{
+    struct sql_gateway *gateway = op->gateway;
+    const struct sql_guard *guard = gateway->guard;
+    uint64_t since_ns = must_be_current ? op->started_at_ns : moments_ago();
+
+    if (op->schema_verified || op->spot_checked || (!must_be_current && !guard->write_spot_check))
+        return true;
+    if (!guard->write_spot_check || !guard->write_spot_check(&op->job, since_ns)) {
+        await_schema(op, op->started_at_ns);
+        return false;
+    }
+    if (!op->job.look_up.len)
+        return true;
+    op->stage = STAGE_QUERYING;
+    op->query = sql_schema_query(gateway->db, buf_str(&op->job.look_up),
+                                 gateway->config.limits.timeout_ms, on_spot_checked, op);
+    return false;
+}
+
 static void judge(struct sql_op *op)
 {
     struct sql_gateway *gateway = op->gateway;
@@ -366,11 +412,9 @@ static void judge(struct sql_op *op)
     }
     /* A plan has no columns to show that the schema was out of date, and a chunk cannot be taken
      * back. */
-    if ((verdict == SQL_RUN_IF_CURRENT || op->job.plan || op->stream.on_chunk) &&
-        !op->schema_verified) {
-        await_schema(op, op->started_at_ns);
+    if (!require_freshness(op,
+                           verdict == SQL_RUN_IF_CURRENT || op->job.plan || op->stream.on_chunk))
         return;
-    }
 
     struct db_request request = { op->job.query, config->limits, config->through_function,
                                   gateway->guard->vet ? vet : NULL, op->job.plan != NULL };
@@ -415,10 +459,8 @@ static void on_schema(struct schema_waiter *waiter, const struct err *err)
 
 static void find_schema(struct sql_op *op)
 {
-    uint64_t now_ns = uv_hrtime();
-
     op->waiter.done = on_schema;
-    op->waiter.since_ns = now_ns > MAX_SCHEMA_AGE_NS ? now_ns - MAX_SCHEMA_AGE_NS : 0;
+    op->waiter.since_ns = op->gateway->guard->write_spot_check ? 0 : moments_ago();
     if (schema_cache_get(op->gateway->cache, op->waiter.since_ns))
         on_schema(&op->waiter, NULL);
     else

@@ -37,6 +37,12 @@ struct sql_guard {
     bool (*read)(struct sql_job *job, struct err *err);
     /* May be called again with a newer schema. */
     enum sql_verdict (*judge)(struct sql_job *job, struct err *err);
+    /* Optional, for an engine whose whole schema is slow to check; judge then gets one of any age.
+     * Writes to look_up a query on what the verdict rests on, unless all of that has been seen
+     * since then. False if the whole must be checked. */
+    bool (*write_spot_check)(struct sql_job *job, uint64_t since_ns);
+    /* Whether that query's rows, which are no older than at_ns, agree with the job's schema. */
+    bool (*passes_spot_check)(struct sql_job *job, const struct db_rows *rows, uint64_t at_ns);
     /* Runs off the loop, and builds in the arena what learn then adds to the schema. */
     void *(*study)(struct arena *arena, const struct db_rows *rows);
     void (*learn)(struct sql_schema *schema, void *studied);

@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "agent/db/postgres/watch.h"
+#include "agent/db/watch.h"
 #include "base/loop.h"
 #include "base/mem.h"
 

@@ -1,7 +1,7 @@
 #include "agent/db/postgres/dial.h"
 
 #include "agent/db/postgres/errors.h"
-#include "agent/db/postgres/watch.h"
+#include "agent/db/watch.h"
 #include "agent/net/address_policy.h"
 
 /* Apart from the dial, since a look-up that has begun cannot be stopped. */

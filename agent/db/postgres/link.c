@@ -4,7 +4,7 @@
 
 #include "agent/db/postgres/cancel.h"
 #include "agent/db/postgres/receive.h"
-#include "agent/db/postgres/watch.h"
+#include "agent/db/watch.h"
 #include "base/loop.h"
 #include "base/mem.h"
 
