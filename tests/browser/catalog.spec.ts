@@ -81,6 +81,7 @@ test("markup stays text, drift leads to its line, and a viewer only browses", as
   await item(page, `${markup}.md`).click();
   await expect(page.getByRole("textbox", { name: "File text" })).toHaveText(markup);
 
+  await page.goto("about:blank");
   await page.context().clearCookies();
   await page.setExtraHTTPHeaders((await makeUser(server)).headers);
   await page.goto(`${server.url}/catalog/map`);

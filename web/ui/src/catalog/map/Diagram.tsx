@@ -16,7 +16,7 @@ import { TableIcon } from "../TableIcon";
 import { arrange, type JoinEdge, type TableNode } from "./layout";
 
 const LISTED_JOINS = 8;
-const LEAST_READABLE_ZOOM = 0.4;
+const LEAST_READABLE_ZOOM = 0.5;
 const ALL = { padding: "24px", maxZoom: 1 } as const;
 
 interface Interaction {
