@@ -19,13 +19,19 @@ const editorOf = (page: Page): Locator => page.getByRole("textbox", { name: "SQL
 const cellsOf = (page: Page): Locator =>
   page.getByRole("region", { name: "Output" }).getByRole("cell");
 
-/** Types the start of a name, and takes what the editor offers for it. */
-async function complete(page: Page, typed: string, name: string): Promise<void> {
+/** Types the start of a name, and asks for offers until the editor has one for it. */
+async function offer(page: Page, typed: string, name: string): Promise<Locator> {
+  const option = page.getByRole("option", { name: new RegExp(`^${name}`) }).first();
   await page.keyboard.type(typed);
-  await page
-    .getByRole("option", { name: new RegExp(`^${name}`) })
-    .first()
-    .click();
+  await expect(async () => {
+    await page.keyboard.press("Control+Space");
+    await expect(option).toBeVisible({ timeout: 2000 });
+  }).toPass();
+  return option;
+}
+
+async function complete(page: Page, typed: string, name: string): Promise<void> {
+  await (await offer(page, typed, name)).click();
 }
 
 test("starters, drafts and history on the demo", async ({ page, serve }) => {
@@ -129,7 +135,7 @@ test("completion quotes, qualifies and hides, among 2,000 tables", async ({ page
   await page.keyboard.type(" b ");
   await page.keyboard.press("Home");
   for (let i = 0; i < "SELECT ".length; i++) await page.keyboard.press("ArrowRight");
-  await page.keyboard.type("b.");
+  await offer(page, "b.", "Net Total");
   await expect(page.getByRole("option")).toHaveText([/^Net Total/]);
   await screenshots(page, "workbench-completion");
   await page.getByRole("option").click();
