@@ -144,7 +144,7 @@ static lxw_format *find_date_format(const struct sheet *sheet, struct str text)
     if (text.len >= sizeof(form))
         return NULL;
     for (size_t i = 0; i < text.len; i++) {
-        char c = i == day_end && text.ptr[i] == 'T' ? ' ' : text.ptr[i];
+        int c = i == day_end && text.ptr[i] == 'T' ? ' ' : text.ptr[i];
 
         if (form[i] == '0' ? !isdigit((unsigned char)c) : form[i] != c)
             return NULL;

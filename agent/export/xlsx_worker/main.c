@@ -3,11 +3,12 @@
  * Each base/wire.h message is u32 whether it is the last, u64 column count, u64 row count, each
  * column's name and u32 kind, and the cells. Each reply is u64 the file's size (0 until the last),
  * and an error's u32 code, message and hint. */
-#include <errno.h>
+#include <endian.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "agent/export/xlsx_worker/cells.h"
@@ -19,6 +20,9 @@
 #define MOST_SHEET_MIB 2048
 #define WIDEST 50
 #define MARGIN 3
+#define SHEET_PART "xl/worksheets/sheet1.xml"
+/* In a ZIP file's closing directory, how far before an entry's name its unpacked size is. */
+#define SIZE_BEFORE_NAME 22
 #define CSV_HINT "Export it as CSV."
 
 struct worker {
@@ -118,15 +122,40 @@ static bool write_rows(struct worker *worker, struct wire_reader *message, struc
     return check_room(worker, err);
 }
 
+static bool has_free_space(size_t bytes)
+{
+    struct statvfs disk;
+
+    return fstatvfs(CHILD_SHARED_FD, &disk) == 0 && disk.f_bavail * disk.f_frsize >= bytes;
+}
+
+/* As the packed file's directory gives it; 0 if that lacks the sheet. */
+static size_t read_sheet_size(off_t file_size)
+{
+    char tail[KIB];
+    uint32_t size;
+
+    if (pread(CHILD_SHARED_FD, tail, sizeof(tail), file_size - (off_t)sizeof(tail)) != sizeof(tail))
+        return 0;
+
+    const char *name = memmem(tail, sizeof(tail), SHEET_PART, strlen(SHEET_PART));
+    if (!name || name - tail < SIZE_BEFORE_NAME)
+        return 0;
+    memcpy(&size, name - SIZE_BEFORE_NAME, sizeof(size));
+    return le32toh(size);
+}
+
+/* The library copies the rows to another temporary file, and does not check those writes. So there
+ * must be room beforehand, and since others may take it, the rows must be there afterwards. */
 static bool pack(struct worker *worker, struct stat *file, struct err *err)
 {
+    size_t rows_size = (size_t)ftell(worker->sheet.worksheet->optimize_tmpfile);
+
     for (size_t i = 0; i < worker->column_count; i++)
         worksheet_set_column(worker->sheet.worksheet, (lxw_col_t)i, (lxw_col_t)i,
                              (double)min_size(worker->columns[i].width + MARGIN, WIDEST), NULL);
-    /* The library does not check its writes to its temporary files. */
-    errno = 0;
-    if (workbook_close(worker->workbook) != LXW_NO_ERROR || errno == ENOSPC || errno == EDQUOT ||
-        fstat(CHILD_SHARED_FD, file) < 0)
+    if (!has_free_space(rows_size + MIB) || workbook_close(worker->workbook) != LXW_NO_ERROR ||
+        fstat(CHILD_SHARED_FD, file) < 0 || read_sheet_size(file->st_size) <= rows_size)
         return explain_full_disk(err);
     return true;
 }
