@@ -35,7 +35,10 @@ test("no merge of random edits loses a line that either side wrote", () => {
       .join("\n");
 
   for (let round = 0; round < 1000; round++) {
-    const lines = Array.from({ length: below(12) }, () => ["", "a", "- b", "cc: d"][below(4)]!);
+    const lines = Array.from(
+      { length: below(12) },
+      () => ["", "a", "- b", "cc: d"][below(4)] ?? "",
+    );
     const base = lines.join("\n");
     const texts = { mine: edit(lines, "mine"), theirs: edit(lines, "theirs") };
     const written = `${texts.mine}\n${texts.theirs}`.match(/(mine|theirs)\d+/g) ?? [];

@@ -29,7 +29,10 @@ export function useProblems({ source, path }: FileAddress, text: string): Verdic
       );
       if (wanted) setVerdict({ text, ...outcome });
     }
-    const timer = setTimeout(() => (queue.current = queue.current.then(check)), TYPING_PAUSE_MS);
+    const timer = setTimeout(
+      () => void (queue.current = queue.current.then(check)),
+      TYPING_PAUSE_MS,
+    );
     return () => {
       wanted = false;
       clearTimeout(timer);

@@ -28,6 +28,7 @@ export function Tree({ nodes, current, addressOf, unsaved }: Props): ReactNode {
   const rows = useMemo(() => rowsOf(nodes, choices), [nodes, choices]);
   const indexOf = (key?: string): number => rows.findIndex((row) => row.key === key);
   const cursor = Math.max(indexOf(cursorKey), 0);
+  // eslint-disable-next-line react-hooks/incompatible-library -- the page is built without the React compiler
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
