@@ -12,14 +12,19 @@ static const char tables[] =
     "  CASE WHEN table_type = 'VIEW' THEN 'v'"
     "   WHEN engine IN ('FEDERATED', 'CONNECT', 'SPIDER') THEN 'f' ELSE 't' END,"
     "  if(table_type = 'VIEW', NULL, table_comment),"
-    "  replace(view_definition, concat('`', database(), '`.'), ''), NULL, NULL,"
+    "  replace(view_definition, concat('`', database(), '`.'), ''), scheme, parts,"
     "  nullif(table_rows, 0), NULL, 0"
     " FROM (SELECT table_name, table_type, engine, table_comment, table_rows"
     "  FROM information_schema.tables WHERE" OWN
     "  AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED', 'VIEW')) t"
     " LEFT JOIN (SELECT CAST(table_name AS BINARY) AS view_name, view_definition"
-    "  FROM information_schema.views WHERE" OWN
-    ") v ON view_name = CAST(table_name AS BINARY)" BY_TABLE;
+    "  FROM information_schema.views WHERE" OWN ") v ON view_name = CAST(table_name AS BINARY)"
+    " LEFT JOIN (SELECT CAST(table_name AS BINARY) AS whole_name,"
+    "  count(DISTINCT partition_name) AS parts,"
+    "  max(concat(CONVERT(partition_method USING utf8mb4), ' (',"
+    "   coalesce(CONVERT(partition_expression USING utf8mb4), ''), ')')) AS scheme"
+    "  FROM information_schema.partitions WHERE" OWN "AND partition_name IS NOT NULL GROUP BY 1"
+    ") p ON whole_name = CAST(table_name AS BINARY)" BY_TABLE;
 
 /* An integer's display width, which only MariaDB reports, says nothing of its values. */
 static const char columns[] =
