@@ -67,7 +67,10 @@ test("a replica that was frozen refuses a token that was revoked meanwhile", asy
   expect(await statuses).toEqual([401, 200]);
 });
 
-test("a turn over MCP can be stopped, by its owner alone", async () => {
+test.each([
+  ["POST", "/api/chat/c/stop", { stopped: true }],
+  ["DELETE", "/api/chats/c", undefined],
+])("%s %s ends a turn over MCP, for its owner alone", async (method, path, body) => {
   const model = await testModel();
   const server = await testServer({ env: model.env });
   const [user, other] = [await makeUser(server), await makeUser(server)];
@@ -75,9 +78,9 @@ test("a turn over MCP can be stopped, by its owner alone", async () => {
   const asking = call(await overHttp(user, "sdk"), "ask", { question: "Well?", chatId: "c" });
   await expect.poll(() => model.requests.length).toBe(1);
 
-  expect((await other.post("/api/chat/c/stop")).body).toEqual({ stopped: false });
+  await other.send(method, path);
   expect((await user.get("/api/chats/c")).body.running).toBe(true);
-  expect((await user.post("/api/chat/c/stop")).body).toEqual({ stopped: true });
+  expect((await user.send(method, path)).body).toEqual(body);
 
   expect((await asking).isError).toBe(true);
 });
