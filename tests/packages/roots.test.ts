@@ -41,8 +41,9 @@ describe("the image", () => {
   function container(...mounts: string[]): Launcher {
     const [uid, gid] = instruction("USER")[0].split(":");
     return (args, env) =>
-      startProcess("bwrap", [
-        ...["--unshare-user", "--disable-userns", "--uid", uid, "--gid", gid, "--cap-drop", "ALL"],
+      startProcess("setpriv", [
+        ...[`--reuid=${uid}`, `--regid=${gid}`, "--clear-groups", "--pdeathsig=KILL", "bwrap"],
+        ...["--unshare-user", "--disable-userns", "--cap-drop", "ALL"],
         ...["--unshare-pid", "--as-pid-1", "--die-with-parent"],
         ...["--ro-bind", join(roots, "builder/image"), "/", "--proc", "/proc", "--dev", "/dev"],
         ...[...mounts, "--chdir", instruction("WORKDIR")[0], "--clearenv"],
@@ -85,6 +86,18 @@ describe("the image", () => {
     const second = await serve(withTmp, env);
     await expectStoredTurn(second, "first");
     expect((await signalInit(second.running, "SIGINT")).status).toBe(0);
+  });
+
+  test("keeps an SQLite store on a volume", async () => {
+    const volume = ["--bind", join(roots, "builder/image/var/lib/assay"), "/var/lib/assay"];
+    const env = { ...credentials, ASSAY_STORE: "sqlite:/var/lib/assay/store.db" };
+    const launch = container("--tmpfs", "/tmp", ...volume);
+
+    for (const use of [expectWholeTurn, expectStoredTurn]) {
+      const server = await serve(launch, env);
+      await use(server, "kept");
+      await signalInit(server.running, "SIGTERM");
+    }
   });
 
   test("obeys SIGTERM while it waits for its store", async () => {

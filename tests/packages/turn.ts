@@ -37,7 +37,7 @@ export async function serve(launch: Launcher, settings: Environment = {}) {
 
 export type Served = Awaited<ReturnType<typeof serve>>;
 
-/** Both helper programs, the page and the store have their part in it. */
+/** Every helper program, the page and the store have their part in it. */
 export async function expectWholeTurn(server: Served, chatId: string): Promise<void> {
   const chart = { chartType: "bar", title: "Orders", x: "channel", y: ["n"] };
   server.model.enqueue(
@@ -57,6 +57,10 @@ export async function expectWholeTurn(server: Served, chatId: string): Promise<v
   expect(chunks.at(-1).type).toBe("finish");
   await expectStoredTurn(server, chatId);
   expect(await (await server.fetch("/")).text()).toContain("<script");
+
+  const body = JSON.stringify({ format: "xlsx", sql: "SELECT 1 AS n" });
+  const sheet = await server.fetch("/api/export", { method: "POST", body });
+  expect(await sheet.text()).toContain("xl/workbook.xml");
 }
 
 export async function expectStoredTurn(server: Served, chatId: string): Promise<void> {
