@@ -68,7 +68,7 @@ static void write_tools(struct buf *out, const struct llm_request *request)
 }
 
 static void write_request(struct buf *out, const struct endpoint *endpoint,
-                          const struct llm_request *request)
+                          const struct llm_request *request, struct str system_json)
 {
     unsigned limit = endpoint->max_output_tokens;
 
@@ -82,7 +82,7 @@ static void write_request(struct buf *out, const struct endpoint *endpoint,
     if (str_trim(request->system).len) {
         json_put_raw(out, "system", STR("["));
         protocol_open(out, "type", "text");
-        json_put_str(out, "text", request->system);
+        json_put_raw(out, "text", system_json);
         json_put_raw(out, "cache_control", BREAKPOINT);
         buf_puts(out, "}]");
     }

@@ -76,7 +76,7 @@ static void write_alternating(struct buf *out, const struct endpoint *endpoint, 
 }
 
 static void write_request(struct buf *out, const struct endpoint *endpoint,
-                          const struct llm_request *request)
+                          const struct llm_request *request, struct str system_json)
 {
     bool is_mistral = endpoint->server == SERVER_MISTRAL;
     bool renames_limit = endpoint->server == SERVER_OPENAI || endpoint->server == SERVER_AZURE ||
@@ -91,8 +91,11 @@ static void write_request(struct buf *out, const struct endpoint *endpoint,
     if (request->tool_count)
         write_tools(out, endpoint, request);
     json_put_raw(out, "messages", STR("["));
-    if (request->system.len)
-        protocol_add_message(out, "system", request->system);
+    if (request->system.len) {
+        protocol_open(out, "role", "system");
+        json_put_raw(out, "content", system_json);
+        buf_putc(out, '}');
+    }
     if (request->transcript.len)
         json_comma(out);
     /* A model with no name could have any template. */
@@ -202,6 +205,7 @@ const struct protocol completions_protocol = {
     .add_assistant = add_assistant,
     .add_results = add_results,
     .write_request = write_request,
+    .note_request = completions_note_request,
     .read_event = completions_read_event,
     .read_end = completions_read_end,
     .write_reply = write_reply,

@@ -192,20 +192,33 @@ void completions_read_event(struct draft *draft, const cJSON *event)
     read_usage(draft, json_get(event, "usage"));
 }
 
+void completions_note_request(struct draft *draft, struct str body)
+{
+    const struct str key = STR("\"tool_call_id\":\"");
+    const char *found;
+    struct str id;
+
+    while ((found = memmem(body.ptr, body.len, key.ptr, key.len))) {
+        str_cut(str_from(body, (size_t)(found - body.ptr) + key.len), '"', &id, &body);
+        *map_at(&draft->arena, &draft->chat.earlier_ids, arena_copy(&draft->arena, id)) = draft;
+    }
+}
+
 void completions_read_end(struct draft *draft)
 {
-    struct buf result = { 0 };
+    struct buf escaped = { 0 };
 
     content_finish(draft);
     /* Some servers number their calls afresh in every reply. An id that is cleared here is
-     * replaced when the calls are settled. */
+     * replaced when the calls are settled; so is one with a quote, which would be noted in part. */
     for (size_t i = 0; i < draft->part_count; i++) {
         struct part *part = draft->parts[i];
 
-        result.len = 0;
-        json_put_str(&result, "tool_call_id", part->id);
-        if (part->id.len && str_contains(draft->request, buf_str(&result)))
+        escaped.len = 0;
+        json_write_escaped(&escaped, part->id);
+        if (str_contains(part->id, STR("\"")) ||
+            map_get(&draft->chat.earlier_ids, buf_str(&escaped)))
             part->id.len = 0;
     }
-    buf_free(&result);
+    buf_free(&escaped);
 }

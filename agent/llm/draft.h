@@ -4,6 +4,7 @@
 #include "agent/llm/llm.h"
 #include "agent/llm/nesting.h"
 #include "base/json.h"
+#include "base/map.h"
 
 #define DRAFT_MAX_BYTES (8 * MIB)
 #define DRAFT_MAX_PARTS 1024
@@ -64,7 +65,6 @@ struct draft {
     const struct str *tool_names;
     size_t tool_count;
     bool must_answer;
-    struct str request; /* The body that was sent. */
 
     struct arena arena;
     struct arena scratch; /* Reset at each event. */
@@ -92,6 +92,7 @@ struct draft {
         struct buf reasoning;
         enum reasoning_form reasoning_form;
         struct buf extra_content;
+        struct map earlier_ids; /* Of the calls in the request, as escaped there. */
     } chat;
 };
 

@@ -4,6 +4,7 @@
 #include "agent/llm/protocol.h"
 #include "agent/llm/reader.h"
 #include "agent/llm/retry.h"
+#include "agent/llm/systems.h"
 
 /* After the last event, how long the response has to end, so that its connection is kept. */
 #define LINGER_MS 250
@@ -15,6 +16,7 @@ struct llm {
     uv_loop_t *loop;
     struct net *net;
     struct endpoint endpoint;
+    struct systems systems;
 };
 
 /* What is known of the response to one attempt. */
@@ -56,6 +58,7 @@ void llm_close(struct llm *llm)
     if (!llm)
         return;
     net_close(llm->net);
+    systems_free(&llm->systems);
     arena_free(&llm->endpoint.arena);
     free(llm);
 }
@@ -73,6 +76,11 @@ const char *llm_model(const struct llm *llm)
 const char *llm_identity(const struct llm *llm)
 {
     return llm->endpoint.identity;
+}
+
+struct llm_system *llm_share_system(struct llm *llm, struct str text)
+{
+    return systems_share(&llm->systems, text);
 }
 
 void llm_add_user(const struct llm *llm, struct buf *transcript, struct str text)
@@ -126,7 +134,8 @@ static bool accepted(const struct attempt *attempt)
 
 static void on_head(void *ctx, const struct net_head *head)
 {
-    struct attempt *attempt = &((struct llm_op *)ctx)->attempt;
+    struct llm_op *op = ctx;
+    struct attempt *attempt = &op->attempt;
 
     attempt->status = net_head_status(head);
     if (accepted(attempt))
@@ -134,6 +143,9 @@ static void on_head(void *ctx, const struct net_head *head)
             str_starts(net_head_get(head, "content-type"), STR("text/event-stream"));
     else
         attempt->advice = retry_read_advice(head);
+    /* It will not be sent again, and is the largest thing that an open stream would hold. */
+    if (accepted(attempt) && net_head_follows_body(head))
+        buf_free(&op->body);
 }
 
 /* A label is no proof either way: servers send events as JSON, and JSON as events. */
@@ -228,6 +240,7 @@ static void send_request(struct llm_op *op)
     struct net_request request =
         endpoint_request(endpoint, buf_str(&op->body), endpoint->stall_timeout_ms);
 
+    request.trickles = true;
     op->transfer = net_start(op->llm->net, &request, &handlers, op);
 }
 
@@ -243,16 +256,19 @@ static void on_timer(void *ctx)
         send_request(op);
 }
 
-static void write_body(struct buf *out, const struct endpoint *endpoint,
-                       const struct llm_request *request)
+static void write_body(struct buf *out, struct llm *llm, const struct llm_request *request)
 {
+    const struct endpoint *endpoint = &llm->endpoint;
+    struct llm_system *system = llm_share_system(llm, request->system);
+
     buf_reserve(out, request->system.len + request->transcript.len + BODY_ALLOWANCE);
     buf_putc(out, '{');
     if (endpoint->model.len)
         json_put_str(out, "model", endpoint->model);
     json_put_bool(out, "stream", true);
-    endpoint->protocol->write_request(out, endpoint, request);
+    endpoint->protocol->write_request(out, endpoint, request, buf_str(&system->json));
     buf_putc(out, '}');
+    llm_system_unref(system);
 }
 
 struct llm_op *llm_start(struct llm *llm, const struct llm_request *request,
@@ -264,7 +280,7 @@ struct llm_op *llm_start(struct llm *llm, const struct llm_request *request,
     op->handlers = handlers;
     op->ctx = ctx;
     op->timer = timer_new(llm->loop, on_timer, op);
-    write_body(&op->body, &llm->endpoint, request);
+    write_body(&op->body, llm, request);
     reader_init(&op->reader, &llm->endpoint, request, buf_str(&op->body), handlers, ctx);
     send_request(op);
     return op;

@@ -1,6 +1,7 @@
 /* One streamed exchange with a model, the same over every provider's protocol. */
 #pragma once
 
+#include "base/buf.h"
 #include "base/err.h"
 #include "base/loop.h"
 
@@ -64,6 +65,18 @@ void llm_add_assistant(const struct llm *llm, struct buf *transcript, struct str
 /* One result for each call of the last reply, in order. */
 void llm_add_results(const struct llm *llm, struct buf *transcript,
                      const struct llm_tool_result *results, size_t count);
+
+/* A system prompt that many chats can hold at the price of one. It never changes. */
+struct llm_system {
+    struct buf text;
+    struct buf json; /* The text as a JSON string. */
+    uint64_t hash;
+    size_t references;
+};
+
+/* Returns one reference, which may outlive the llm. */
+struct llm_system *llm_share_system(struct llm *llm, struct str text);
+void llm_system_unref(struct llm_system *system);
 
 struct llm_request {
     struct str system;

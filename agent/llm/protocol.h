@@ -16,7 +16,9 @@ struct protocol {
     void (*add_results)(struct buf *out, const struct llm_tool_result *results, size_t count);
     /* Appends the members of the body, other than model and stream. */
     void (*write_request)(struct buf *out, const struct endpoint *endpoint,
-                          const struct llm_request *request);
+                          const struct llm_request *request, struct str system_json);
+    /* Optional: notes what reading the reply will need from the body, which is not kept. */
+    void (*note_request)(struct draft *draft, struct str body);
 
     /* Gets every event that is JSON and has no top-level error. */
     void (*read_event)(struct draft *draft, const cJSON *event);

@@ -12,7 +12,7 @@ void reader_init(struct reader *reader, const struct endpoint *endpoint,
 
     *reader = (struct reader){
         .endpoint = endpoint,
-        .draft = { .handlers = handlers, .ctx = ctx, .request = body },
+        .draft = { .handlers = handlers, .ctx = ctx },
     };
     struct str *names = ARENA_NEW(&draft->arena, struct str, request->tool_count);
     for (size_t i = 0; i < request->tool_count; i++)
@@ -20,6 +20,8 @@ void reader_init(struct reader *reader, const struct endpoint *endpoint,
     draft->tool_names = names;
     draft->tool_count = request->tool_count;
     draft->must_answer = request->must_answer;
+    if (endpoint->protocol->note_request)
+        endpoint->protocol->note_request(draft, body);
 }
 
 static bool is_error(struct str name, const cJSON *event)
@@ -71,6 +73,8 @@ void reader_feed(struct reader *reader, struct str chunk)
         else
             read_event(reader, &event);
     }
+    /* Streams then take turns with the same memory, which stays in the processor's cache. */
+    arena_free(&reader->draft.scratch);
 }
 
 /* A last event may lack its blank line. If it is not whole, the stream was cut. */

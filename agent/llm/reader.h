@@ -13,7 +13,7 @@ struct reader {
     struct buf transcript;
 };
 
-/* The body is that of the request, and must outlive the reader. */
+/* The body is that of the request. */
 void reader_init(struct reader *reader, const struct endpoint *endpoint,
                  const struct llm_request *request, struct str body,
                  const struct llm_handlers *handlers, void *ctx);

@@ -39,7 +39,7 @@ static void write_tools(struct buf *out, const struct llm_request *request)
 }
 
 static void write_request(struct buf *out, const struct endpoint *endpoint,
-                          const struct llm_request *request)
+                          const struct llm_request *request, struct str system_json)
 {
     json_put_bool(out, "store", false);
     if (!model_lacks_reasoning(endpoint->model))
@@ -49,7 +49,7 @@ static void write_request(struct buf *out, const struct endpoint *endpoint,
     if (request->tool_count)
         write_tools(out, request);
     if (request->system.len)
-        json_put_str(out, "instructions", request->system);
+        json_put_raw(out, "instructions", system_json);
     json_put_raw(out, "input", STR("["));
     buf_add(out, request->transcript);
     buf_putc(out, ']');

@@ -8,6 +8,7 @@
 #include "base/mem.h"
 
 #define SPARE_HANDLES 16
+#define TRICKLE_BUFFER (4 * KIB)
 #define POLICY_TIMEOUT_MS (10 * 60 * 1000)
 
 struct net {
@@ -20,6 +21,7 @@ struct net {
 
 struct net_head {
     CURL *easy;
+    size_t request_size;
     int status; /* 0 until the head has been reported. */
 };
 
@@ -34,6 +36,7 @@ struct net_op {
     struct timer *timer;
     unsigned stall_timeout_ms;
     uint64_t deadline;
+    uint64_t heard_at;
     char *url;          /* Kept under a policy alone. */
     struct buf refusal; /* Why the policy turned the URL, or one of its addresses, away. */
     bool added;
@@ -77,6 +80,14 @@ int net_head_status(const struct net_head *head)
     return head->status;
 }
 
+bool net_head_follows_body(const struct net_head *head)
+{
+    curl_off_t sent = 0;
+
+    curl_easy_getinfo(head->easy, CURLINFO_SIZE_UPLOAD_T, &sent);
+    return (size_t)sent == head->request_size;
+}
+
 struct str net_head_get(const struct net_head *head, const char *name)
 {
     struct curl_header *header;
@@ -101,12 +112,20 @@ static bool is_overdue(const struct net_op *op)
     return uv_now(op->net->loop) >= op->deadline;
 }
 
-static void await_server(struct net_op *op)
+/* The timer is not moved at every chunk: it runs out, and is then set for the time that is left. */
+static void note_heard(struct net_op *op)
+{
+    op->heard_at = uv_now(op->net->loop);
+}
+
+/* False if no time is left. */
+static bool await_server(struct net_op *op)
 {
     uint64_t now = uv_now(op->net->loop);
+    uint64_t due = min_size(op->deadline, op->heard_at + op->stall_timeout_ms);
 
-    timer_start(op->timer,
-                op->deadline > now ? min_size(op->deadline - now, op->stall_timeout_ms) : 0);
+    timer_start(op->timer, due > now ? due - now : 0);
+    return due > now;
 }
 
 static void note_refusal(struct net_op *op, const struct err *err)
@@ -142,8 +161,8 @@ static size_t on_header_line(char *bytes, size_t size, size_t count, void *ctx)
         return line.len;
     int status = (int)info_number(op->easy, CURLINFO_RESPONSE_CODE);
     if (status >= 200) {
-        op->head = (struct net_head){ op->easy, status };
-        await_server(op);
+        op->head.status = status;
+        note_heard(op);
         op->handlers->on_head(op->ctx, &op->head);
     }
     return line.len;
@@ -159,7 +178,7 @@ static size_t on_body_chunk(char *bytes, size_t size, size_t count, void *ctx)
     if (is_overdue(op))
         return CURL_WRITEFUNC_ERROR;
     if (!op->cancelled && op->head.status) {
-        await_server(op);
+        note_heard(op);
         op->handlers->on_body(op->ctx, chunk);
     }
     return op->cancelled ? CURL_WRITEFUNC_ERROR : chunk.len;
@@ -277,6 +296,8 @@ static void on_timer(void *ctx)
     struct net_op *op = ctx;
     struct err err;
 
+    if (op->added && !op->cancelled && await_server(op))
+        return;
     if (op->added || op->cancelled) {
         finish(op, is_overdue(op) ? &overdue
                                   : &(struct net_error){ NET_STALLED, "the server went silent" });
@@ -288,6 +309,7 @@ static void on_timer(void *ctx)
         return;
     }
     op->added = true;
+    note_heard(op);
     await_server(op);
     multi_add(op->net->multi, op->easy);
 }
@@ -323,6 +345,9 @@ struct net_op *net_start(struct net *net, const struct net_request *request,
 
     /* A spare handle remembers its last request, so each of these is always set. */
     CURL *easy = op->easy = take_handle(net);
+    op->head = (struct net_head){ easy, request->body.len };
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE,
+                     request->trickles ? (long)TRICKLE_BUFFER : CURL_MAX_WRITE_SIZE);
     curl_easy_setopt(easy, CURLOPT_URL, request->url);
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, op->headers);

@@ -24,7 +24,9 @@ struct net_request {
     const char *url;
     const char *const *headers; /* Each "Name: value", with no line break. */
     size_t header_count;
-    struct str body; /* Borrowed until on_done. A NULL ptr sends none. */
+    /* Borrowed until on_done, or see net_head_follows_body. A NULL ptr sends none. */
+    struct str body;
+    bool trickles; /* The response comes slowly, so a small buffer will do. */
     unsigned connect_timeout_ms;
     unsigned stall_timeout_ms; /* The longest silence from the server. */
     unsigned total_timeout_ms; /* 0 for none; under a policy, for ten minutes. */
@@ -63,5 +65,7 @@ struct net_op *net_start(struct net *net, const struct net_request *request,
 void net_cancel(struct net_op *op);
 
 int net_head_status(const struct net_head *head);
+/* True if the request's whole body has been sent, which is then no longer borrowed. */
+bool net_head_follows_body(const struct net_head *head);
 /* The name's case is ignored. Zeroed if absent; else NUL-terminated, and valid during on_head. */
 struct str net_head_get(const struct net_head *head, const char *name);

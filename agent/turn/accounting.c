@@ -32,7 +32,7 @@ void accounting_note_decisions(struct turn *turn)
 
 static uint64_t estimate_tokens(const struct turn *turn, size_t reply_bytes)
 {
-    return (turn->conversation.system.len + turn->conversation.transcript.len + reply_bytes) /
+    return (turn->conversation.system->text.len + turn->conversation.transcript.len + reply_bytes) /
            ESTIMATED_BYTES_PER_TOKEN;
 }
 

@@ -94,7 +94,7 @@ static struct str describe_catalog(struct turn *turn)
 static struct str transcript_key(struct turn *turn)
 {
     const struct conversation *conversation = &turn->conversation;
-    uint64_t hash = map_hash(buf_str(&conversation->system));
+    uint64_t hash = conversation->system->hash;
 
     for (size_t i = 0; i < conversation->tool_count; i++)
         hash = hash * 31 + map_hash(str_of(conversation->tools[i].description)) +
@@ -123,10 +123,10 @@ static void write_system(struct turn *turn)
     const struct source *source = turn->tools.source;
     struct str dialect =
         arena_printf(&turn->arena, "dialect-%s.md", db_engine_name(source_db(source)));
+    struct buf text = { 0 };
 
-    conversation->system.len = 0;
     prompts_render(
-        &conversation->system, turn->agent->prompts, "system.md",
+        &text, turn->agent->prompts, "system.md",
         (struct prompt_value[]){
             { "dialect", source_facts(source)->version },
             { "dialect_notes", render(turn, dialect.ptr, NULL) },
@@ -135,6 +135,10 @@ static void write_system(struct turn *turn)
             { "semantic", offer_semantic_search(turn) },
             { "catalog", describe_catalog(turn) },
             { 0 } });
+    llm_system_unref(conversation->system);
+    conversation->system = llm_share_system(turn->agent->llm, buf_str(&text));
+    buf_free(&text);
+
     bool sees_all = !conversation->lean && catalog_digest_is_whole(turn->tools.catalog);
     conversation->tool_count =
         tools_list(turn->tools.policy | (sees_all ? TOOLS_SEES_ALL : 0), conversation->tools);
@@ -157,8 +161,11 @@ static void write_brief(struct buf *out, const struct turn *turn)
 
 static void add_paragraph(struct buf *out, struct str text)
 {
-    if (str_trim(text).len)
-        buf_printf(out, "\n%.*s\n", STR_ARG(str_trim(text)));
+    if (!str_trim(text).len)
+        return;
+    buf_putc(out, '\n');
+    buf_add(out, str_trim(text));
+    buf_putc(out, '\n');
 }
 
 static void add_question(struct turn *turn, struct str recaps)
@@ -253,7 +260,7 @@ void conversation_add_results(struct turn *turn, const struct llm_tool_result *r
 
 static size_t request_size(const struct conversation *conversation)
 {
-    size_t size = conversation->system.len + conversation->transcript.len;
+    size_t size = conversation->system->text.len + conversation->transcript.len;
 
     for (size_t i = 0; i < conversation->tool_count; i++)
         size += strlen(conversation->tools[i].description) + strlen(conversation->tools[i].schema);
@@ -301,7 +308,7 @@ void conversation_close(struct turn *turn)
 
 void conversation_free(struct conversation *conversation)
 {
-    buf_free(&conversation->system);
+    llm_system_unref(conversation->system);
     buf_free(&conversation->transcript);
     buf_free(&conversation->recaps);
     buf_free(&conversation->latest_results);

@@ -228,7 +228,7 @@ static void send_request(struct turn *turn)
     static const struct llm_handlers handlers = { on_text, on_reasoning, on_reply };
     const struct conversation *conversation = &turn->conversation;
     struct llm_request request = {
-        .system = buf_str(&conversation->system),
+        .system = buf_str(&conversation->system->text),
         .tools = conversation->tools,
         .tool_count = conversation->tool_count,
         .transcript = buf_str(&conversation->transcript),

@@ -9,7 +9,7 @@
 
 /* The provider's side of a chat. */
 struct conversation {
-    struct buf system;
+    struct llm_system *system;
     struct llm_tool tools[TOOLS_MAX_COUNT];
     size_t tool_count;
     struct str key;        /* See store_answer. */

@@ -47,6 +47,43 @@ TEST(text_arrives_before_the_stream_ends_and_the_end_needs_no_close)
     assert_str(got.reply.text, "Hi!");
 }
 
+TEST(a_reply_may_begin_while_the_request_is_still_being_sent)
+{
+    struct llm_request request = sample_request;
+    size_t size = 16 * MIB;
+
+    request.transcript = (struct str){ memset(arena_alloc(&server.arena, size), ' ', size), size };
+    server.speaks_first = true;
+    rig_open(COMPATIBLE, "m");
+    rig_reply_unfinished(CHAT_TEXT("Hi"), false);
+    rig_start(&request);
+    RUN_UNTIL(&server, got.text.len);
+    server.speaks_first = false;
+    RUN_UNTIL(&server, server.request_count && rig_last_request()->body.len > size);
+    server_send(&server, events_of(&server.arena, CHAT_END).ptr);
+    RUN_UNTIL(&server, got.done);
+    assert_str(got.reply.text, "Hi");
+}
+
+TEST(a_system_prompt_is_shared_and_outlasts_newer_ones)
+{
+    rig_open(COMPATIBLE, "m");
+    struct llm_system *first = llm_share_system(llm, STR("Say \"hi\""));
+    struct llm_system *again = llm_share_system(llm, STR("Say \"hi\""));
+
+    assert_ptr_equal(first, again);
+    llm_system_unref(again);
+    for (int i = 0; i < 100; i++) {
+        struct str text = arena_printf(&server.arena, "%d", i);
+        struct llm_system *other = llm_share_system(llm, text);
+
+        assert_true(str_eq(buf_str(&other->text), text));
+        llm_system_unref(other);
+    }
+    assert_str(buf_str(&first->json), "\"Say \\\"hi\\\"\"");
+    llm_system_unref(first);
+}
+
 TEST(passing_faults_are_retried_twice)
 {
     static const int statuses[] = { 408, 409, 429, 500, 529 };
@@ -322,6 +359,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_RIG(rounds_share_one_connection),
         WITH_RIG(text_arrives_before_the_stream_ends_and_the_end_needs_no_close),
+        WITH_RIG(a_reply_may_begin_while_the_request_is_still_being_sent),
+        WITH_RIG(a_system_prompt_is_shared_and_outlasts_newer_ones),
         WITH_RIG(passing_faults_are_retried_twice),
         WITH_RIG(a_dropped_connection_is_retried),
         WITH_RIG(each_rejection_names_its_cause_and_remedy_at_once),
