@@ -38,6 +38,7 @@ struct jail_op {
     struct key key;
     struct buf request;
     size_t max_output;
+    bool is_last;
     struct err *err;
     jail_cb done;
     void *ctx;
@@ -252,7 +253,7 @@ static void on_worker_message(void *ctx, struct wire_reader *message)
     }
     worker->op = NULL;
     worker_enter(worker, WORKER_IDLE);
-    if (worker->busy_ms > RETIRE_AFTER_BUSY_MS)
+    if (worker->busy_ms > RETIRE_AFTER_BUSY_MS || (op && op->is_last))
         worker_free(worker);
     dispatch(jail);
     /* Last, because the callback may close the jail. */
@@ -379,6 +380,7 @@ struct jail_op *jail_run(struct jail *jail, const struct jail_request *request, 
     op->jail = jail;
     op->done = done;
     op->ctx = ctx;
+    op->is_last = request->is_last;
     op->max_output = min_size(request->max_output, JAIL_MAX_OUTPUT);
     key_init(&op->key, request->snapshot, request->user);
     wire_begin(&op->request);

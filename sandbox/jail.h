@@ -31,6 +31,7 @@ struct jail_request {
     /* Of each stream, and never above 32 MiB. Output is cut at the end of a line where it can be.
      */
     size_t max_output;
+    bool is_last; /* No command will follow on this snapshot, so its worker is not kept. */
 };
 
 struct jail_output {
@@ -47,8 +48,8 @@ struct jail_output {
  * time-out, a cancellation, a full queue, or a worker that died or could not be confined. */
 typedef void (*jail_cb)(void *ctx, const struct jail_output *output, const struct err *err);
 
-/* Starts no process until the first command. An empty command line succeeds, so running one both
- * probes the jail and readies a worker. */
+/* Starts no process until the first command. An empty command line succeeds, so running one
+ * probes the jail. */
 struct jail *jail_new(uv_loop_t *loop, const struct jail_config *config);
 /* Call once every operation has called back. */
 void jail_close(struct jail *jail);
