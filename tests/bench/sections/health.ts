@@ -6,12 +6,14 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Server } from "../../support/assay.ts";
 import { makeFolder, removeFolder } from "../../support/folder.ts";
+import { runProcess } from "../../support/process.ts";
 import { largeCatalog } from "../large-catalog.ts";
 import { judge, percentile, summarise } from "../report.ts";
 import type { Section } from "../section.ts";
 import { assay } from "../subjects.ts";
 
 const SLOW_ROWS = 2_000_000;
+const EXPORTED_ROWS = 500_000;
 
 const agent = new Agent({ keepAlive: true });
 
@@ -54,6 +56,18 @@ async function reload(server: Server, catalog: string) {
   while ((await revision()) === before) await sleep(100);
 }
 
+/** Other processes read the file, which would hold up this one's probes. */
+async function exportRows({ url, token }: Server) {
+  const sql = `SELECT n, 'Order ' || n AS label, n * 0.25 AS amount
+    FROM generate_series(1, ${EXPORTED_ROWS}) n`;
+  const { stdout, stderr } = await runProcess(
+    "sh",
+    ["-c", 'curl -sSf --oauth2-bearer "$1" -d @- "$2" | wc -l', "sh", token, `${url}/api/export`],
+    { env: { PATH: "/usr/bin:/bin" }, input: JSON.stringify({ format: "csv", sql }) },
+  );
+  assert.equal(Number(stdout), EXPORTED_ROWS + 1, stderr);
+}
+
 export const health: Section = async (plan) => {
   const catalog = makeFolder(largeCatalog());
   const server = await assay({ ...plan, catalog })();
@@ -61,6 +75,7 @@ export const health: Section = async (plan) => {
     Idle: () => sleep(100),
     "Slow queries": () => querySlowly(server),
     "Reloading 5,000 files": () => reload(server, catalog),
+    "Exporting 500,000 rows": () => exportRows(server),
   }).map(([label, job]) => ({ label, job, tails: [] as number[], longest: 0 }));
 
   await probeDuring(server, () => querySlowly(server), 1);

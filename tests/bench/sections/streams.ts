@@ -106,10 +106,10 @@ async function measureStreams(plan: Plan, count: number) {
 }
 
 export const streams: Section = async (plan) => {
-  const few = await measureStreams(plan, 50);
+  const few = await measureStreams(plan, 250);
   const many = await measureStreams(plan, 5000);
   return [
-    ["Open streams, 2,500 events a second in all", "50", "5,000", "Growth", "Target"],
+    ["Open streams, 2,500 events a second in all", "250", "5,000", "Growth", "Target"],
     [
       "CPU per event, µs",
       summarise(few.microseconds),

@@ -15,7 +15,8 @@ interface Load {
 }
 
 const AT_ONCE: Load = { clients: 1, eventDelayMs: 0 };
-const PACED: Load = { clients: 1, eventDelayMs: 1 };
+const FAST_MODEL: Load = { clients: 1, eventDelayMs: 1 };
+const USUAL_MODEL: Load = { clients: 1, eventDelayMs: 10 };
 const CROWD: Load = { clients: 16, eventDelayMs: 0 };
 
 async function runRound({ server, model }: Rig, plan: Plan, load: Load, databasePid: number) {
@@ -78,7 +79,8 @@ export const turn: Section = async (plan) => {
     rigs.push(rig);
   }
   const atOnce = await measure(rigs, plan, AT_ONCE);
-  const paced = await measure(rigs, plan, PACED);
+  const fast = await measure(rigs, plan, FAST_MODEL);
+  const usual = await measure(rigs, plan, USUAL_MODEL);
   const crowd = await measure(rigs, plan, CROWD);
   for (const rig of rigs) await rig.stop();
 
@@ -93,8 +95,10 @@ export const turn: Section = async (plan) => {
     ["The scripted turn", ...VERSUS_BASELINE, "Assay, PostgreSQL store"],
     cost("Replies at once: CPU, ms", atOnce("cpu"), 20),
     cost("Replies at once: latency, ms", atOnce("latency")),
-    cost("Events 1 ms apart: CPU, ms", paced("cpu"), 20),
-    cost("Events 1 ms apart: latency, ms", paced("latency")),
+    cost("Events 1 ms apart: CPU, ms", fast("cpu"), 20),
+    cost("Events 1 ms apart: latency, ms", fast("latency")),
+    cost("Events 10 ms apart: CPU, ms", usual("cpu"), 20),
+    cost("Events 10 ms apart: latency, ms", usual("latency")),
     cost("Sent to the model, KB", atOnce("kilobytes")),
     plain("16 clients: turns per second", rates, judge(rates[0], rates[1], { atLeast: 10 })),
     cost("16 clients: CPU per turn, ms", crowd("cpu")),
