@@ -46,7 +46,7 @@ static long escaped_unit(struct str text, size_t at)
 /* cJSON cuts a string at an escaped NUL and fails on a lone surrogate. */
 static struct str replace_awkward_escapes(struct arena *arena, struct str text)
 {
-    if (!str_contains(text, STR("\\u")))
+    if (!memchr(text.ptr, '\\', text.len) || !str_contains(text, STR("\\u")))
         return text;
     text = arena_copy(arena, text);
     for (size_t at = 0; at < text.len; at++) {

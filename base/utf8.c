@@ -16,10 +16,23 @@ size_t utf8_char_len(struct str s)
     return length > 0 ? (size_t)length : 0;
 }
 
+static bool starts_with_ascii_word(struct str s)
+{
+    uint64_t word;
+
+    if (s.len < sizeof(word))
+        return false;
+    memcpy(&word, s.ptr, sizeof(word));
+    return (word & 0x8080808080808080) == 0;
+}
+
 bool utf8_valid(struct str s)
 {
     for (size_t at = 0; at < s.len;) {
-        size_t length = (unsigned char)s.ptr[at] < 0x80 ? 1 : utf8_char_len(str_from(s, at));
+        struct str rest = str_from(s, at);
+        size_t length = starts_with_ascii_word(rest)        ? sizeof(uint64_t)
+                        : (unsigned char)rest.ptr[0] < 0x80 ? 1
+                                                            : utf8_char_len(rest);
 
         if (length == 0)
             return false;

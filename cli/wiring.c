@@ -133,7 +133,7 @@ bool wire_probe_jail(uv_loop_t *loop, struct jail *jail, struct jail_features *f
                      struct err *err)
 {
     struct awaited awaited = { .err = err };
-    struct jail_request request = { .snapshot = snapshot_new(NULL, 0, err) };
+    struct jail_request request = { .snapshot = snapshot_new(NULL, 0, err), .is_last = true };
 
     if (!request.snapshot)
         return false;

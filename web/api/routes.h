@@ -13,7 +13,7 @@
 struct api {
     struct api_config config;
     struct http_server *server;
-    LIST_HEAD(, live_turn) turns;
+    LIST_HEAD(live_turns, live_turn) turns[1024]; /* By the hash of their chats' ids. */
     size_t turn_count;
     size_t inquirer_count; /* Requests about turns that run elsewhere. */
     size_t export_count;
