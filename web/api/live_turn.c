@@ -2,12 +2,15 @@
 
 #include "agent/turn/answer.h"
 #include "base/log.h"
+#include "base/map.h"
 #include "web/api/elsewhere.h"
 #include "web/api/ui_stream.h"
 
 #define MAX_TURNS 10000
 #define MAX_LISTENERS 64
 #define FOLLOWER_CHECK_MS 1000
+/* A write costs more than all else that an event does, and no one reads faster than this. */
+#define FLUSH_GAP_MS 25
 
 /* Lives in its call's arena. */
 struct listener {
@@ -35,16 +38,23 @@ struct live_turn {
     struct ui_stream stream;
     bool has_begun; /* Until then a failure is a reply of its own, with its status. */
     bool flush_due;
+    uint64_t flushed_at;
+    struct timer *straggler; /* Sends what was held back, if no later event does. */
     bool keeps_answer;
     struct answer answer;
     struct timer *timer; /* The next heartbeat, or with no listener, the end of the grace. */
 };
 
+static struct live_turns *bucket_of(struct api *api, struct store_chat_key chat)
+{
+    return &api->turns[map_hash(chat.id) % ARRAY_LEN(api->turns)];
+}
+
 struct live_turn *live_turn_find(struct api *api, struct store_chat_key chat)
 {
     struct live_turn *live;
 
-    LIST_FOREACH(live, &api->turns, link) {
+    LIST_FOREACH(live, bucket_of(api, chat), link) {
         if (str_eq(live->chat.id, chat.id) && str_eq(live->chat.owner, chat.owner))
             return live;
     }
@@ -85,6 +95,8 @@ static void flush(void *ctx)
         free(live);
         return;
     }
+    live->flushed_at = uv_now(live->api->config.agent->loop);
+    timer_stop(live->straggler);
     LIST_FOREACH(listener, &live->listeners, link) {
         if (listener->wants == WANTS_STREAM && live->has_begun)
             http_stream_write(listener->call->http, unsent(listener));
@@ -92,11 +104,24 @@ static void flush(void *ctx)
 }
 
 /* One write for all the events of a turn of the loop. */
-static void flush_soon(struct live_turn *live)
+static void flush_soon(void *ctx)
 {
+    struct live_turn *live = ctx;
+
     if (!live->flush_due)
         loop_defer(live->api->config.agent->loop, flush, live);
     live->flush_due = true;
+}
+
+/* An event that closely follows a write waits for a later one, or for twice the gap. */
+static void flush_in_time(struct live_turn *live)
+{
+    uint64_t waited = uv_now(live->api->config.agent->loop) - live->flushed_at;
+
+    if (waited >= FLUSH_GAP_MS)
+        flush_soon(live);
+    else
+        timer_start(live->straggler, FLUSH_GAP_MS + (FLUSH_GAP_MS - waited));
 }
 
 static void on_timer(void *ctx)
@@ -185,14 +210,17 @@ static void on_event(void *ctx, const struct turn_event *event)
     ui_stream_event(&live->stream, event);
     if (live->keeps_answer)
         answer_event(&live->answer, event);
-    flush_soon(live);
-    if (event->type != TURN_END)
+    if (event->type != TURN_END) {
+        flush_in_time(live);
         return;
+    }
 
+    flush_soon(live);
     if (event->summary->status == TURN_FAILED && !is_busy_elsewhere(live, event->summary))
         log_err(&event->summary->err);
     live->turn = NULL;
     timer_free(live->timer);
+    timer_free(live->straggler);
     LIST_REMOVE(live, link);
     live->api->turn_count--;
     for (struct listener *next = LIST_FIRST(&live->listeners); (listener = next);) {
@@ -239,7 +267,8 @@ static struct live_turn *start(struct api_call *call, const struct turn_request 
     live->chat = turn_chat(live->turn);
     lease_set_host(turn_lease(live->turn), &host, live);
     live->timer = timer_new(api->config.agent->loop, on_timer, live);
-    LIST_INSERT_HEAD(&api->turns, live, link);
+    live->straggler = timer_new(api->config.agent->loop, flush_soon, live);
+    LIST_INSERT_HEAD(bucket_of(api, live->chat), live, link);
     api->turn_count++;
     return live;
 }
