@@ -1,6 +1,7 @@
 /** Queries that wait for the user: in the AI SDK's flow, through /api/ask and in the terminal. */
 import { lastAssistantMessageIsCompleteWithApprovalResponses } from "ai";
 import { describe, expect, test } from "vitest";
+import { makeUser } from "../support/accounts.ts";
 import { runAssay, type Server } from "../support/assay.ts";
 import {
   lastMessage,
@@ -67,6 +68,26 @@ describe.each(protocols)("with the AI SDK's client on %s", (protocol) => {
     expect(proseOf(await say(chat, "Thanks"))).toBe("Bye.");
     expect(model.requests[3].entries.filter(({ kind }) => kind === "call")).toHaveLength(3);
   });
+});
+
+test("a viewer approves, but cannot slip SQL of their own in as an edit", async () => {
+  const { model, server } = await shop.start({ env });
+  const viewer = await makeUser(server);
+  model.enqueue({ calls: [sqlCall(REVENUE_SQL)] }, done);
+  const paused = await ask(viewer);
+  const approval = { id: paused.approvals[0].id, approved: true };
+
+  const refusals = [
+    await decide(viewer, paused, { approved: true, sql: COUNT_SQL }),
+    await viewer.post("/api/chat", {
+      id: "c",
+      messages: [{ role: "assistant", parts: [{ state: "approval-responded", approval }] }],
+      edits: { [approval.id]: COUNT_SQL },
+    }),
+  ];
+  for (const { status, body } of refusals)
+    expect([status, body.error.message]).toEqual([403, "only editors may write SQL"]);
+  expect((await decide(viewer, paused)).body.results[0].rows).toEqual(REVENUE_ROWS);
 });
 
 test("the request shows the SQL, its tables, the model's notes and the estimate", async () => {

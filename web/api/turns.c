@@ -49,6 +49,10 @@ static bool add_decision(struct api_call *call, struct turn_request *request, co
         return err_set(
             err, ERR_INVALID,
             "an approval needs an id and approved as true or false; an edit is a string");
+    if (cJSON_IsString(edit) && call->account->role < ROLE_EDITOR) {
+        err_set(err, ERR_FORBIDDEN, "only editors may write SQL");
+        return err_hint(err, "Approve the query as it is, or reject it and say what to change.");
+    }
     *ARENA_PUSH(&call->http->arena, decisions, request->decision_count) =
         (struct turn_decision){ json_get_str(given, "id"), cJSON_IsTrue(approved), json_str(edit),
                                 json_get_str(given, "reason") };

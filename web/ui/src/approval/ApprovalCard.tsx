@@ -3,6 +3,7 @@ import { useState, type ReactNode, type SyntheticEvent } from "react";
 
 import { Remarks, Term } from "../checks/Remarks";
 import { countOf, LOCALE } from "../common/format";
+import { useRole } from "../common/workspace";
 import { Sql } from "../results/Sql";
 import type { Approval, Decision } from "../server/types";
 
@@ -38,6 +39,7 @@ export function ApprovalCard(props: Props): ReactNode {
   const [chosenMode, setMode] = useState<"review" | "edit" | "reject">("review");
   const [sql, setSql] = useState(approval.sql);
   const [reason, setReason] = useState("");
+  const mayEdit = useRole("editor");
   const waiting = !abandoned && !decision;
   const mode = waiting ? chosenMode : "review";
   const edit = abandoned ? undefined : decision?.sql;
@@ -124,7 +126,8 @@ export function ApprovalCard(props: Props): ReactNode {
               >
                 {{ review: "Approve", edit: "Approve edit", reject: "Reject query" }[mode]}
               </button>
-              {mode === "review" ? change("Edit", "edit", <Pencil />) : change("Cancel", "review")}
+              {mode !== "review" && change("Cancel", "review")}
+              {mode === "review" && mayEdit && change("Edit", "edit", <Pencil />)}
               {mode === "review" && change("Reject", "reject", <Ban />)}
             </>
           )}
