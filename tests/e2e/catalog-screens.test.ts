@@ -7,6 +7,7 @@ import { hubFiles } from "../support/catalog-screens.ts";
 import { FILES, JOINS, ORDERS, serveCatalog, STAFF } from "../support/catalog.ts";
 import { testDatabase, testFolder, testServer } from "../support/fixtures.ts";
 import type { Json } from "../support/json.ts";
+import { testMysqlDatabase } from "../support/mysql.ts";
 import { uniqueName } from "../support/postgres.ts";
 
 const ROUTE = "/api/catalog";
@@ -188,4 +189,23 @@ test("a drift check that its client leaves gives up its place", async () => {
   );
 
   await expect.poll(() => routesOf(server).drift()).toEqual({ findings: [], warnings: [] });
+});
+
+test("a table on MySQL is sampled, and checked for drift", async () => {
+  const database = await testMysqlDatabase({
+    sql: `CREATE TABLE \`order book\` (id int PRIMARY KEY, \`key\` varchar(9), pin int);
+      INSERT INTO \`order book\` VALUES (1, 'a', 1234)`,
+  });
+  const catalog = testFolder({
+    "tables/book.yaml":
+      "name: order book\ncolumns:\n  - name: id\n  - name: key\n  - {name: pin, hidden: true}\n",
+  });
+  const routes = routesOf(
+    await testServer({ env: { DATABASE_URL: database.url, ASSAY_CATALOG: catalog } }),
+  );
+
+  expect((await routes.sample("order book")).rows).toEqual([["1", "a"]]);
+  expect(messagesOf(await routes.drift("order book"))).toEqual([]);
+  await database.query("ALTER TABLE `order book` DROP COLUMN `key`");
+  expect(messagesOf(await routes.drift("order book"))).toEqual([expect.stringContaining("key")]);
 });
