@@ -92,7 +92,8 @@ static int run(struct invocation *invocation)
     struct err err;
 
     if ((format && !read_format(invocation, format, &request.format, &err)) ||
-        !command_read_operand(invocation, &sql, &err) || !(source = wire_source(invocation, &err))) {
+        !command_read_operand(invocation, &sql, &err) ||
+        !(source = wire_source(invocation, &err))) {
         query.status = command_fail(invocation, &err);
     } else if (format) {
         request.source = source;

@@ -4,6 +4,8 @@ install(TARGETS assay-jail assay-sqlite assay-xlsx DESTINATION libexec/assay)
 install(FILES ../scripts/readonly-role.sql ../scripts/readonly-function.sql
         DESTINATION share/assay)
 install(FILES ../LICENSE DESTINATION share/doc/assay RENAME copyright)
+# The page bundles its libraries, so their notices go with it.
+install(FILES ../build/ui/licences.json DESTINATION share/doc/assay)
 install(FILES completion/assay.bash DESTINATION share/bash-completion/completions RENAME assay)
 install(FILES completion/assay.fish DESTINATION share/fish/vendor_completions.d)
 

@@ -46,5 +46,6 @@ bool chat_find_statement(struct api_call *call, const struct store_chat *chat, s
         return false;
     *sql = json_get_str(json_get(part, "output"), "sql");
     return str_is(json_get_str(part, "type"), "tool-executeSQL") ||
-           err_set(err, ERR_INVALID, "a search by meaning needs a model, so it cannot be run again");
+           err_set(err, ERR_INVALID,
+                   "a search by meaning needs a model, so it cannot be run again");
 }

@@ -49,7 +49,8 @@ void http_reply_error(struct http_exchange *exchange, int status, const struct e
 void http_stream_begin(struct http_exchange *exchange, const char *type);
 /* The same, when the length is known. */
 void http_stream_begin_sized(struct http_exchange *exchange, const char *type, size_t size);
-/* False under HTTP/1.0, where a reply of unknown length that is aborted looks like one that ended. */
+/* False under HTTP/1.0, where a reply of unknown length that is aborted looks like one that ended.
+ */
 bool http_shows_abort(const struct http_exchange *exchange);
 void http_stream_write(struct http_exchange *exchange, struct str bytes);
 /* Sends the last bytes, if any, and ends the exchange. */
