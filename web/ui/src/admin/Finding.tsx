@@ -39,7 +39,7 @@ interface Props {
 export function Finding({ subject, check }: Props): ReactNode {
   return (
     <div className="checkup">
-      <p className={subject ? undefined : "opening"}>
+      <p className={subject ? undefined : "phrase"}>
         {subject && <strong>{subject}: </strong>}
         {check.message}
       </p>

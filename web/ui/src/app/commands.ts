@@ -16,6 +16,7 @@ import { toggleTheme } from "../common/theme";
 import { toastFailure } from "../common/toast";
 import { hasRole } from "../common/workspace";
 import { signOut, useMe } from "../server/status";
+import { forgetDrafts } from "../workbench/useDraft";
 import type { Status } from "../server/types";
 import { type Screen, SCREENS } from "./screens";
 import { chooseSource, labelOf } from "./sources";
@@ -50,7 +51,7 @@ export function useAccountCommands(): Command[] {
     commands.push({
       label: "Sign out",
       icon: LogOut,
-      run: () => void signOut().catch(toastFailure),
+      run: () => void signOut().then(forgetDrafts).catch(toastFailure),
     });
   return commands;
 }

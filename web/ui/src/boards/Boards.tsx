@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 
 import { countOf } from "../common/format";
 import { Link } from "../common/Link";
-import { Moment } from "./Moment";
+import { When } from "../common/When";
 import { Page } from "../common/Page";
 import { Empty, Loaded } from "../common/States";
 import type { ScreenProps } from "../common/workspace";
@@ -37,7 +37,7 @@ function BoardList(): ReactNode {
                     <LayoutDashboard />
                     <strong>{name}</strong>
                     <small>
-                      {countOf(tileCount, "tile")} · Changed <Moment at={updatedAt} />
+                      {countOf(tileCount, "tile")} · Changed <When brief at={updatedAt} />
                     </small>
                   </Link>
                   <BoardMenu id={id} name={name} onDeleted={() => resource.mutate()} />

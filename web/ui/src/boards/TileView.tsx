@@ -4,11 +4,10 @@ import { useMemo, useState, type ReactNode } from "react";
 import { Confirm } from "../common/Confirm";
 import { textIn } from "../common/Field";
 import { Menu, MenuItem } from "../common/Menu";
-import { Moment } from "./Moment";
 import { Failed } from "../common/States";
 import { toastFailure } from "../common/toast";
-import { useWorkspaceOf } from "../results/useWorkspaceOf";
-import { WorkspaceContext } from "../common/workspace";
+import { When } from "../common/When";
+import { useWorkspaceOf, WorkspaceContext } from "../common/workspace";
 import { ResultView } from "../results/ResultView";
 import { Sql } from "../results/Sql";
 import { changeTile, type Tile, unpinTile } from "../server/boards";
@@ -141,7 +140,7 @@ export function TileView({ round, onDrag, onDrop, ...menu }: Props): ReactNode {
           {running && <LoaderCircle className="spin" role="img" aria-label="Running" />}
           {run && (
             <small>
-              Ran <Moment at={run.ranAt} />
+              Ran <When brief at={run.ranAt} />
             </small>
           )}
           <TileMenu {...menu} onRefresh={refresh} />

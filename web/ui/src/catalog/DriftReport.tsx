@@ -22,7 +22,7 @@ function Findings({ label, items }: { label: string; items: CatalogProblem[] }):
           {shown.map(({ path, line, message }, index) => (
             <li key={index}>
               <TriangleAlert className="wary" />
-              <span>{message}</span>
+              <p className="phrase">{message}</p>
               {files.has(path) && (
                 <Link href={fileAddress(path, line)} className="link">
                   {line > 0 ? `${path}:${line}` : path}

@@ -5,7 +5,7 @@ import { Notice } from "../common/Notice";
 import { Sql } from "../results/Sql";
 import type { CommandOutput, FoundValues } from "../server/types";
 import { ChatResult } from "./ChatResult";
-import { argumentOf, resultOf, type CallPart } from "./turns";
+import { argumentOf, isSearch, resultOf, type CallPart } from "./turns";
 
 function Command({ command, output }: { command: string; output?: CommandOutput }): ReactNode {
   return (
@@ -52,7 +52,7 @@ function Values({ call, output }: { call: CallPart; output: FoundValues }): Reac
 /** What a call was given, and what came of it. */
 export function CallDetail({ call }: { call: CallPart }): ReactNode {
   const result = resultOf(call);
-  if (result) return <ChatResult result={result} sqlOpen />;
+  if (result) return <ChatResult result={result} isSearch={isSearch(call)} sqlOpen />;
 
   const sql = argumentOf(call, "sql");
   if (sql) return <Sql sql={sql} />;

@@ -9,12 +9,17 @@ import { Notice } from "../common/Notice";
 import { chatPath, navigate, route } from "../common/route";
 import { Empty, Failed, Loading } from "../common/States";
 import { useStore } from "../common/store";
-import { useWorkspaceOf } from "../results/useWorkspaceOf";
-import { type ScreenProps, useWorkspace, WorkspaceContext } from "../common/workspace";
+import {
+  type ScreenProps,
+  useWorkspace,
+  useWorkspaceOf,
+  WorkspaceContext,
+} from "../common/workspace";
 import type { Decision, Problem } from "../server/types";
 import { ChatHeader } from "./ChatHeader";
 import { lastChange } from "./ChatMenu";
 import { Composer } from "./Composer";
+import { Gradually } from "./Gradually";
 import { Session } from "./session";
 import { turnsOf } from "./turns";
 import { type Owner, TurnView } from "./TurnView";
@@ -114,19 +119,23 @@ function Conversation({ session }: { session: Session }): ReactNode {
       <div className="transcript" ref={viewportRef} hidden={turns.length === 0}>
         <div className="column" ref={contentRef}>
           <ResultFinder value={session.findResult}>
-            {turns.map(({ question, reply }, index) => (
-              <TurnView
-                key={question.id}
-                question={question}
-                reply={reply}
-                owner={owner}
-                latest={
-                  mine && index === turns.length - 1
-                    ? { running, error, ask, retry, decide }
-                    : undefined
-                }
-              />
-            ))}
+            {turns.length > 0 && (
+              <Gradually>
+                {turns.map(({ question, reply }, index) => (
+                  <TurnView
+                    key={question.id}
+                    question={question}
+                    reply={reply}
+                    owner={owner}
+                    latest={
+                      mine && index === turns.length - 1
+                        ? { running, error, ask, retry, decide }
+                        : undefined
+                    }
+                  />
+                ))}
+              </Gradually>
+            )}
           </ResultFinder>
         </div>
       </div>

@@ -166,6 +166,7 @@ export const TurnView = memo(function TurnView({
               title={block.title}
               result={block.result}
               chart={block.chart}
+              isSearch={block.isSearch}
             />
           ),
         )}

@@ -20,7 +20,14 @@ export interface Turn {
 export type Block =
   // The answer is the text of the last step, and the one that the figures belong to.
   | { kind: "text"; key: string; text: string; isAnswer: boolean }
-  | { kind: "result"; key: string; title: string; result: Result; chart?: ChartSpec };
+  | {
+      kind: "result";
+      key: string;
+      title: string;
+      result: Result;
+      chart?: ChartSpec;
+      isSearch?: boolean;
+    };
 
 export function turnsOf(messages: Message[]): Turn[] {
   return messages.flatMap((question, index) => {
@@ -97,6 +104,11 @@ export function resultOf(part: Part): Result | undefined {
     : undefined;
 }
 
+/** A search by meaning cannot be repeated from its statement alone. */
+export function isSearch({ type }: Part): boolean {
+  return type === "tool-semanticSearch";
+}
+
 function chartOf(part: Part): ChartSpec | undefined {
   return part.type === "tool-generateChart" ? part.output : undefined;
 }
@@ -132,7 +144,8 @@ export function blocksOf(parts: Part[], lookUp: (id: string) => Result | undefin
       const chart = [...unplaced].find((candidate) => candidate.result === own.id);
       if (chart) unplaced.delete(chart);
       const title = chart?.title ?? titleOf(part);
-      return chart || index > lastRound ? [{ kind: "result", key, title, result: own, chart }] : [];
+      if (!chart && index <= lastRound) return [];
+      return [{ kind: "result", key, title, result: own, chart, isSearch: isSearch(part) }];
     }
     const chart = chartOf(part);
     const result = chart && unplaced.has(chart) ? lookUp(chart.result) : undefined;
@@ -148,7 +161,6 @@ export function savableOf({ question, reply }: Turn, blocks: Block[]): VerifiedQ
   const shown = blocks.filter((block) => block.kind === "result");
   const ids = [...shown.map(({ result }) => result.id), ...figures.flatMap((f) => f.result ?? [])];
   if (!shown[0] || new Set(ids).size > 1) return undefined;
-  // A search by meaning cannot be repeated from its statement alone.
-  if (reply?.parts.some(({ type }) => type === "tool-semanticSearch")) return undefined;
+  if (reply?.parts.some(isSearch)) return undefined;
   return { question: textOf(question), sql: shown[0].result.sql, chart: shown[0].chart };
 }

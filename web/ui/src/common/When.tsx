@@ -2,13 +2,16 @@ import type { ReactNode } from "react";
 
 import { LOCALE } from "./format";
 
-const FORMAT = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "short" });
+const DAY_AND_TIME = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "short" });
+const TIME = new Intl.DateTimeFormat(LOCALE, { timeStyle: "short" });
 
-/** A moment in the browser's zone. Its tooltip has the exact time in UTC. */
-export function When({ at }: { at: string }): ReactNode {
+/** A moment in the browser's zone; `brief` leaves out today's date. Its tooltip is exact, in UTC. */
+export function When({ at, brief }: { at: string; brief?: boolean }): ReactNode {
+  const date = new Date(at);
+  const isToday = date.toDateString() === new Date().toDateString();
   return (
     <time dateTime={at} title={at}>
-      {FORMAT.format(new Date(at))}
+      {(brief && isToday ? TIME : DAY_AND_TIME).format(date)}
     </time>
   );
 }

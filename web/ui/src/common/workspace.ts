@@ -1,4 +1,4 @@
-import { createContext, use, useEffect } from "react";
+import { createContext, use, useEffect, useMemo } from "react";
 
 import type { Role, Source, Status } from "../server/types";
 import type { Params } from "./pattern";
@@ -31,6 +31,17 @@ export function useWorkspace(): Workspace {
   const workspace = use(WorkspaceContext);
   if (!workspace) throw new Error("useWorkspace is for a screen that has a source");
   return workspace;
+}
+
+/** The workspace of something that has a source of its own, whichever the sidebar has chosen. */
+export function useWorkspaceOf(own: string | undefined): Workspace {
+  const { status, source: chosen } = useWorkspace();
+  const name = own ?? chosen.name;
+  return useMemo(() => {
+    // A source that is gone keeps its name, so that the server refuses it and no other is asked.
+    const source = status.sources.find((other) => other.name === name) ?? { ...chosen, name };
+    return { status, source };
+  }, [status, chosen, name]);
 }
 
 export function hasRole({ user }: Status, least: Role): boolean {

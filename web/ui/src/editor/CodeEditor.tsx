@@ -1,4 +1,4 @@
-import type { CompletionSource } from "@codemirror/autocomplete";
+import { type CompletionSource, startCompletion } from "@codemirror/autocomplete";
 import { setDiagnostics } from "@codemirror/lint";
 import type { SQLNamespace } from "@codemirror/lang-sql";
 import { Annotation, Compartment, EditorState, type Extension, Prec } from "@codemirror/state";
@@ -41,6 +41,7 @@ export default function CodeEditor(props: EditorProps): ReactNode {
   const { readOnly = false, placeholder = "", className = "", viewRef } = props;
   const hostRef = useRef<HTMLDivElement>(null);
   const editorRef = useRef<EditorView>(undefined);
+  const isTypingRef = useRef(false);
 
   const report = useEffectEvent(({ doc }: EditorState) =>
     props.onChange?.(doc.sliceString(0, doc.length, value.includes("\r\n") ? "\r\n" : "\n")),
@@ -67,7 +68,9 @@ export default function CodeEditor(props: EditorProps): ReactNode {
         BASICS,
         languageSlot.of([]),
         optionsSlot.of([]),
-        EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+        EditorView.updateListener.of(({ docChanged, selectionSet, transactions, state }) => {
+          if (docChanged || selectionSet)
+            isTypingRef.current = transactions.some((one) => one.isUserEvent("input.type"));
           if (docChanged && !transactions.some((one) => one.annotation(fromProps))) report(state);
         }),
       ],
@@ -90,7 +93,12 @@ export default function CodeEditor(props: EditorProps): ReactNode {
   useEffect(() => {
     let current = true;
     loadLanguage(language, engine, schema).then((support) => {
-      if (current) editorRef.current?.dispatch({ effects: languageSlot.reconfigure(support) });
+      const view = editorRef.current;
+      if (!current || !view) return;
+      view.dispatch({ effects: languageSlot.reconfigure(support) });
+      // A name that was begun before the schema arrived gets its offers now.
+      if (schema && isTypingRef.current && view.state.wordAt(view.state.selection.main.head))
+        startCompletion(view);
     }, toastFailure);
     return () => void (current = false);
   }, [language, engine, schema]);

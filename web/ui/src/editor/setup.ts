@@ -35,7 +35,7 @@ const THEME = EditorView.theme({
   ".cm-lineNumbers .cm-gutterElement": { minWidth: "2.25rem", paddingRight: "0.5rem" },
   ".cm-placeholder": { color: "var(--muted)" },
   ".cm-tooltip": { ...RAISED, borderRadius: "var(--radius)", boxShadow: "var(--shadow-raised)" },
-  ".cm-tooltip.cm-tooltip-autocomplete > ul": { fontFamily: "var(--font-code)" },
+  ".cm-tooltip.cm-tooltip-autocomplete > ul": { maxHeight: "none", fontFamily: "var(--font-code)" },
   ".cm-tooltip.cm-tooltip-autocomplete > ul > li": { padding: "0.2rem 0.5rem" },
   ".cm-tooltip-autocomplete ul li[aria-selected]": {
     background: "var(--accent)",
@@ -88,7 +88,8 @@ export const BASICS: Extension = [
   history(),
   bracketMatching(),
   closeBrackets(),
-  autocompletion({ icons: false }),
+  // The list turns pages and never scrolls, since it cannot take the focus.
+  autocompletion({ icons: false, maxRenderedOptions: 10 }),
   search({ top: true }),
   syntaxHighlighting(COLORS),
   EditorView.lineWrapping,

@@ -4,7 +4,7 @@ import { useState, type ReactNode } from "react";
 import { Confirm } from "../common/Confirm";
 import { SearchBox } from "../common/Field";
 import { countOf, formatDuration } from "../common/format";
-import { Moment } from "../boards/Moment";
+import { When } from "../common/When";
 import { Empty, Loaded } from "../common/States";
 import { toastFailure } from "../common/toast";
 import { useWorkspace } from "../common/workspace";
@@ -48,7 +48,7 @@ function Runs({ runs, onRecall }: Props & { runs: PastRun[] }): ReactNode {
               <button type="button" className="bench-row" onClick={() => onRecall(sql)}>
                 <code>{sql.slice(0, PREVIEW_LENGTH)}</code>
                 <small>
-                  <Moment at={ranAt} /> · <Verdict outcome={outcome} />
+                  <When brief at={ranAt} /> · <Verdict outcome={outcome} />
                 </small>
               </button>
               <button

@@ -22,6 +22,7 @@ interface StaleProps {
 /** Someone saved while the user was typing. */
 export function StaleDraft({ address, current, draft }: StaleProps): ReactNode {
   const happened = !current.etag ? "deleted" : draft.base.etag ? "changed" : "created";
+  const resume = (text: string): void => setDraft(address, { ...draft, text, base: current });
   return (
     <Page title={address.path}>
       <Notice
@@ -29,14 +30,34 @@ export function StaleDraft({ address, current, draft }: StaleProps): ReactNode {
         title={`This file was ${happened} while you were editing it`}
         problem={{ message: "Your text is not saved yet, and nothing has been overwritten." }}
       />
-      <Merge
-        key={current.etag}
-        mine={draft.text}
-        theirs={plainOf(current.raw)}
-        ancestor={happened === "changed" ? plainOf(draft.base.raw) : undefined}
-        names={{ mine: "Your text", theirs: "The saved file" }}
-        onMerged={(text) => setDraft(address, { ...draft, text, base: current })}
-      />
+      {happened === "deleted" ? (
+        <>
+          <pre className="code" tabIndex={0}>
+            {draft.text}
+          </pre>
+          <div className="toolbar">
+            <button type="button" className="button primary" onClick={() => resume(draft.text)}>
+              Keep my text
+            </button>
+            <button
+              type="button"
+              className="button danger"
+              onClick={() => setDraft(address, undefined)}
+            >
+              Discard it
+            </button>
+          </div>
+        </>
+      ) : (
+        <Merge
+          key={current.etag}
+          mine={draft.text}
+          theirs={plainOf(current.raw)}
+          ancestor={happened === "changed" ? plainOf(draft.base.raw) : undefined}
+          names={{ mine: "Your text", theirs: "The saved file" }}
+          onMerged={resume}
+        />
+      )}
     </Page>
   );
 }

@@ -7,6 +7,7 @@ import type { Join, MapTable, SchemaMap } from "../../server/catalog";
 
 const BOX = { width: 200, height: 58 };
 const ARROW = 10;
+const SPOKES_IN_A_COLUMN = 6;
 
 export type TableNode = Node<{ table: MapTable; isCentre: boolean }, "table">;
 export type JoinEdge = Edge<{ path: string; guessed: boolean }, "join">;
@@ -29,7 +30,30 @@ function curveBetween(from: Point, to: Point, points: Point[]): string {
   return path;
 }
 
-/** A table stands left of those that it refers to. All joins from one to another share a line. */
+function endsOf(line: string): [string, string] {
+  return line.split("-") as [string, string];
+}
+
+/**
+ * Tables that join nothing but one hub would stand in one tall column. This numbers the columns that
+ * their lines lead to: the odd ones are on the hub's far side, and each pair is further out.
+ */
+function spreadSpokes(lines: string[]): Map<string, number> {
+  const ends = Map.groupBy(lines.flatMap(endsOf), (end) => end);
+  const isSpoke = (end: string): boolean => ends.get(end)?.length === 1;
+  const fans = Map.groupBy(lines, (line) => {
+    const [from, to] = endsOf(line);
+    return isSpoke(from) ? `to ${to}` : isSpoke(to) ? `from ${from}` : line;
+  });
+  return new Map(
+    [...fans.values()].flatMap((fan) => {
+      const columns = Math.ceil(fan.length / SPOKES_IN_A_COLUMN);
+      return fan.map((line, index) => [line, index % columns] as const);
+    }),
+  );
+}
+
+/** As a rule a table stands left of those that it refers to. Joins of one pair share a line. */
 export function arrange({ tables, joins, centre }: SchemaMap): {
   nodes: TableNode[];
   edges: JoinEdge[];
@@ -40,12 +64,17 @@ export function arrange({ tables, joins, centre }: SchemaMap): {
     joins.filter(({ from, to }) => from !== to),
     ({ from, to }) => `${numbers.get(from)}-${numbers.get(to)}`,
   );
-  const endsOf = (line: string): [string, string] => line.split("-") as [string, string];
+  const columns = spreadSpokes([...lines.keys()]);
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
 
   graph.setGraph({ rankdir: "LR", nodesep: 16, edgesep: 8, ranksep: 80 });
   for (const number of numbers.values()) graph.setNode(number, { ...BOX });
-  for (const line of lines.keys()) graph.setEdge(...endsOf(line), {});
+  for (const [line, column] of columns) {
+    const [from, to] = endsOf(line);
+    const label = { minlen: 1 + Math.floor(column / 2) };
+    if (column % 2) graph.setEdge(to, from, label);
+    else graph.setEdge(from, to, label);
+  }
   layout(graph);
 
   function centreOf(number: string): Point {
@@ -66,11 +95,10 @@ export function arrange({ tables, joins, centre }: SchemaMap): {
 
   function edgeOf([id, shared]: [string, Join[]]): JoinEdge {
     const [source, target] = endsOf(id);
-    const path = curveBetween(
-      centreOf(source),
-      centreOf(target),
-      graph.edge(source, target).points ?? [],
-    );
+    const points = graph.hasEdge(source, target)
+      ? graph.edge(source, target).points
+      : graph.edge(target, source).points?.toReversed();
+    const path = curveBetween(centreOf(source), centreOf(target), points ?? []);
     return {
       id,
       type: "join",
