@@ -1,6 +1,8 @@
 import type { Locator, Page } from "@playwright/test";
+import { makeUser } from "../support/accounts.ts";
 import { makeFolder, removeFolder } from "../support/folder.ts";
 import { sqlCall, startModel } from "../support/model.ts";
+import { open } from "./administration.ts";
 import {
   ask,
   button,
@@ -9,6 +11,7 @@ import {
   expectAnswered,
   FAN_OUT_SQL,
   gate,
+  screenshots,
   test,
 } from "./fixtures.ts";
 
@@ -48,6 +51,7 @@ test("several queries are approved, edited and rejected", async ({ page, model }
   await button(card(turn, "Extreme"), "Edit").click();
   await turn.getByRole("textbox", { name: "SQL" }).fill("SELECT min(total) FROM orders");
   await expectAccessible(page);
+  await screenshots(page, "approval");
   await button(turn, "Approve edit").click();
   await button(turn, "Reject query").click();
   await expect(turn).toContainText("1 of 3 queries still to decide");
@@ -67,7 +71,7 @@ test("several queries are approved, edited and rejected", async ({ page, model }
   }
 });
 
-test("an approval outlives a restart, and a later question abandons one", async ({
+test("a viewer's approval outlives a restart, and a later question abandons one", async ({
   page,
   serve,
   settings,
@@ -77,10 +81,13 @@ test("an approval outlives a restart, and a later question abandons one", async 
   const [home, model] = [makeFolder(), await startModel()];
   const env = { ...settings, ...model.env, ASSAY_TOKEN: "a-token-that-outlives-the-restart" };
   const before = await serve(env, home);
-  await page.goto(before.signInUrl);
+  await open(page, await makeUser(before), "/");
   model.enqueue({ calls: [REVENUE] }, { calls: [REVENUE] }, { text: "It is 120.00." });
   const first = await ask(page, "First");
-  await expect(button(first, "Approve")).toBeVisible();
+  await expect(button(card(first, "Revenue"), /^(Approve|Edit|Reject)$/)).toHaveText([
+    "Approve",
+    "Reject",
+  ]);
   const second = await ask(page, "Second");
   await expect(button(second, "Approve")).toBeVisible();
   await page.reload();
@@ -94,6 +101,7 @@ test("an approval outlives a restart, and a later question abandons one", async 
   await button(second, "Send again").click();
   await expectAnswered(second);
   await expect(second.getByRole("cell")).toHaveText(["120.00"]);
+  await page.goto("about:blank");
   await Promise.all([after.stop(), model.stop()]);
   removeFolder(home);
 });

@@ -1,5 +1,6 @@
 import type { Locator, Page } from "@playwright/test";
 import { makeUser } from "../support/accounts.ts";
+import { open } from "./administration.ts";
 import {
   ask,
   button,
@@ -18,11 +19,7 @@ const tileOf = (page: Page, name: string): Locator =>
 test("a viewer pins a chart as they have set it up", async ({ page, serve }) => {
   const server = await serve();
   const viewer = await makeUser(server);
-  await page.request.post(`${server.url}/api/signin`, {
-    data: { token: viewer.token },
-    headers: { origin: server.url },
-  });
-  await page.goto(`${server.url}/boards`);
+  await open(page, viewer, "/boards");
   await expect(page.getByText("No boards yet")).toBeVisible();
   await screenshots(page, "boards-empty");
 

@@ -1,9 +1,10 @@
 /** Editing the catalog's files. */
 import type { Locator, Page } from "@playwright/test";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Server } from "../support/assay.ts";
 import { createDatabase } from "../support/postgres.ts";
+import { open } from "./administration.ts";
 import { button, expect, expectAccessible, pick, screenshots, test } from "./fixtures.ts";
 
 const PATH = "tables/orders.yaml";
@@ -15,9 +16,8 @@ test.use({ catalogFiles: { [PATH]: windows(ORDERS) } });
 const editor = (page: Page): Locator => page.getByRole("textbox", { name: "File text" });
 const problems = (page: Page): Locator => page.getByRole("status", { name: "Problems" });
 
-async function open(page: Page, server: Server): Promise<void> {
-  await page.goto(server.signInUrl);
-  await page.goto(`${server.url}/catalog/files/${PATH}`);
+function edit(page: Page, server: Server, path = PATH): Promise<void> {
+  return open(page, server, `/catalog/files/${path}`);
 }
 
 /** Types at the end of the line that holds the text. */
@@ -40,7 +40,7 @@ test("a file is checked as it is typed, kept on leaving, reviewed, and saved as 
 }) => {
   const at = (path: string): string => join(settings.ASSAY_CATALOG!, path);
   expectedErrors.push(/status of (404|422)/);
-  await open(page, await serve(settings));
+  await edit(page, await serve(settings));
 
   await append(page, "total", "\n    hidden: maybe");
   await expect(problems(page)).toContainText("Line 6");
@@ -94,7 +94,7 @@ test("a stale save is merged with the newer file", async ({
 }) => {
   const file = join(settings.ASSAY_CATALOG!, PATH);
   expectedErrors.push(/status of 412/);
-  await open(page, await serve(settings));
+  await edit(page, await serve(settings));
   await append(page, "Sales", " of mine");
   await append(page, "total", "\n    type: numeric");
   writeFileSync(file, ORDERS.replace("Sales", "Theirs").replace("columns", "type: table\ncolumns"));
@@ -115,6 +115,28 @@ test("a stale save is merged with the newer file", async ({
   );
 });
 
+test("a file that is deleted while it is being edited can be saved again", async ({
+  page,
+  serve,
+  settings,
+  expectedErrors,
+}) => {
+  const file = join(settings.ASSAY_CATALOG!, "notes.md");
+  expectedErrors.push(/status of (404|412)/);
+  writeFileSync(file, "Notes");
+  await edit(page, await serve(settings), "notes.md");
+  await append(page, "Notes", " of mine");
+  rmSync(file);
+  await save(page);
+
+  await expect(page.getByText("This file was deleted while you were editing it")).toBeVisible();
+  await screenshots(page, "catalog-deleted");
+  await button(page, "Keep my text").click();
+  await save(page);
+  await expect(page.getByText("Saved notes.md")).toBeVisible();
+  expect(readFileSync(file, "utf8")).toBe("Notes of mine");
+});
+
 test("a stored edit is exported, merged with a newer deployed file, and discarded", async ({
   page,
   serve,
@@ -131,7 +153,7 @@ test("a stored edit is exported, merged with a newer deployed file, and discarde
       .toBe(true);
   }
   expectedErrors.push(/status of (404|409)/);
-  await open(page, server);
+  await edit(page, server);
   await append(page, "total", "\n    hidden: true");
   await save(page);
   await expect(notice).toContainText("1 edit in Assay’s store");

@@ -3,6 +3,7 @@ import type { Locator, Page } from "@playwright/test";
 import { makeUser } from "../support/accounts.ts";
 import { hubFiles } from "../support/catalog-screens.ts";
 import { makeFolder, removeFolder } from "../support/folder.ts";
+import { open } from "./administration.ts";
 import { button, expect, expectAccessible, gate, questionBox } from "./fixtures.ts";
 import { screenshots, test } from "./fixtures.ts";
 
@@ -68,8 +69,7 @@ test("markup stays text, drift leads to its line, and a viewer only browses", as
   });
   const server = await serve({ DATABASE_URL: databaseUrl, ASSAY_CATALOG: folder });
   const images = page.locator("img[src=x]");
-  await page.goto(server.signInUrl);
-  await page.goto(`${server.url}/catalog/drift`);
+  await open(page, server, "/catalog/drift");
   await expect(page.getByLabel("Findings")).toContainText(markup);
   await expect(images).toHaveCount(0);
   await screenshots(page, "catalog-drift");
@@ -131,6 +131,7 @@ test("with 2,000 tables the tree draws few, and the map grows from a hub", async
   await button(page, "Fit all").click();
   await button(page, /^\+1988: /).click();
   await expect(page.getByText("26 of 2,002 tables")).toBeVisible();
+  await expect(page.locator(".map-table")).toHaveCount(26);
   await screenshots(page, "catalog-hub");
   await link(page, "Step back").click();
   await expect(page.getByText("14 of 2,002 tables")).toBeVisible();
@@ -142,4 +143,17 @@ test("with 2,000 tables the tree draws few, and the map grows from a hub", async
   await search.press("Enter");
   await expect(page.getByText("2 of 2,002 tables, around s77.")).toBeVisible();
   removeFolder(folder);
+});
+
+test.describe(() => {
+  test.use({ catalogFiles: { "tables/orders.yaml": "name: orders\nhidden: true\n" } });
+
+  test("a catalog that shows no table says so", async ({ page, serve, settings }) => {
+    await open(page, await makeUser(await serve(settings)), "/catalog");
+    await expect(page.getByText("No tables to show")).toBeVisible();
+    await screenshots(page, "catalog-empty");
+    await link(page, "Schema map").click();
+    await expect(heading(page)).toHaveText("Schema map");
+    await expect(page.getByText("No tables to show")).toBeVisible();
+  });
 });

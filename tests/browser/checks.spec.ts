@@ -11,6 +11,7 @@ import {
   expectAnswered,
   FAN_OUT_SQL,
   gate,
+  screenshots,
   show,
   test,
 } from "./fixtures.ts";
@@ -90,6 +91,7 @@ test("a draft gives way to its correction, and what is still wrong stands out", 
   }
   await wrong.click();
   await expect(originOf(page, "3,737").getByRole("mark")).toHaveText("3377");
+  await screenshots(page, "figure");
   await page.emulateMedia({ colorScheme: "dark" });
   await expectAccessible(page);
 });

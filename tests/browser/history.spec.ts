@@ -89,3 +89,16 @@ test("chats are renamed, and found by what was asked in them", async ({ page, mo
   await chats.getByRole("searchbox").fill("plums");
   await expect(chats).toContainText("No chat matches.");
 });
+
+test("a long chat opens at its end, with every turn", async ({ page, model }) => {
+  const { origin } = new URL(page.url());
+  const questions = Array.from({ length: 14 }, (_, index) => `Question ${index}`);
+  for (const question of questions) {
+    model.enqueue({ text: "I cannot tell." });
+    const data = { chatId: "long", question };
+    await page.request.post(`${origin}/api/ask`, { data, headers: { origin } });
+  }
+  await page.goto(`${origin}/chat/long`);
+  await expect(page.getByRole("article").getByRole("heading")).toHaveText(questions);
+  await expect(button(page, "Retry")).toBeInViewport();
+});

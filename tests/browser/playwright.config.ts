@@ -1,5 +1,4 @@
 import { defineConfig } from "@playwright/test";
-import { execFileSync } from "node:child_process";
 
 export default defineConfig({
   outputDir: "../../build/browser-tests",
@@ -12,7 +11,7 @@ export default defineConfig({
   expect: { timeout: 20_000 },
   use: {
     launchOptions: {
-      executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+      executablePath: "/usr/bin/chromium-headless-shell",
     },
     viewport: { width: 1280, height: 900 },
     // Far from the servers' zones, so that any shift shows.

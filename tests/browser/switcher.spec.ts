@@ -43,6 +43,7 @@ test("a new chat asks the chosen source, and an old one keeps its own", async ({
   await page.goto(`${server.url}/?source=gone`);
   await expect(page.getByText("This source is not available")).toBeVisible();
 
+  await page.goto("about:blank");
   await server.stop();
   await Promise.all([archive.drop(), model.stop()]);
   removeFolder(home);

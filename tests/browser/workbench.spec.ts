@@ -1,11 +1,12 @@
 import type { Locator, Page } from "@playwright/test";
 import { createDatabase } from "../support/postgres.ts";
-import { hasPublicSchema, loadPublicSchema, PUBLIC_SCHEMAS } from "../support/public-schemas.ts";
+import { open } from "./administration.ts";
 import {
   button,
   expect,
   expectAccessible,
   FAN_OUT_SQL,
+  gate,
   pick,
   screenshots,
   show,
@@ -19,14 +20,11 @@ const editorOf = (page: Page): Locator => page.getByRole("textbox", { name: "SQL
 const cellsOf = (page: Page): Locator =>
   page.getByRole("region", { name: "Output" }).getByRole("cell");
 
-/** Types the start of a name, and asks for offers until the editor has one for it. */
+/** Types the start of a name, which alone opens the list of offers. */
 async function offer(page: Page, typed: string, name: string): Promise<Locator> {
   const option = page.getByRole("option", { name: new RegExp(`^${name}`) }).first();
   await page.keyboard.type(typed);
-  await expect(async () => {
-    await page.keyboard.press("Control+Space");
-    await expect(option).toBeVisible({ timeout: 2000 });
-  }).toPass();
+  await expect(option).toBeVisible();
   return option;
 }
 
@@ -34,7 +32,7 @@ async function complete(page: Page, typed: string, name: string): Promise<void> 
   await (await offer(page, typed, name)).click();
 }
 
-test("starters, drafts and history on the demo", async ({ page, serve }) => {
+test("starters, drafts and history on the demo", async ({ page, serve, expectedErrors }) => {
   const server = await serve();
   await page.goto(server.signInUrl);
   await page.getByRole("link", { name: "Workbench" }).click();
@@ -57,6 +55,10 @@ test("starters, drafts and history on the demo", async ({ page, serve }) => {
   await page.keyboard.press(RUN);
   await expect(cellsOf(page)).toHaveText(["<b>mine</b>"]);
 
+  await page.evaluate(() => sessionStorage.clear());
+  await page.reload();
+  await expect(editorOf(page), "a new tab has the draft too").toContainText("order_date");
+
   await page.getByRole("link", { name: "History" }).click();
   const past = page.getByRole("list", { name: "History" }).getByRole("listitem");
   await expect(past.first()).toContainText("<b>mine</b>");
@@ -71,6 +73,13 @@ test("starters, drafts and history on the demo", async ({ page, serve }) => {
   await page.getByRole("link", { name: "Tables" }).click();
   await page.getByRole("link", { name: "Open in the catalog" }).click();
   await expect(page.getByRole("heading", { name: /orders$/, level: 1 })).toBeVisible();
+
+  expectedErrors.push(/status of 401/);
+  await pick(page, /^Account/, "Sign out");
+  await expect(button(page, "Sign in")).toBeVisible();
+  expect(await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]))).not.toContain(
+    "SELECT",
+  );
 });
 
 test.describe(() => {
@@ -125,8 +134,15 @@ test("completion quotes, qualifies and hides, among 2,000 tables", async ({ page
       SELECT format('CREATE VIEW filler_%s AS SELECT 1 AS n', i) FROM generate_series(1, 1999) i \\gexec`,
   });
   const server = await serve({ DATABASE_URL: database.url });
-  await page.goto(server.signInUrl);
-  await page.goto(`${server.url}/workbench`);
+  const names = gate();
+  await page.route("**/names*", (route) => names.opened.then(() => route.continue()));
+  await open(page, server, "/workbench");
+  await editorOf(page).pressSequentially("fill");
+  names.open();
+  await expect(page.getByRole("option")).toHaveCount(10);
+  await expectAccessible(page);
+  await screenshots(page, "workbench-offers");
+  await editorOf(page).clear();
   await page.getByLabel("Search 2,000 tables").fill("r_1999");
   await expect(page.getByRole("list", { name: "Tables" })).toHaveText("filler_1999");
 
@@ -144,27 +160,3 @@ test("completion quotes, qualifies and hides, among 2,000 tables", async ({ page
   await expect(cellsOf(page)).toHaveText(["7"]);
   await database.drop();
 });
-
-for (const name of PUBLIC_SCHEMAS)
-  test(`pictures of the workbench on ${name}`, async ({ page, serve }) => {
-    test.skip(!process.env.ASSAY_SCREENSHOTS, "It runs only to take screenshots");
-    test.skip(!hasPublicSchema(name), "../shared/data is absent");
-    const database = await loadPublicSchema(name);
-    const server = await serve({ DATABASE_URL: database.url });
-    await page.goto(server.signInUrl);
-    await page.goto(`${server.url}/workbench`);
-    const tables = page.getByRole("list", { name: "Tables" }).getByRole("link");
-    await expect(tables.first()).toBeVisible();
-    await screenshots(page, `workbench-${name}-tables`);
-    await page
-      .getByRole("searchbox")
-      .last()
-      .fill(name === "musicbrainz" ? "artist" : "vemployee");
-    await tables.first().click();
-    await button(page, "Browse rows").click();
-    await expect(page.getByText(/^0 rows/).first()).toBeVisible();
-    await button(page, "Plan").click();
-    await expect(cellsOf(page).first()).toHaveText("Limit");
-    await screenshots(page, `workbench-${name}`);
-    await database.drop();
-  });
