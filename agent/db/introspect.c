@@ -113,9 +113,9 @@ static void read_enums(struct introspect_op *op, const struct db_rows *rows)
         type->name = keep(op, db_cell(rows, row, ENUM_NAME));
         type->comment = keep(op, db_cell(rows, row, ENUM_COMMENT));
         type->values = ARENA_NEW(&schema->arena, struct str, end - row);
+        remember(op, &op->enums, db_cell(rows, row, ENUM_ID), type);
         for (; row < end; row++)
             type->values[type->value_count++] = keep(op, db_cell(rows, row, ENUM_VALUE));
-        remember(op, &op->enums, db_cell(rows, row, ENUM_ID), type);
     }
 }
 

@@ -133,6 +133,7 @@ describe("on PostgreSQL", () => {
     expect(place.read("tables/log.yaml")).toContain("partition_key: RANGE (day)\npartitions: 365");
     expect(place.read("tables/log.yaml")).toContain('{min: "2025-02-03", max: "2025-11-12"}');
     expect(place.read("tables/eu.orders.yaml")).toContain('enum_values: [sad, "yes"]');
+    expect(place.all.match(/enum_values/g)).toHaveLength(1);
     expect(place.all.match(/join_sql: .*|type: .*-to-.*/g)).toEqual([
       "type: many-to-one",
       "join_sql: log.order_id = eu.orders.id",
