@@ -228,8 +228,8 @@ struct embedder_op *embedder_start(struct embedder *embedder, const struct str *
     struct embedder_op *op = NEW(struct embedder_op);
 
     assert(count >= 1 && count <= EMBEDDER_MAX_TEXTS);
-    *op = (struct embedder_op){ embedder, pace, .embeddings.count = count, .done = done,
-                                .ctx = ctx };
+    *op =
+        (struct embedder_op){ embedder, pace, .embeddings.count = count, .done = done, .ctx = ctx };
     op->timer = timer_new(embedder->loop, on_timer, op);
     buf_putc(&op->body, '{');
     json_put_str(&op->body, "model", embedder->endpoint.model);
