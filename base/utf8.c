@@ -29,10 +29,11 @@ static bool starts_with_ascii_word(struct str s)
 bool utf8_valid(struct str s)
 {
     for (size_t at = 0; at < s.len;) {
-        struct str rest = str_from(s, at);
-        size_t length = starts_with_ascii_word(rest)        ? sizeof(uint64_t)
-                        : (unsigned char)rest.ptr[0] < 0x80 ? 1
-                                                            : utf8_char_len(rest);
+        if (starts_with_ascii_word(str_from(s, at))) {
+            at += sizeof(uint64_t);
+            continue;
+        }
+        size_t length = (unsigned char)s.ptr[at] < 0x80 ? 1 : utf8_char_len(str_from(s, at));
 
         if (length == 0)
             return false;
