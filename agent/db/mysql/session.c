@@ -25,6 +25,7 @@
 enum step {
     STEP_IDLE,
     STEP_SETTINGS, /* Unless the session has them. */
+    STEP_DATABASE, /* For db_describe: a session outlives the database that it is in. */
     STEP_GRANTS,   /* For db_describe. */
     STEP_ROWS,
     STEP_WARNINGS, /* If there are any. */
@@ -114,13 +115,21 @@ static struct str write_settings(struct session *session)
 static struct str write_step(struct session *session)
 {
     const struct db_request *request = session->request;
+    const struct my_address *address = session->slot.source->state;
+    bool describes = str_is(request->sql, my_describe_sql);
 
     session->sql.len = 0;
     switch (session->step) {
     case STEP_SETTINGS:
         return write_settings(session);
+    case STEP_DATABASE:
+        if (describes && address->texts[MY_DATABASE]) {
+            buf_puts(&session->sql, "USE ");
+            buf_add_quoted(&session->sql, str_of(address->texts[MY_DATABASE]), '`');
+        }
+        return buf_str(&session->sql);
     case STEP_GRANTS:
-        return str_is(request->sql, my_describe_sql) ? STR("SHOW GRANTS") : STR("");
+        return describes ? STR("SHOW GRANTS") : STR("");
     case STEP_ROWS:
         if (!request->explain)
             return request->sql;
@@ -205,6 +214,8 @@ static void explain_failure(struct session *session)
         err_set(err, ERR_UNAVAILABLE, "MySQL has no time zone \"%s\"",
                 session->slot.source->time_zone);
         err_hint(err, DB_ZONE_HINT " The server learns the names from mysql_tzinfo_to_sql.");
+    } else if (session->step == STEP_DATABASE) {
+        my_explain_connect(session->slot.source->state, number, mysql_error(mysql), err);
     } else if (session->step != STEP_ROWS) {
         err_set(err, ERR_UNAVAILABLE, "cannot set up the session: %s", mysql_error(mysql));
         err_hint(err, "Assay needs MySQL 8.0 or MariaDB 10.4, or later.");

@@ -350,6 +350,23 @@ TEST(rights_beyond_reading_are_reported)
                      MY_EXCESS_NONE);
 }
 
+TEST(a_dropped_database_fails_the_description)
+{
+    const char *name = rig_printf("%s_gone", mysql_admin.database);
+    struct rig_call call = { 0 };
+
+    rig_admin(rig_printf("CREATE DATABASE %s", name));
+    rig_open((struct db_config){ rig_printf("mysql://root@%s/%s", mysql_admin.place, name) });
+    assert_string_equal(rig_describe(DB_DESCRIBE_DEFAULT_SCHEMA), name);
+    rig_admin(rig_printf("DROP DATABASE %s", name));
+    call.op = db_describe(rig.db, rig_on_done, &call);
+    assert_int_equal(rig_wait(&call), ERR_UNAVAILABLE);
+    assert_str_has(str_of(call.err.message), "Unknown database");
+    rig_admin(rig_printf("CREATE DATABASE %s", name));
+    assert_string_equal(rig_describe(DB_DESCRIBE_DEFAULT_SCHEMA), name);
+    rig_admin(rig_printf("DROP DATABASE %s", name));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -371,6 +388,7 @@ int main(void)
         cmocka_unit_test_setup(an_explicit_limit_does_not_lift_the_row_limit, reopen),
         cmocka_unit_test(a_zone_that_the_server_lacks_is_an_error),
         cmocka_unit_test_setup(rights_beyond_reading_are_reported, reopen),
+        cmocka_unit_test(a_dropped_database_fails_the_description),
     };
 
     if (!getenv("ASSAY_TEST_MYSQL"))
