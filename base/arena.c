@@ -29,7 +29,7 @@ static void start_block(struct arena *arena, struct arena_block *block)
     ASAN_POISON_MEMORY_REGION(block->bytes, block->size);
 }
 
-static char *take(struct arena *arena, size_t size, size_t alignment)
+static inline char *take(struct arena *arena, size_t size, size_t alignment)
 {
     size_t padding = -(uintptr_t)arena->next & (alignment - 1);
 
@@ -55,14 +55,25 @@ void *arena_alloc(struct arena *arena, size_t size)
     return memset(take(arena, size, alignof(max_align_t)), 0, size);
 }
 
-struct str arena_copy(struct arena *arena, struct str s)
+__attribute__((always_inline)) static inline struct str copy_text(struct arena *arena, struct str s)
 {
     char *copy = take(arena, s.len + 1, 1);
 
-    if (s.len)
-        memcpy(copy, s.ptr, s.len);
-    copy[s.len] = '\0';
+    *str_copy_to(copy, s) = '\0';
     return (struct str){ copy, s.len };
+}
+
+struct str arena_copy(struct arena *arena, struct str s)
+{
+    return copy_text(arena, s);
+}
+
+void arena_copy_each(struct arena *arena, struct str *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (texts[i].ptr)
+            texts[i].ptr = copy_text(arena, texts[i]).ptr;
+    }
 }
 
 struct str arena_vprintf(struct arena *arena, const char *format, va_list args)

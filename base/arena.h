@@ -16,6 +16,8 @@ struct arena {
 MUST_USE NEVER_NULL void *arena_alloc(struct arena *arena, size_t size);
 /* Copies are NUL-terminated, so their ptr is never NULL. */
 struct str arena_copy(struct arena *arena, struct str s);
+/* Replaces each text with its copy, but for those with a NULL ptr. */
+void arena_copy_each(struct arena *arena, struct str *texts, size_t count);
 PRINTF_LIKE(2, 3) struct str arena_printf(struct arena *arena, const char *format, ...);
 PRINTF_LIKE(2, 0) struct str arena_vprintf(struct arena *arena, const char *format, va_list args);
 /* Releases everything but keeps the newest block, for an arena that is refilled often. */

@@ -11,6 +11,8 @@
 #include "base/arena.h"
 #include "base/stream.h"
 
+#define READ_SIZE (320 * KIB)
+
 struct child {
     uv_pipe_t channel;
     uv_signal_t watcher; /* SIGCHLD works where pidfds do not, as under gVisor. */
@@ -147,29 +149,42 @@ static void deliver(struct child *child)
         buf_free(&child->incoming);
 }
 
+static void lend_buffer(uv_handle_t *channel, size_t suggested, uv_buf_t *buffer)
+{
+    struct buf *incoming = &((struct child *)channel->data)->incoming;
+
+    (void)suggested;
+    *buffer = uv_buf_init(buf_reserve(incoming, READ_SIZE), READ_SIZE);
+}
+
 static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
 {
     struct child *child = stream->data;
 
+    (void)buffer;
     if (count < 0) {
         kill_child(child, NULL);
         return;
     }
-    buf_add(&child->incoming, (struct str){ buffer->base, (size_t)count });
+    child->incoming.len += (size_t)count;
     deliver(child);
 }
 
 /* Its last words may still be in the channel when the signal arrives. */
 static void read_remains(struct child *child)
 {
+    uv_handle_t *channel = (uv_handle_t *)&child->channel;
     uv_os_fd_t fd;
     uv_buf_t buffer;
-    ssize_t count;
 
-    stream_lend_buffer(NULL, 0, &buffer);
-    while (!child->closed && !child->fault && uv_fileno((uv_handle_t *)&child->channel, &fd) == 0 &&
-           (count = recv(fd, buffer.base, buffer.len, MSG_DONTWAIT)) > 0)
-        on_read((uv_stream_t *)&child->channel, count, &buffer);
+    while (!child->closed && !child->fault && uv_fileno(channel, &fd) == 0) {
+        lend_buffer(channel, 0, &buffer);
+
+        ssize_t count = recv(fd, buffer.base, buffer.len, MSG_DONTWAIT);
+        if (count <= 0)
+            return;
+        on_read((uv_stream_t *)channel, count, &buffer);
+    }
 }
 
 static void on_sigchld(uv_signal_t *watcher, int number)
@@ -215,7 +230,7 @@ struct child *child_spawn(uv_loop_t *loop, const struct child_options *options, 
     child->open_handles++;
     uv_pipe_init(loop, &child->channel, 0);
     uv_pipe_open(&child->channel, fd);
-    uv_read_start((uv_stream_t *)&child->channel, stream_lend_buffer, on_read);
+    uv_read_start((uv_stream_t *)&child->channel, lend_buffer, on_read);
     return child;
 }
 

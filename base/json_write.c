@@ -4,38 +4,41 @@
 
 #include "base/utf8.h"
 
+#define HALF sizeof(uint64_t)
+
 static bool is_plain(unsigned char byte)
 {
     return byte >= 0x20 && byte < 0x80 && byte != '"' && byte != '\\';
 }
 
-/* Copies eight bytes, and tells whether all are plain. A byte's top bit ends up set only if it, or
- * one below it, is not. */
-static bool copy_word(char *to, const char *from)
+/* Whether any of sixteen bytes is not plain. As signed, those from 0x80 are below 0x20 too. */
+static inline bool has_special(const char *first_half, const char *second_half)
 {
-    const uint64_t ones = 0x0101010101010101;
-    uint64_t word;
+    typedef uint64_t halves __attribute__((vector_size(16)));
+    typedef signed char lanes __attribute__((vector_size(16)));
+    uint64_t first, second;
 
-    memcpy(&word, from, sizeof(word));
-    memcpy(to, &word, sizeof(word));
-    uint64_t flags =
-        word | (word - ones * 0x20) | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones);
-    return (flags & ones * 0x80) == 0;
+    memcpy(&first, first_half, HALF);
+    memcpy(&second, second_half, HALF);
+
+    lanes bytes = (lanes)(halves){ first, second };
+    halves found = (halves)((bytes < 0x20) | (bytes == '"') | (bytes == '\\'));
+    return found[0] | found[1];
 }
 
-/* Copies the plain bytes that the text starts with, and counts them. It needs room for the whole.
- */
-static inline size_t copy_plain(char *to, struct str text)
+/* Counts the plain bytes that the text starts with. */
+static inline size_t count_plain(struct str text)
 {
-    const size_t word = sizeof(uint64_t);
     size_t at = 0;
 
-    while (at + word <= text.len && copy_word(to + at, text.ptr + at))
-        at += word;
-    if (at && at + word > text.len && copy_word(to + text.len - word, text.ptr + text.len - word))
+    while (at + 2 * HALF < text.len && !has_special(text.ptr + at, text.ptr + at + HALF))
+        at += 2 * HALF;
+    /* The last halves overlap each other, or what came before. */
+    if (text.len >= HALF && text.len - at <= 2 * HALF &&
+        !has_special(text.ptr + min_size(at, text.len - HALF), text.ptr + text.len - HALF))
         return text.len;
-    for (; at < text.len && is_plain((unsigned char)text.ptr[at]); at++)
-        to[at] = text.ptr[at];
+    while (at < text.len && is_plain((unsigned char)text.ptr[at]))
+        at++;
     return at;
 }
 
@@ -67,25 +70,47 @@ static size_t write_special(struct buf *out, struct str rest)
 void json_write_escaped(struct buf *out, struct str text)
 {
     for (size_t at = 0; at < text.len;) {
-        size_t plain = copy_plain(buf_reserve(out, text.len - at), str_from(text, at));
+        size_t plain = count_plain(str_from(text, at));
 
-        out->len += plain;
+        buf_add(out, (struct str){ text.ptr + at, plain });
         at += plain;
         if (at < text.len)
             at += write_special(out, str_from(text, at));
     }
 }
 
+__attribute__((always_inline)) static inline void write_str(struct buf *out, struct str text)
+{
+    size_t plain = count_plain(text);
+    char *to = buf_reserve(out, plain + 2);
+
+    out->len += plain + 2;
+    *to = '"';
+    *str_copy_to(to + 1, (struct str){ text.ptr, plain }) = '"';
+    if (plain < text.len) {
+        out->len--;
+        json_write_escaped(out, str_from(text, plain));
+        buf_putc(out, '"');
+    }
+}
+
 void json_write_str(struct buf *out, struct str text)
 {
-    char *to = buf_reserve(out, text.len + 1);
+    write_str(out, text);
+}
 
-    *to++ = '"';
-    size_t plain = copy_plain(to, text);
-    out->len += 1 + plain;
-    if (plain < text.len)
-        json_write_escaped(out, str_from(text, plain));
-    buf_putc(out, '"');
+void json_write_strs(struct buf *out, const struct str *texts, size_t count)
+{
+    buf_putc(out, '[');
+    for (size_t i = 0; i < count; i++) {
+        if (i)
+            buf_putc(out, ',');
+        if (texts[i].ptr)
+            write_str(out, texts[i]);
+        else
+            buf_add(out, STR("null"));
+    }
+    buf_putc(out, ']');
 }
 
 void json_comma(struct buf *out)

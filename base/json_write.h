@@ -8,6 +8,8 @@
 void json_write_str(struct buf *out, struct str text);
 /* The same without the quotes, for a string that is written in pieces. */
 void json_write_escaped(struct buf *out, struct str text);
+/* An array of strings, with null for each NULL ptr. */
+void json_write_strs(struct buf *out, const struct str *texts, size_t count);
 
 /* Call before each element of an array. Writes nothing into an empty buffer. */
 void json_comma(struct buf *out);

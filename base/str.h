@@ -71,3 +71,22 @@ MUST_USE bool str_to_u64(struct str s, uint64_t *value);
 
 /* A NUL-terminated copy, for free(). */
 MUST_USE char *str_dup(struct str s);
+
+/* Copies the text, and gives its end there. Short text, as most cells are, goes as two words that
+ * overlap, which is quicker than calling memcpy. */
+static inline char *str_copy_to(char *to, struct str s)
+{
+    if (s.len >= 16 && s.len <= 32) {
+        memcpy(to, s.ptr, 16);
+        memcpy(to + s.len - 16, s.ptr + s.len - 16, 16);
+    } else if (s.len >= 8 && s.len < 16) {
+        memcpy(to, s.ptr, 8);
+        memcpy(to + s.len - 8, s.ptr + s.len - 8, 8);
+    } else if (s.len >= 4 && s.len < 8) {
+        memcpy(to, s.ptr, 4);
+        memcpy(to + s.len - 4, s.ptr + s.len - 4, 4);
+    } else if (s.len) {
+        memcpy(to, s.ptr, s.len);
+    }
+    return to + s.len;
+}

@@ -6,8 +6,6 @@
 
 #include "base/fd.h"
 
-#define NULL_STR UINT32_MAX
-
 void wire_begin(struct buf *message)
 {
     message->len = 0;
@@ -26,8 +24,8 @@ void wire_put_u64(struct buf *message, uint64_t value)
 
 void wire_put_str(struct buf *message, struct str value)
 {
-    assert(value.len < NULL_STR);
-    wire_put_u32(message, value.ptr ? (uint32_t)value.len : NULL_STR);
+    assert(value.len < WIRE_NULL);
+    wire_put_u32(message, value.ptr ? (uint32_t)value.len : WIRE_NULL);
     buf_add(message, value);
 }
 
@@ -40,20 +38,9 @@ struct str wire_end(struct buf *message)
     return buf_str(message);
 }
 
-static inline struct str take(struct wire_reader *reader, size_t count)
-{
-    if (reader->failed || reader->rest.len < count) {
-        reader->failed = true;
-        return (struct str){ 0 };
-    }
-    struct str taken = { reader->rest.ptr, count };
-    reader->rest = (struct str){ taken.ptr + count, reader->rest.len - count };
-    return taken;
-}
-
 static inline void take_into(struct wire_reader *reader, void *value, size_t size)
 {
-    struct str bytes = take(reader, size);
+    struct str bytes = wire_take(reader, size);
 
     if (bytes.len)
         memcpy(value, bytes.ptr, size);
@@ -79,7 +66,7 @@ struct str wire_get_str(struct wire_reader *reader)
 {
     uint32_t length = wire_get_u32(reader);
 
-    return length == NULL_STR ? (struct str){ 0 } : take(reader, length);
+    return length == WIRE_NULL ? (struct str){ 0 } : wire_take(reader, length);
 }
 
 static bool read_exactly(char *into, size_t count)

@@ -21,6 +21,11 @@ void catalog_unref(struct catalog *catalog)
     }
 }
 
+uint64_t catalog_serial(const struct catalog *catalog)
+{
+    return catalog->serial;
+}
+
 bool catalog_is_shared(const struct catalog *catalog)
 {
     return catalog->references > 1;

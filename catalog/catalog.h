@@ -136,6 +136,8 @@ MUST_USE struct catalog *catalog_revise(const struct catalog *catalog,
                                         struct err *err);
 struct catalog *catalog_ref(struct catalog *catalog);
 void catalog_unref(struct catalog *catalog);
+/* Above 0, and unlike that of any other revision in this process. */
+uint64_t catalog_serial(const struct catalog *catalog);
 /* Whether it has a reference besides the caller's. */
 bool catalog_is_shared(const struct catalog *catalog);
 /* Finds the faults that a file has whatever the others say. */

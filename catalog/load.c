@@ -333,10 +333,12 @@ static bool load_without_samples(struct load *load)
 static struct catalog *run(bool (*steps)(struct load *load), const struct catalog_file *files,
                            size_t count, struct err *err)
 {
+    static atomic_uint_fast64_t last_serial;
     struct catalog *catalog = NEW(struct catalog);
     struct load load = { .reading = { .catalog = catalog, .arena = &catalog->arena, .err = err } };
 
     catalog->references = 1;
+    catalog->serial = ++last_serial;
     keep_files(catalog, files, count);
     bool ok = gather_sources(&load) && steps(&load);
     arena_free(&load.tree);

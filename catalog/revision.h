@@ -8,6 +8,7 @@
 
 struct catalog {
     atomic_uint references;
+    uint64_t serial;
     struct arena arena;
     struct snapshot *snapshot;
     struct catalog_file *files;

@@ -32,17 +32,30 @@ bool collector_admit(struct collector *collector, size_t row_bytes)
     return true;
 }
 
+struct arena *collector_arena(struct collector *collector)
+{
+    return collector->in_chunks ? &collector->chunk_text : &collector->rows->arena;
+}
+
+struct str *collector_add_cells(struct collector *collector, size_t count)
+{
+    void *cells = buf_reserve(&collector->cells, count * sizeof(struct str));
+
+    collector->cells.len += count * sizeof(struct str);
+    return cells;
+}
+
 void collector_add(struct collector *collector, struct str cell)
 {
-    if (cell.ptr)
-        cell = arena_copy(collector->in_chunks ? &collector->chunk_text : &collector->rows->arena,
-                          cell);
-    buf_add(&collector->cells, (struct str){ (const char *)&cell, sizeof(cell) });
+    struct str *kept = collector_add_cells(collector, 1);
+
+    *kept = cell.ptr ? arena_copy(collector_arena(collector), cell) : cell;
 }
 
 bool collector_is_full(const struct collector *collector)
 {
-    return collector->in_chunks && collector->bytes + collector->cells.len >= COLLECTOR_CHUNK_SIZE;
+    return collector->in_chunks && collector->rows->cut == DB_WHOLE &&
+           collector->bytes + collector->cells.len >= COLLECTOR_CHUNK_SIZE;
 }
 
 struct db_rows *collector_chunk(struct collector *collector)
@@ -58,26 +71,18 @@ void collector_next_chunk(struct collector *collector)
     arena_reset(&collector->chunk_text);
 }
 
-static void keep_last_chunk(struct db_rows *rows)
-{
-    for (size_t i = 0; i < rows->row_count * rows->column_count; i++) {
-        if (rows->cells[i].ptr)
-            rows->cells[i] = arena_copy(&rows->arena, rows->cells[i]);
-    }
-}
-
 struct db_rows *collector_take(struct collector *collector, struct err *err)
 {
     struct db_rows *rows = NULL;
-    struct str cells = buf_str(&collector->cells);
 
     if (collector->rows->cut == DB_CUT_AT_BYTES && collector->rows->row_count == 0) {
         db_err_too_large(err, &collector->limits);
     } else {
         rows = db_rows_ref(collector->rows);
-        rows->cells = memcpy(arena_alloc(&rows->arena, cells.len), cells.ptr, cells.len);
+        rows->cells = rows->cell_storage = mem_realloc(collector->cells.ptr, collector->cells.len);
+        collector->cells = (struct buf){ 0 };
         if (collector->in_chunks)
-            keep_last_chunk(rows);
+            arena_copy_each(&rows->arena, rows->cells, rows->row_count * rows->column_count);
     }
     collector_discard(collector);
     return rows;

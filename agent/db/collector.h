@@ -24,6 +24,10 @@ MUST_USE bool collector_admit(struct collector *collector, size_t row_bytes);
 void collector_cut(struct collector *collector);
 /* Copies the text. */
 void collector_add(struct collector *collector, struct str cell);
+/* For a driver that copies text by itself: where that belongs, and room for a row's cells.
+ * They count only if the row is then admitted. */
+struct arena *collector_arena(struct collector *collector);
+struct str *collector_add_cells(struct collector *collector, size_t count);
 /* Whether it is time for db_slot_offer. Ask after a whole row. */
 bool collector_is_full(const struct collector *collector);
 /* The rows since the last chunk, which last until collector_next_chunk. */

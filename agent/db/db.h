@@ -77,6 +77,9 @@ struct db_request {
      * the time limit runs on. The limit on bytes is then for each row. Such requests may hold half
      * of the pool; one more is ERR_BUSY. */
     db_chunk_cb on_chunk;
+    /* Optional: names the rules that vet applies, if it judges each read by itself and has no other
+     * effect. It is then not called if it has allowed every one of the reads under this number. */
+    uint64_t vet_rules;
     const char *role; /* Set by db_query; see db_as_role. */
 };
 

@@ -15,6 +15,7 @@ void db_rows_unref(struct db_rows *rows)
 {
     if (rows && --rows->references == 0) {
         arena_free(&rows->arena);
+        free(rows->cell_storage);
         free(rows);
     }
 }

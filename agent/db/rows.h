@@ -33,6 +33,7 @@ struct db_rows {
     struct str *warnings; /* The engine's own, which may quote values. */
     size_t warning_count;
     struct arena arena; /* Holds all of the above. */
+    void *cell_storage; /* But for the array of cells, if this is set. */
     unsigned references;
 };
 

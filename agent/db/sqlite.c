@@ -24,7 +24,6 @@ struct session {
     const struct db_request *request; /* NULL while idle. */
     void *vet_ctx;
     struct err refusal; /* From vet; reported once the worker has let go of the file. */
-    bool vetted;        /* From here on the worker reads rows. */
     struct collector collector;
     struct buf message;
 };
@@ -32,7 +31,6 @@ struct session {
 static void become_idle(struct session *session)
 {
     session->request = NULL;
-    session->vetted = false;
     collector_discard(&session->collector);
 }
 
@@ -95,7 +93,6 @@ static bool receive_reads(struct session *session, struct wire_reader *message)
 
     /* The callback may have cancelled the request. */
     if (valid && session->request == request) {
-        session->vetted = allowed;
         send_verdict(session, allowed);
         if (!allowed)
             session->refusal = err;
@@ -114,21 +111,24 @@ static bool receive_column_count(struct db_rows *rows, struct wire_reader *messa
     return true;
 }
 
+/* The message is copied whole, and the cells point into the copy. */
 static bool receive_rows(struct collector *collector, struct wire_reader *message)
 {
     if (!receive_column_count(collector->rows, message))
         return false;
-    while (message->rest.len) {
+
+    struct wire_reader copy = { .rest = arena_copy(collector_arena(collector), message->rest) };
+    size_t count = collector->rows->column_count;
+    while (copy.rest.len) {
+        struct str *cells = collector_add_cells(collector, count);
         size_t bytes = 0;
 
-        for (size_t i = 0; i < collector->rows->column_count; i++) {
-            struct str cell = wire_get_str(message);
-
-            bytes += cell.len;
-            collector_add(collector, cell);
+        for (size_t i = 0; i < count; i++) {
+            cells[i] = wire_get_terminated(&copy);
+            bytes += cells[i].len;
         }
         /* The worker keeps to the limits, so a row past them voids the whole result. */
-        if (message->failed || !collector_admit(collector, bytes))
+        if (copy.failed || !collector_admit(collector, bytes))
             return false;
     }
     return true;
@@ -149,7 +149,8 @@ static void spell_booleans(struct db_rows *rows)
     }
 }
 
-static bool receive_columns(struct session *session, struct arena *arena, struct wire_reader *message)
+static bool receive_columns(struct session *session, struct arena *arena,
+                            struct wire_reader *message)
 {
     struct db_rows *rows = session->collector.rows;
 
@@ -199,6 +200,7 @@ static bool receive_end(struct session *session, struct wire_reader *message)
 static bool receive_error(struct session *session, struct wire_reader *message)
 {
     uint32_t code = wire_get_u32(message), position = wire_get_u32(message);
+    bool was_vetted = wire_get_u32(message);
     struct str text = wire_get_str(message), hint = wire_get_str(message);
     struct err err;
 
@@ -207,7 +209,7 @@ static bool receive_error(struct session *session, struct wire_reader *message)
     err_set(&err, code, "%.*s", STR_ARG(text));
     err_hint(&err, "%.*s", STR_ARG(hint));
     err.position = (int)position;
-    err.quotes_rows = session->vetted && (code == ERR_SQL || code == ERR_REFUSED);
+    err.quotes_rows = was_vetted && (code == ERR_SQL || code == ERR_REFUSED);
     finish(session, NULL, session->refusal.code == ERR_NONE ? &err : &session->refusal);
     return true;
 }
@@ -275,6 +277,7 @@ static void session_run(struct db_slot *slot, const struct db_request *request, 
     wire_put_u64(message, request->limits.max_bytes);
     wire_put_u32(message, request->limits.timeout_ms);
     wire_put_u32(message, request->vet != NULL);
+    wire_put_u64(message, request->vet_rules);
     wire_put_u32(message, request->explain);
     wire_put_u32(message, request->on_chunk != NULL);
     wire_put_str(message, request->sql);

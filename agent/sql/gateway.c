@@ -419,6 +419,7 @@ static void judge(struct sql_op *op)
     struct db_request request = { op->job.query, config->limits, config->through_function,
                                   gateway->guard->vet ? vet : NULL, op->job.plan != NULL };
     request.self_contained = verdict == SQL_RUN;
+    request.vet_rules = request.explain ? 0 : catalog_serial(op->job.catalog);
     request.columns = op->job.columns;
     request.column_count = op->job.column_count;
     if (request.explain)

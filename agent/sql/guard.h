@@ -46,7 +46,7 @@ struct sql_guard {
     /* Runs off the loop, and builds in the arena what learn then adds to the schema. */
     void *(*study)(struct arena *arena, const struct db_rows *rows);
     void (*learn)(struct sql_schema *schema, void *studied);
-    /* Optional: see db_request. */
+    /* Optional: see db_request. Its verdict on a read may rest on the catalog alone. */
     bool (*vet)(struct sql_job *job, const struct db_read *reads, size_t count, struct err *err);
     /* Optional: false if the result's columns show that the schema was out of date. */
     bool (*expects)(const struct sql_job *job, const struct db_rows *rows);

@@ -38,18 +38,7 @@ static void write_rows(struct buf *out, const struct db_rows *rows)
     buf_putc(out, '[');
     for (size_t row = 0; row < rows->row_count; row++) {
         json_comma(out);
-        buf_putc(out, '[');
-        for (size_t column = 0; column < rows->column_count; column++) {
-            struct str cell = db_cell(rows, row, column);
-
-            if (column)
-                buf_putc(out, ',');
-            if (cell.ptr)
-                json_write_str(out, cell);
-            else
-                buf_add(out, STR("null"));
-        }
-        buf_putc(out, ']');
+        json_write_strs(out, &rows->cells[row * rows->column_count], rows->column_count);
     }
     buf_putc(out, ']');
 }

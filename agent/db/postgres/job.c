@@ -15,6 +15,12 @@
 #define CLIENT_CHECK_SINCE 140000
 #define NS_PER_MS 1000000
 
+/* Advisory locks outlive a rollback. */
+static const struct pg_command clean_up[] = {
+    { PG_STEP_CLEAN_UP, "ROLLBACK" },
+    { PG_STEP_CLEAN_UP, "SELECT pg_catalog.pg_advisory_unlock_all()" },
+};
+
 /* Every setting is local to the transaction, so nothing leaks through a pooler. The last two make
  * the server read the text as the guard did. */
 static void write_settings(struct buf *sql, const struct pg_job *job, int server_version)
@@ -97,17 +103,19 @@ void pg_job_send(struct pg_job *job, struct pg_link *link, int server_version)
         };
         rows_sql = "FETCH ALL FROM assay";
     }
-    batch[count++] =
-        (struct pg_command){ PG_STEP_ROWS, rows_sql, .row_by_row = true, .sync = true };
-    batch[count++] = (struct pg_command){ PG_STEP_CLEAN_UP, "ROLLBACK" };
-    /* Advisory locks outlive a rollback. */
-    batch[count++] =
-        (struct pg_command){ PG_STEP_CLEAN_UP, "SELECT pg_catalog.pg_advisory_unlock_all()",
-                             .sync = true };
+    batch[count++] = (struct pg_command){ PG_STEP_ROWS, rows_sql, .row_by_row = true };
+    for (size_t i = 0; i < ARRAY_LEN(clean_up); i++)
+        batch[count++] = clean_up[i];
+    job->was_aborted = false;
     job->sent_at_ns = uv_hrtime();
     pg_link_send(link, batch, count, max_message(job));
     buf_free(&settings);
     buf_free(&wrapped);
+}
+
+void pg_send_clean_up(struct pg_link *link)
+{
+    pg_link_send(link, clean_up, ARRAY_LEN(clean_up), MIB);
 }
 
 static void read_columns(struct pg_job *job, const PGresult *result)
@@ -117,7 +125,6 @@ static void read_columns(struct pg_job *job, const PGresult *result)
     rows->column_count = (size_t)PQnfields(result);
     rows->columns = ARENA_NEW(&rows->arena, struct db_column, rows->column_count);
     job->column_types = ARENA_NEW(&rows->arena, Oid, rows->column_count);
-    job->lengths = ARENA_NEW(&rows->arena, size_t, rows->column_count);
     for (int i = 0; i < PQnfields(result); i++) {
         job->column_types[i] = PQftype(result, i);
         rows->columns[i].name = arena_copy(&rows->arena, str_of(PQfname(result, i)));
@@ -125,9 +132,9 @@ static void read_columns(struct pg_job *job, const PGresult *result)
     }
 }
 
-static struct str read_cell(const PGresult *result, int column, size_t length, enum db_kind kind)
+static struct str read_cell(const PGresult *result, int column, enum db_kind kind)
 {
-    struct str text = { PQgetvalue(result, 0, column), length };
+    struct str text = { PQgetvalue(result, 0, column), (size_t)PQgetlength(result, 0, column) };
 
     if (text.len == 0 && PQgetisnull(result, 0, column))
         return (struct str){ 0 };
@@ -136,21 +143,19 @@ static struct str read_cell(const PGresult *result, int column, size_t length, e
     return text;
 }
 
-static bool read_row(struct pg_job *job, const PGresult *result)
+static bool read_row(struct collector *collector, const PGresult *result)
 {
-    const struct db_rows *rows = job->collector.rows;
-    int count = (int)rows->column_count;
-    size_t bytes = 0;
+    const struct db_rows *rows = collector->rows;
+    size_t count = rows->column_count, bytes = 0;
+    struct str *cells = collector_add_cells(collector, count);
 
-    for (int i = 0; i < count; i++) {
-        job->lengths[i] = (size_t)PQgetlength(result, 0, i);
-        bytes += job->lengths[i];
+    for (size_t i = 0; i < count; i++) {
+        cells[i] = read_cell(result, (int)i, rows->columns[i].kind);
+        bytes += cells[i].len;
     }
-    if (!collector_admit(&job->collector, bytes))
+    if (!collector_admit(collector, bytes))
         return rows->cut == DB_CUT_AT_ROWS;
-    for (int i = 0; i < count; i++)
-        collector_add(&job->collector,
-                      read_cell(result, i, job->lengths[i], rows->columns[i].kind));
+    arena_copy_each(collector_arena(collector), cells, count);
     return true;
 }
 
@@ -236,13 +241,17 @@ bool pg_job_read(struct pg_job *job, enum pg_step step, const PGresult *result)
 {
     ExecStatusType status = PQresultStatus(result);
 
-    if (status == PGRES_FATAL_ERROR)
+    if (status == PGRES_FATAL_ERROR) {
+        job->was_aborted = true;
         return step != PG_STEP_CLEAN_UP && read_error(job, step, result);
+    }
     if (step == PG_STEP_TYPES)
         pg_types_learn(job->types, result);
-    if (step == PG_STEP_ROWS && !job->column_types)
+    if (step != PG_STEP_ROWS)
+        return true;
+    if (!job->column_types)
         read_columns(job, result);
-    return status != PGRES_SINGLE_TUPLE || read_row(job, result);
+    return status != PGRES_SINGLE_TUPLE || read_row(&job->collector, result);
 }
 
 bool pg_job_lacks_types(const struct pg_job *job)
@@ -264,7 +273,7 @@ void pg_job_send_types(struct pg_job *job, struct pg_link *link)
         buf_printf(&oids, "%c%u", i ? ',' : '{', job->column_types[i]);
     buf_putc(&oids, '}');
 
-    struct pg_command command = { PG_STEP_TYPES, PG_TYPES_SQL, buf_cstr(&oids), .sync = true };
+    struct pg_command command = { PG_STEP_TYPES, PG_TYPES_SQL, buf_cstr(&oids) };
     pg_link_send(link, &command, 1, MIB);
     buf_free(&oids);
 }

@@ -21,13 +21,15 @@ struct pg_job {
     bool skips_store; /* The user is the namesake of the store's schema. */
     struct pg_types *types;
     uint64_t sent_at_ns;
+    bool was_aborted; /* An error has made the server skip the end of the batch. */
     struct collector collector;
     Oid *column_types;
-    size_t *lengths; /* Of the current row's cells. */
-    struct err err;  /* The first failure. */
+    struct err err; /* The first failure. */
 };
 
 void pg_job_send(struct pg_job *job, struct pg_link *link, int server_version);
+/* What an aborted batch has skipped. The connection is unfit for reuse without it. */
+void pg_send_clean_up(struct pg_link *link);
 /* False if the rest of the batch is not worth waiting for, or the connection is unfit for reuse. */
 MUST_USE bool pg_job_read(struct pg_job *job, enum pg_step step, const PGresult *result);
 

@@ -69,7 +69,7 @@ static void deliver(struct pg_link *link)
         ExecStatusType status = PQresultStatus(result);
 
         link->received_at_message = link->received;
-        if (!result && command->sync && !link->awaiting_sync)
+        if (!result && link->current + 1 == link->count && !link->awaiting_sync)
             link->awaiting_sync = true;
         else if (!result || status == PGRES_PIPELINE_SYNC)
             start_next_command(link);
@@ -160,7 +160,7 @@ void pg_link_send(struct pg_link *link, const struct pg_command *commands, size_
 {
     bool ok = link->watch;
 
-    assert(link->count == 0 && count <= PG_MAX_BATCH && commands[count - 1].sync);
+    assert(link->count == 0 && count <= PG_MAX_BATCH);
     link->count = count;
     link->current = 0;
     link->max_message = max_message;
@@ -169,10 +169,9 @@ void pg_link_send(struct pg_link *link, const struct pg_command *commands, size_
 
         link->batch[i] = *command;
         ok = PQsendQueryParams(link->conn, command->sql, command->parameter ? 1 : 0, NULL,
-                               &command->parameter, NULL, NULL, 0) &&
-             (!command->sync || PQpipelineSync(link->conn));
+                               &command->parameter, NULL, NULL, 0);
     }
-    if (!ok || !flush(link)) {
+    if (!ok || !PQpipelineSync(link->conn) || !flush(link)) {
         /* libpq may have closed the socket, and its number will soon be another's. */
         watch_free(&link->watch);
         timer_start(link->send_failure, 0);

@@ -11,7 +11,7 @@ struct pg_link;
 
 /* Any of these may close the link. None is called from inside the functions below. */
 struct pg_link_events {
-    /* Commands that were skipped after an error have no result. */
+    /* The commands after one that fails are skipped, and have no result. */
     void (*on_result)(void *ctx, int tag, const PGresult *result);
     /* The batch is over, and another may be queued. */
     void (*on_idle)(void *ctx);
@@ -26,7 +26,6 @@ struct pg_command {
     const char *sql;
     const char *parameter; /* $1, or NULL. */
     bool row_by_row;
-    bool sync; /* Later commands run even if an earlier one failed. Set it on the last. */
 };
 
 #define PG_MAX_BATCH 8

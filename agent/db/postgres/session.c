@@ -32,6 +32,7 @@ struct server {
 enum phase {
     PHASE_IDLE,
     PHASE_ROWS,
+    PHASE_CLEAN_UP,
     PHASE_TYPES,
 };
 
@@ -70,7 +71,10 @@ static void on_batch_over(void *ctx)
 {
     struct session *session = ctx;
 
-    if (session->phase == PHASE_ROWS && pg_job_lacks_types(&session->job)) {
+    if (session->phase == PHASE_ROWS && session->link && session->job.was_aborted) {
+        session->phase = PHASE_CLEAN_UP;
+        pg_send_clean_up(session->link);
+    } else if (session->phase != PHASE_TYPES && pg_job_lacks_types(&session->job)) {
         session->phase = PHASE_TYPES;
         send_batch(session);
     } else {
@@ -122,7 +126,8 @@ static void on_lost(void *ctx, const char *reason)
         disconnect(session);
         send_batch(session);
     } else {
-        pg_explain_loss(reason, &session->job.err);
+        if (session->phase != PHASE_CLEAN_UP)
+            pg_explain_loss(reason, &session->job.err);
         abandon_batch(session);
     }
 }

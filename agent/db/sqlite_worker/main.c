@@ -1,12 +1,15 @@
 /* assay-sqlite: runs queries on one SQLite file for the service, which kills it to end one. */
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "agent/db/db.h"
+#include "agent/db/sqlite_worker/allowed.h"
 #include "agent/db/sqlite_worker/policy.h"
 #include "agent/db/sqlite_worker/protocol.h"
 #include "agent/db/sqlite_worker/source.h"
@@ -16,12 +19,13 @@
 #include "base/wire.h"
 
 /* Large, since each message wakes the service, but within what the socket takes at once. */
-#define ROWS_MESSAGE_SIZE (128 * KIB)
+#define ROWS_MESSAGE_SIZE (256 * KIB)
 /* Sorts and materialised subqueries spill into temporary files. */
 #define TEMP_FILE_LIMIT (4096 * MIB)
 
 struct worker {
     struct source source;
+    struct allowed allowed;
     struct buf incoming;
     struct buf message;
     struct buf scratch;
@@ -32,13 +36,15 @@ struct job {
     const char *sql;
     struct db_limits limits;
     bool vet;
+    uint64_t vet_rules;
     bool explain;
+    bool is_vetted; /* From here on it reads rows. */
     bool in_chunks; /* The limit on bytes is then for each row. */
-    sqlite3_stmt *statement;
+    struct prepared *prepared;
+    sqlite3_stmt *plan;
+    sqlite3_stmt *statement; /* The one whose rows are sent. */
     int column_count;
-    unsigned *shapes;     /* Per column, of the rows that were kept. */
-    unsigned *row_shapes; /* Of the row being read. */
-    size_t bytes;
+    struct value_shapes *shapes;
 };
 
 static void begin_reply(struct buf *message, enum reply type)
@@ -57,6 +63,8 @@ static struct wire_reader receive(struct worker *worker)
 {
     struct wire_reader reader;
 
+    /* A blocked read would also be woken, for nothing, each time the service takes a reply. */
+    poll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, -1);
     if (!wire_receive(&worker->incoming, &reader))
         _exit(EXIT_SUCCESS);
     return reader;
@@ -74,10 +82,15 @@ static bool explain_failure(const struct worker *worker, const struct job *job, 
 
 static bool prepare(struct worker *worker, struct job *job, struct err *err)
 {
+    struct prepared *prepared = job->prepared = prepared_for(&worker->source.prepared, job->sql);
     const char *tail;
 
+    job->statement = prepared->statement;
+    if (job->statement)
+        return true;
     if (sqlite3_prepare_v2(worker->source.db, job->sql, -1, &job->statement, &tail) != SQLITE_OK)
         return explain_failure(worker, job, err);
+    prepared->statement = job->statement;
     return policy_check_prepared(job->statement, tail, err);
 }
 
@@ -85,50 +98,27 @@ static bool prepare_plan(struct worker *worker, struct job *job, struct err *err
 {
     struct str sql =
         arena_printf(&worker->arena, "EXPLAIN QUERY PLAN %s", text_skip_filler(job->sql));
+    int status = sqlite3_prepare_v2(worker->source.db, sql.ptr, -1, &job->plan, NULL);
 
-    sqlite3_finalize(job->statement);
-    return sqlite3_prepare_v2(worker->source.db, sql.ptr, -1, &job->statement, NULL) == SQLITE_OK ||
-           explain_failure(worker, job, err);
+    job->statement = job->plan;
+    return status == SQLITE_OK || explain_failure(worker, job, err);
 }
 
-static bool service_allows(struct worker *worker, const struct mirror_reads *reads)
+static bool service_allows(struct worker *worker, const struct job *job)
 {
-    begin_reply(&worker->message, REPLY_READS);
-    for (size_t i = 0; i < reads->count; i++) {
-        const struct mirror_read *read = &reads->items[i];
+    const struct mirror_reads *reads = &job->prepared->reads;
 
-        wire_put_str(&worker->message, str_of(read->table->name));
-        wire_put_str(&worker->message, str_of(read->column ? read->column->name : ""));
-        wire_put_str(&worker->message, str_of(read->view));
-        wire_put_str(&worker->message, str_of(read->view_column));
-    }
+    if (allowed_covers(&worker->allowed, job->vet_rules, reads))
+        return true;
+    begin_reply(&worker->message, REPLY_READS);
+    for (size_t i = 0; i < reads->count; i++)
+        allowed_write_read(&worker->message, &reads->items[i]);
     send_reply(&worker->message);
 
     struct wire_reader verdict = receive(worker);
-    return wire_get_u32(&verdict);
-}
-
-/* False, adding nothing, if the row is past the limit on bytes. */
-static bool add_row(struct worker *worker, struct job *job)
-{
-    size_t row_start = worker->message.len;
-
-    if (job->in_chunks)
-        job->bytes = 0;
-    for (int i = 0; i < job->column_count; i++) {
-        struct value value;
-
-        if (!value_read(job->statement, i, job->limits.max_bytes - job->bytes, &worker->scratch,
-                        &value)) {
-            worker->message.len = row_start;
-            return false;
-        }
-        wire_put_str(&worker->message, value.text);
-        job->bytes += value.text.len;
-        job->row_shapes[i] = value.shape;
-    }
-    for (int i = 0; i < job->column_count; i++)
-        job->shapes[i] |= job->row_shapes[i];
+    if (!wire_get_u32(&verdict))
+        return false;
+    allowed_add(&worker->allowed, job->vet_rules, reads);
     return true;
 }
 
@@ -146,8 +136,8 @@ static void write_end(struct buf *message, enum reply type, const struct job *jo
         const char *declared = sqlite3_column_decltype(job->statement, i);
 
         wire_put_str(message, str_of(sqlite3_column_name(job->statement, i)));
-        wire_put_str(message, str_of(value_type_name(declared, job->shapes[i])));
-        wire_put_u32(message, value_kind(declared, job->shapes[i]));
+        wire_put_str(message, str_of(value_type_name(declared, job->shapes[i].kept)));
+        wire_put_u32(message, value_kind(declared, job->shapes[i].kept));
     }
 }
 
@@ -162,14 +152,18 @@ static void end_chunk(struct worker *worker, const struct job *job)
 static bool send_rows(struct worker *worker, struct job *job, struct err *err)
 {
     struct buf *message = &worker->message;
+    size_t room = job->limits.max_bytes;
     int status;
 
     job->column_count = sqlite3_column_count(job->statement);
-    job->shapes = ARENA_NEW(&worker->arena, unsigned, job->column_count);
-    job->row_shapes = ARENA_NEW(&worker->arena, unsigned, job->column_count);
+    job->shapes = ARENA_NEW(&worker->arena, struct value_shapes, job->column_count);
     begin_result_reply(message, REPLY_ROWS, job);
     for (size_t rows = 0; (status = sqlite3_step(job->statement)) == SQLITE_ROW; rows++) {
-        if (rows == job->limits.max_rows || !add_row(worker, job))
+        if (job->in_chunks)
+            room = job->limits.max_bytes;
+        if (rows == job->limits.max_rows ||
+            !values_add_row(message, job->statement, job->column_count, job->shapes, &room,
+                            &worker->scratch))
             break;
         if (message->len >= ROWS_MESSAGE_SIZE) {
             send_reply(message);
@@ -193,24 +187,25 @@ static bool run(struct worker *worker, struct job *job, struct err *err)
 {
     /* Shorter than the time limit, so that a lock is named as the cause. */
     unsigned lock_wait_ms = job->limits.timeout_ms - job->limits.timeout_ms / 5;
-    struct mirror_reads reads = { 0 };
 
     if (!policy_check_start(job->sql, err) || !source_begin(&worker->source, lock_wait_ms, err) ||
         !prepare(worker, job, err))
         return false;
     if ((job->vet || strchr(job->sql, '"')) &&
-        !mirror_trace(worker->source.mirror, job->sql, &reads, err))
+        !prepared_trace(job->prepared, worker->source.mirror, err))
         return false;
-    if (job->vet && !service_allows(worker, &reads))
+    if (job->vet && !service_allows(worker, job))
         return err_set(err, ERR_REFUSED, "the statement may not read that");
+    job->is_vetted = job->vet;
     return (!job->explain || prepare_plan(worker, job, err)) && send_rows(worker, job, err);
 }
 
-static void write_error(struct buf *message, const struct err *err)
+static void write_error(struct buf *message, const struct job *job, const struct err *err)
 {
     begin_reply(message, REPLY_ERROR);
     wire_put_u32(message, err->code);
     wire_put_u32(message, (uint32_t)err->position);
+    wire_put_u32(message, job->is_vetted);
     wire_put_str(message, str_of(err->message));
     wire_put_str(message, str_of(err->hint));
     wire_end(message);
@@ -226,13 +221,17 @@ static void serve_one(struct worker *worker)
     job.limits.max_bytes = wire_get_u64(&request);
     job.limits.timeout_ms = wire_get_u32(&request);
     job.vet = wire_get_u32(&request);
+    job.vet_rules = wire_get_u64(&request);
     job.explain = wire_get_u32(&request);
     job.in_chunks = wire_get_u32(&request);
     job.sql = arena_copy(&worker->arena, wire_get_str(&request)).ptr;
 
-    if (!run(worker, &job, &err))
-        write_error(&worker->message, &err);
-    sqlite3_finalize(job.statement);
+    bool ok = run(worker, &job, &err);
+    if (!ok)
+        write_error(&worker->message, &job, &err);
+    sqlite3_finalize(job.plan);
+    if (job.prepared)
+        prepared_release(job.prepared, ok);
     source_end(&worker->source);
     if (!fd_write_all(STDOUT_FILENO, buf_str(&worker->message)))
         _exit(EXIT_SUCCESS);
@@ -253,6 +252,8 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     setenv("TZ", argv[2], true);
     tzset();
+    setsockopt(STDOUT_FILENO, SOL_SOCKET, SO_SNDBUF, &(int){ ROWS_MESSAGE_SIZE }, sizeof(int));
+    sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
     sqlite3_hard_heap_limit64(SOURCE_HEAP_LIMIT);
 
     worker.source.path = argv[1];

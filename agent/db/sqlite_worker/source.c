@@ -60,6 +60,7 @@ static bool has_changed(const struct source *source)
 
 static void close_file(struct source *source)
 {
+    prepared_clear(&source->prepared);
     mirror_free(source->mirror);
     sqlite3_finalize(source->snapshot);
     sqlite3_close(source->db);

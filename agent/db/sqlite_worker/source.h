@@ -4,7 +4,7 @@
 #include <sqlite3.h>
 #include <sys/stat.h>
 
-#include "agent/db/sqlite_worker/mirror.h"
+#include "agent/db/sqlite_worker/prepared.h"
 
 #define SOURCE_HEAP_LIMIT (512 * MIB)
 
@@ -12,6 +12,7 @@ struct source {
     const char *path;
     sqlite3 *db;
     struct mirror *mirror;
+    struct prepared_set prepared;
     sqlite3_stmt *snapshot; /* Left on its row, it holds the read transaction. */
     struct stat opened_as;
     int schema_version;

@@ -3,6 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/wire.h"
+
 enum shape {
     SHAPE_BIT = 1 << 0, /* The integer 0 or 1. */
     SHAPE_INTEGER = 1 << 1,
@@ -108,6 +110,8 @@ static bool is_iso_time(struct str text)
         while (take(&text, "9"))
             continue;
     }
+    if (text.len == 0)
+        return true;
     take(&text, " ");
     if (take(&text, "+99") || take(&text, "-99"))
         return text.len == 0 || ((take(&text, ":99") || take(&text, "99")) && text.len == 0);
@@ -130,38 +134,70 @@ static struct str engine_text(sqlite3_value *cell)
     return (struct str){ text, (size_t)sqlite3_value_bytes(cell) };
 }
 
-bool value_read(sqlite3_stmt *statement, int column, size_t room, struct buf *scratch,
-                struct value *value)
+struct value {
+    struct str text; /* A NULL ptr, with a shape, if it was not worth writing or memory ran out. */
+    unsigned shape;  /* 0 for NULL. */
+};
+
+static struct str blob_text(sqlite3_value *cell, size_t room, struct buf *scratch)
 {
-    /* Unprotected, which is safe in a process of one thread. */
-    sqlite3_value *cell = sqlite3_column_value(statement, column);
-    int type = sqlite3_value_type(cell);
+    size_t count = (size_t)sqlite3_value_bytes(cell);
+    const unsigned char *bytes = count <= room / 2 ? sqlite3_value_blob(cell) : NULL;
 
-    *value = (struct value){ 0 };
+    if (count && !bytes)
+        return (struct str){ 0 };
     scratch->len = 0;
-    if (type == SQLITE_INTEGER || type == SQLITE_TEXT) {
-        value->text = engine_text(cell);
-        if (type == SQLITE_TEXT)
-            value->shape = is_iso_date(value->text) ? SHAPE_DATE : SHAPE_TEXT;
-        else if (str_is(value->text, "0") || str_is(value->text, "1"))
-            value->shape = SHAPE_BIT;
-        else
-            value->shape = SHAPE_INTEGER;
-    } else if (type == SQLITE_FLOAT) {
-        write_double(scratch, sqlite3_value_double(cell));
-        *value = (struct value){ buf_str(scratch), SHAPE_REAL };
-    } else if (type == SQLITE_BLOB) {
-        size_t count = (size_t)sqlite3_column_bytes(statement, column);
-        const unsigned char *bytes =
-            count <= room / 2 ? sqlite3_column_blob(statement, column) : NULL;
+    write_hex(scratch, bytes, count);
+    return buf_str(scratch);
+}
 
-        if (count && !bytes)
-            return false;
-        write_hex(scratch, bytes, count);
-        *value = (struct value){ buf_str(scratch), SHAPE_BLOB };
+static struct value read_value(sqlite3_value *cell, unsigned seen, size_t room, struct buf *scratch)
+{
+    struct str text;
+
+    switch (sqlite3_value_type(cell)) {
+    case SQLITE_TEXT:
+        text = engine_text(cell);
+        /* After other text, a date changes nothing. */
+        return (struct value){ text, !(seen & SHAPE_TEXT) && is_iso_date(text) ? SHAPE_DATE
+                                                                               : SHAPE_TEXT };
+    case SQLITE_INTEGER:
+        text = engine_text(cell);
+        return (struct value){ text,
+                               str_is(text, "0") || str_is(text, "1") ? SHAPE_BIT : SHAPE_INTEGER };
+    case SQLITE_FLOAT:
+        scratch->len = 0;
+        write_double(scratch, sqlite3_value_double(cell));
+        return (struct value){ buf_str(scratch), SHAPE_REAL };
+    case SQLITE_BLOB:
+        return (struct value){ blob_text(cell, room, scratch), SHAPE_BLOB };
+    default:
+        return (struct value){ 0 };
     }
-    /* The engine gives no text when it runs out of memory for it. */
-    return type == SQLITE_NULL || (value->text.ptr && value->text.len <= room);
+}
+
+bool values_add_row(struct buf *message, sqlite3_stmt *statement, int column_count,
+                    struct value_shapes *shapes, size_t *room, struct buf *scratch)
+{
+    size_t row_start = message->len, left = *room;
+
+    for (int i = 0; i < column_count; i++) {
+        /* An unprotected value, which is safe in a process of one thread. */
+        struct value value =
+            read_value(sqlite3_column_value(statement, i), shapes[i].kept, left, scratch);
+
+        if (value.text.len > left || (value.shape && !value.text.ptr)) {
+            message->len = row_start;
+            return false;
+        }
+        wire_put_terminated(message, value.text);
+        left -= value.text.len;
+        shapes[i].last = value.shape;
+    }
+    for (int i = 0; i < column_count; i++)
+        shapes[i].kept |= shapes[i].last;
+    *room = left;
+    return true;
 }
 
 static bool only(unsigned shapes, unsigned allowed)

@@ -31,6 +31,37 @@ TEST(written_json_is_always_valid)
     buf_free(&out);
 }
 
+TEST(json_is_escaped_at_every_place_and_length)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    static const char *const escapes[][2] = {
+        { "", "" },
+        { "\"", "\\\"" },
+        { "\\", "\\\\" },
+        { "\x1F", "\\u001f" },
+        { "\x80", UTF8_REPLACEMENT },
+    };
+    struct arena arena = { 0 };
+    struct buf out = { 0 };
+
+    for (size_t i = 0; i < ARRAY_LEN(escapes); i++) {
+        for (int before = 0; before < 40; before++) {
+            for (int after = 0; after < 40; after++) {
+                struct str texts[2] = { arena_printf(&arena, "%.*s%s%.*s", before, letters,
+                                                     escapes[i][0], after, letters) };
+
+                out.len = 0;
+                json_write_strs(&out, texts, 2);
+                assert_str(buf_str(&out), arena_printf(&arena, "[\"%.*s%s%.*s\",null]", before,
+                                                       letters, escapes[i][1], after, letters)
+                                              .ptr);
+            }
+        }
+    }
+    buf_free(&out);
+    arena_free(&arena);
+}
+
 TEST(parsed_json_loses_no_text)
 {
     struct arena arena = { 0 };
@@ -109,6 +140,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_digits_only),
         cmocka_unit_test(written_json_is_always_valid),
+        cmocka_unit_test(json_is_escaped_at_every_place_and_length),
         cmocka_unit_test(parsed_json_loses_no_text),
         cmocka_unit_test(long_errors_end_in_an_ellipsis),
         cmocka_unit_test(arrays_and_maps_grow),

@@ -18,14 +18,21 @@ static bool note_reads(void *ctx, const struct db_read *reads, size_t count, str
     return true;
 }
 
-static const char *reads_of(const char *sql)
+/* NULL if vet was not called. */
+static const char *reads_under(uint64_t rules, const char *sql)
 {
     struct db_request *request = rig_request(sql);
 
     last_reads = NULL;
     request->vet = note_reads;
+    request->vet_rules = rules;
     rig_run(request);
     return last_reads;
+}
+
+static const char *reads_of(const char *sql)
+{
+    return reads_under(0, sql);
 }
 
 static const char *in_folder(const char *name)
@@ -178,6 +185,47 @@ TEST(vet_can_stop_a_statement_before_it_runs)
     rig_run_fails(request, ERR_REFUSED, "INDEXED BY");
 }
 
+static bool refuse_all(void *ctx, const struct db_read *reads, size_t count, struct err *err)
+{
+    note_reads(ctx, reads, count, err);
+    return err_set(err, ERR_REFUSED, "hidden");
+}
+
+TEST(only_what_the_same_rules_have_allowed_skips_vet)
+{
+    struct db_request *secret = rig_request("SELECT ssn FROM people");
+    struct db_request *failing = rig_request("SELECT json(id || '{') FROM people");
+
+    assert_string_equal(reads_under(1, "SELECT id, born FROM people"), "people.id people.born");
+    assert_null(reads_under(1, "SELECT max(id) FROM people"));
+    failing->vet = secret->vet = refuse_all;
+    failing->vet_rules = secret->vet_rules = 1;
+    assert_true(rig_run_fails(failing, ERR_SQL, "JSON")->quotes_rows);
+    rig_run_fails(secret, ERR_REFUSED, "hidden");
+    rig_run_fails(secret, ERR_REFUSED, "hidden");
+
+    assert_string_equal(reads_under(1, secret->sql.ptr), "people.ssn");
+    secret->vet_rules = 2;
+    rig_run_fails(secret, ERR_REFUSED, "hidden");
+    secret->vet_rules = 0;
+    rig_run_fails(secret, ERR_REFUSED, "hidden");
+}
+
+TEST(a_repeated_statement_sees_new_rows_and_columns)
+{
+    const char *sql = "SELECT * FROM growing";
+
+    rig_write_sqlite(rig.path, "PRAGMA journal_mode = WAL; CREATE TABLE growing (a)");
+    assert_string_equal(reads_under(1, sql), "growing.a");
+    rig_write_sqlite(rig.path, "INSERT INTO growing VALUES (1)");
+    assert_string_equal(rig_query(sql), "1");
+    rig_write_sqlite(rig.path, "ALTER TABLE growing ADD password");
+    assert_string_equal(reads_under(1, sql), "growing.a growing.password");
+    for (int i = 0; i < 40; i++)
+        assert_string_equal(rig_query(rig_printf("SELECT %d", i / 2)), rig_printf("%d", i / 2));
+    assert_string_equal(rig_query(sql), "1|NULL");
+}
+
 TEST(memory_is_bounded)
 {
     rig_fails("SELECT length(randomblob(900000000))", ERR_TOO_LARGE, "memory");
@@ -292,6 +340,8 @@ int main(void)
         WITH_FILE(vet_sees_every_read),
         WITH_FILE(vet_sees_into_wide_tables_and_statistics),
         WITH_FILE(vet_can_stop_a_statement_before_it_runs),
+        WITH_FILE(only_what_the_same_rules_have_allowed_skips_vet),
+        WITH_FILE(a_repeated_statement_sees_new_rows_and_columns),
         WITH_FILE(memory_is_bounded),
         WITH_FILE(a_worker_is_kept_and_replaced_when_it_dies),
         WITH_FILE(a_changed_or_replaced_file_gives_current_rows),
