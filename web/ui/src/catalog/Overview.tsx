@@ -22,7 +22,7 @@ function Cards({ tables }: { tables: TableSummary[] }): ReactNode {
       <ul className="table-cards" aria-label="Tables">
         {tables.slice(0, MAX_CARDS).map((table) => (
           <li key={table.id}>
-            <Link href={tableAddress(table.id)} className="card">
+            <Link href={tableAddress(table.id)} className="card" title={table.id}>
               <strong>
                 <TableIcon table={table} />
                 <span>{table.name}</span>
