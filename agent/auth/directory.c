@@ -6,6 +6,7 @@
 
 #define REST_MS 20
 #define MAX_WAITING 4096
+#define LEAST_SPARE_ROOM 64
 
 struct waiter {
     struct directory *directory;
@@ -113,8 +114,10 @@ static void take_accounts(struct directory *directory, const struct store_accoun
     *roll = (struct roll){ .generation = accounts->generation,
                            .user_count = accounts->user_count,
                            .credential_count = accounts->credential_count };
+    /* Once it is used up all are read again, which also drops the sessions that have ended. */
+    roll->credential_room = roll->credential_count + roll->credential_count / 4 + LEAST_SPARE_ROOM;
     roll->users = ARENA_NEW(&roll->arena, struct user, roll->user_count);
-    roll->credentials = ARENA_NEW(&roll->arena, struct store_credential, roll->credential_count);
+    roll->credentials = ARENA_NEW(&roll->arena, struct store_credential, roll->credential_room);
     for (size_t i = 0; i < roll->user_count; i++)
         take_user(roll, &roll->users[i], &accounts->users[i]);
     for (size_t i = 0; i < roll->credential_count; i++)
@@ -236,25 +239,46 @@ static void turn_away(void *waiter)
     call_back(waiter, &err);
 }
 
+static void await_read(struct waiter *waiter)
+{
+    struct directory *directory = waiter->directory;
+
+    STAILQ_INSERT_TAIL(&directory->next.waiters, waiter, link);
+    directory->next.count++;
+    read_if_due(directory);
+}
+
 void directory_refresh(struct directory *directory, store_cb done, void *ctx)
 {
     struct waiter *waiter = waiter_new(directory, done, ctx);
 
-    if (directory->next.count >= MAX_WAITING) {
+    if (directory->next.count >= MAX_WAITING)
         loop_defer(directory->loop, turn_away, waiter);
-        return;
-    }
-    STAILQ_INSERT_TAIL(&directory->next.waiters, waiter, link);
-    directory->next.count++;
-    read_if_due(directory);
+    else
+        await_read(waiter);
+}
+
+/* False if the roll lacks an earlier change, or room. */
+static bool take_addition(struct roll *roll, const struct store_accounts *accounts)
+{
+    if (accounts->generation != roll->generation + 1 ||
+        roll->credential_count == roll->credential_room)
+        return false;
+    take_credential(roll, &roll->credentials[roll->credential_count++], accounts->added);
+    roll->generation++;
+    return true;
 }
 
 static void on_changed(void *ctx, const struct store_accounts *accounts, const struct err *err)
 {
     struct waiter *waiter = ctx;
 
-    if (accounts)
+    if (accounts && !accounts->added) {
         take_accounts(waiter->directory, accounts);
+    } else if (accounts && !take_addition(&waiter->directory->roll, accounts)) {
+        await_read(waiter);
+        return;
+    }
     call_back(waiter, err);
 }
 

@@ -19,7 +19,7 @@ struct roll {
     struct user *users; /* By name. */
     size_t user_count;
     struct store_credential *credentials; /* Oldest first. */
-    size_t credential_count;
+    size_t credential_count, credential_room;
     struct map users_by_name, users_by_id, credentials_by_digest;
     struct arena arena;
 };

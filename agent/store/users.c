@@ -14,6 +14,7 @@ struct accounts_job {
     uint64_t known;
     const struct store_account_change *change;
     struct store_accounts accounts;
+    struct store_credential added;
     store_accounts_cb done;
 };
 
@@ -48,8 +49,8 @@ static bool read_accounts(struct store_job *job, struct db_blocking *db)
 
     if (!rows)
         return false;
-    *accounts = (struct store_accounts){ .generation = (uint64_t)number_at(rows, 0, 0) };
-    if (accounts->generation == op->known)
+    accounts->generation = (uint64_t)number_at(rows, 0, 0);
+    if (accounts->generation == op->known || accounts->added)
         return true;
 
     rows = store_query(job, db, "SELECT " USER_COLUMNS " FROM users ORDER BY name", NULL);
@@ -146,19 +147,25 @@ static bool remove_user(struct store_job *job, struct db_blocking *db,
 }
 
 static bool make_room_for_session(struct store_job *job, struct db_blocking *db,
-                                  const struct store_credential *session)
+                                  const struct store_credential *session, bool *ended_any)
 {
     if (session->token_id.len &&
         !require_row(job, db, "SELECT id FROM credentials WHERE id = $1", &session->token_id,
                      ERR_UNAUTHORIZED, "the token has been revoked"))
         return false;
-    return store_execute(
-        job, db,
-        "DELETE FROM credentials WHERE expires > 0 AND (expires < $2 OR (user_id = $1"
-        "  AND id NOT IN (SELECT id FROM credentials WHERE user_id = $1 AND expires > 0"
-        "    ORDER BY created_at DESC LIMIT $3)))",
-        (struct str[]){ session->user_id, arena_printf(&job->arena, "%lld", (long long)time(NULL)),
-                        arena_printf(&job->arena, "%d", STORE_MAX_SESSIONS - 1) });
+    if (!store_execute(job, db, "DELETE FROM credentials WHERE expires > 0 AND expires < $1",
+                       (struct str[]){ arena_printf(&job->arena, "%lld", (long long)time(NULL)) }))
+        return false;
+
+    const struct db_rows *oldest =
+        store_query(job, db,
+                    "DELETE FROM credentials WHERE user_id = $1 AND expires > 0"
+                    "  AND id NOT IN (SELECT id FROM credentials WHERE user_id = $1 AND expires > 0"
+                    "    ORDER BY created_at DESC LIMIT $2) RETURNING id",
+                    (struct str[]){ session->user_id,
+                                    arena_printf(&job->arena, "%d", STORE_MAX_SESSIONS - 1) });
+    *ended_any = oldest && oldest->row_count;
+    return oldest != NULL;
 }
 
 static bool check_room_for_token(struct store_job *job, struct db_blocking *db, struct str user_id)
@@ -175,17 +182,23 @@ static bool check_room_for_token(struct store_job *job, struct db_blocking *db, 
 static bool add_credential(struct store_job *job, struct db_blocking *db,
                            const struct store_account_change *change)
 {
-    const struct store_credential *added = &change->credential;
-    bool has_room = added->expires ? make_room_for_session(job, db, added)
-                                   : check_room_for_token(job, db, added->user_id);
+    struct accounts_job *op = (struct accounts_job *)job;
+    const struct store_credential *added = &op->added;
+    bool ended_any = false;
 
+    op->added = change->credential;
+    op->added.created_at = timestamp_in(&job->arena, 0);
+
+    bool has_room = added->expires ? make_room_for_session(job, db, added, &ended_any)
+                                   : check_room_for_token(job, db, added->user_id);
+    op->accounts.added = ended_any ? NULL : added;
     return has_room &&
            store_execute(
                job, db,
                "INSERT INTO credentials (" CREDENTIAL_COLUMNS ")"
                " VALUES ($1, $2, $3, $4, $5, $6, $7)",
                (struct str[]){ added->id, added->digest, added->user_id, added->token_id,
-                               added->label, timestamp_in(&job->arena, 0),
+                               added->label, added->created_at,
                                arena_printf(&job->arena, "%lld", (long long)added->expires) });
 }
 

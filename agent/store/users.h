@@ -32,6 +32,9 @@ struct store_credential {
 
 struct store_accounts {
     uint64_t generation;
+    /* If set, it is all that tells this generation from the last, ended sessions apart, and the
+     * lists are empty. */
+    const struct store_credential *added;
     struct store_user *users; /* By name. */
     size_t user_count;
     struct store_credential *credentials; /* Oldest first. */
@@ -62,6 +65,6 @@ typedef void (*store_accounts_cb)(void *ctx, const struct store_accounts *accoun
 
 /* Gives NULL, and no error, if the generation is still the known one. The first is 1. */
 void store_read_accounts(struct store *store, uint64_t known, store_accounts_cb done, void *ctx);
-/* Gives the accounts as the change leaves them. */
+/* Gives the accounts as the change leaves them, or only the credential that it added. */
 void store_change_accounts(struct store *store, const struct store_account_change *change,
                            store_accounts_cb done, void *ctx);
