@@ -20,7 +20,7 @@ struct lane {
     size_t waiting_count;   /* Waiting jobs that have not finished. */
 };
 
-/* SQLite has only the first. */
+/* SQLite has only the first two, and only reads on the second. */
 enum {
     LANE_GENERAL,
     LANE_SLOW,

@@ -15,12 +15,16 @@ void store_job_clear(struct store_job *job)
     arena_free(&job->arena);
 }
 
-static struct lane *lane_of(struct store *store, struct str key)
+static struct lane *lane_of(struct store *store, const struct store_job *job)
 {
-    if (store->lane_count == 1 || !key.len)
-        return &store->lanes[LANE_GENERAL];
-    if (str_eq(key, STORE_SLOW))
+    struct str key = job->key;
+    bool is_shared = store_is_shared(store);
+
+    /* A second writer on SQLite would only wait for the first. */
+    if (str_eq(key, STORE_SLOW) && store->lane_count > LANE_SLOW && (is_shared || !job->writes))
         return &store->lanes[LANE_SLOW];
+    if (!is_shared || !key.len)
+        return &store->lanes[LANE_GENERAL];
     if (str_eq(key, STORE_LEASES))
         return &store->lanes[LANE_LEASES];
     return &store->lanes[LANE_FIRST_KEYED + map_hash(key) % (LANE_COUNT - LANE_FIRST_KEYED)];
@@ -40,7 +44,7 @@ static void finish_jobs(uv_async_t *handle)
 
         store->unfinished--;
         if (job->may_wait)
-            lane_of(store, job->key)->waiting_count--;
+            lane_of(store, job)->waiting_count--;
         if (!job->err.code)
             topics_note(store, job->announced, job->announced_count);
         job->finish(job, job->err.code ? &job->err : NULL);
@@ -124,7 +128,7 @@ static void await_waiting(struct store *store, struct store_job *follower)
 
         struct marker *marker = NEW(struct marker);
         *marker = (struct marker){ { .run = run_marker, .finish = on_marker, .ctx = follower },
-                                   lane_of(store, follower->key) };
+                                   lane_of(store, follower) };
         follower->lanes_awaited++;
         store->unfinished++;
         enqueue(&store->lanes[i], &marker->job);
@@ -133,7 +137,7 @@ static void await_waiting(struct store *store, struct store_job *follower)
 
 void store_submit(struct store *store, struct store_job *job)
 {
-    struct lane *lane = lane_of(store, job->key);
+    struct lane *lane = lane_of(store, job);
     /* New work is refused well before the records of work that is done. */
     size_t limit = job->may_wait ? 2 * MAX_JOBS : MAX_JOBS;
 
@@ -203,6 +207,14 @@ static void add_lane(struct store *store, struct db_blocking *db)
     STAILQ_INIT(&lane->queued);
 }
 
+static size_t lanes_wanted(const struct store *store)
+{
+    if (store_is_shared(store))
+        return LANE_COUNT;
+    /* No second connection can reach a database in memory. */
+    return strcmp(store_name(store), ":memory:") == 0 ? 1 : LANE_SLOW + 1;
+}
+
 /* On PostgreSQL, each lane connects when it first has work. */
 static bool add_lanes(struct store *store, const char *url, struct err *err)
 {
@@ -213,7 +225,7 @@ static bool add_lanes(struct store *store, const char *url, struct err *err)
             return false;
         add_lane(store, db);
         db_blocking_set_limit(db, store->lane_count - 1 == LANE_SLOW ? SLOW_LIMIT_S : LIMIT_S);
-    } while (store_is_shared(store) && store->lane_count < LANE_COUNT);
+    } while (store->lane_count < lanes_wanted(store));
 
     bool ok = store_migrate(store->lanes->db, err);
     db_blocking_set_limit(store->lanes->db, LIMIT_S);
