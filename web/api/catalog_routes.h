@@ -7,6 +7,7 @@
 struct catalog_work {
     const struct api_call *call; /* Only its body and parameter may be read. */
     struct catalog *catalog;
+    enum db_engine engine;
     struct str default_schema;
     struct str table; /* The query's parameter of that name. */
     bool for_editor;

@@ -47,6 +47,7 @@ static void on_ready(void *ctx, const struct err *err)
         return;
     }
     job->work.catalog = catalog_ref(source_catalog(call->source));
+    job->work.engine = db_engine(source_db(call->source));
     job->work.default_schema = arena_copy(&call->http->arena, source_default_schema(call->source));
     uv_queue_work(call->api->config.agent->loop, &job->request, run, on_done);
     http_on_abort(call->http, cancel, &job->request);

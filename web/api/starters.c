@@ -18,11 +18,6 @@ struct writer {
     struct arena arena;
 };
 
-static struct writer writer_for(struct buf *out, const struct source *source)
-{
-    return (struct writer){ out, db_engine(source_db(source)), source_default_schema(source) };
-}
-
 static struct str spell(struct writer *w, struct str name)
 {
     return remote_dialect_spell(&w->arena, w->engine, name);
@@ -70,12 +65,14 @@ static void write_table(struct writer *w, const struct catalog_table *table)
     buf_puts(w->out, "]}");
 }
 
-void starters_write_names(struct buf *out, const struct source *source)
+bool starters_write_names(struct catalog_work *work, struct err *err)
 {
-    struct writer w = writer_for(out, source);
+    struct buf *out = &work->out;
+    struct writer w = { out, work->engine, work->default_schema };
     size_t count;
-    const struct catalog_table *tables = catalog_tables(source_catalog(source), &count);
+    const struct catalog_table *tables = catalog_tables(work->catalog, &count);
 
+    (void)err;
     buf_puts(out, "{\"tables\":[");
     for (size_t i = 0; i < count; i++) {
         if (tables[i].hidden)
@@ -85,6 +82,7 @@ void starters_write_names(struct buf *out, const struct source *source)
     }
     buf_puts(out, "]}");
     arena_free(&w.arena);
+    return true;
 }
 
 static struct str lower(struct writer *w, struct str text)
@@ -230,7 +228,7 @@ static void write_likeliest(struct writer *w, const struct catalog_table *table,
 bool starters_write(struct buf *out, const struct source *source, struct str table_name,
                     struct err *err)
 {
-    struct writer w = writer_for(out, source);
+    struct writer w = { out, db_engine(source_db(source)), source_default_schema(source) };
     const struct catalog_table *table =
         lookup_table(source_catalog(source), w.default_schema, table_name);
 

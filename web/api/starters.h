@@ -3,9 +3,10 @@
  * the JSON. The source's catalog must have been prepared. */
 #pragma once
 
-#include "agent/source/source.h"
+#include "web/api/catalog_routes.h"
 
-void starters_write_names(struct buf *out, const struct source *source);
+/* A catalog_work_fn, which cannot fail. */
+bool starters_write_names(struct catalog_work *work, struct err *err);
 /* ERR_NOT_FOUND if the table is absent or hidden. */
 MUST_USE bool starters_write(struct buf *out, const struct source *source, struct str table,
                              struct err *err);

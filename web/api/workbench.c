@@ -118,14 +118,12 @@ void route_workbench_plan(struct api_call *call)
         api_with_source(call, SOURCE_NEEDS_CATALOG, start_plan);
 }
 
-static void reply_names(void *ctx, const struct err *err)
+static void reply_names(void *call, const struct err *err)
 {
-    struct api_call *call = ctx;
-    struct buf out = { 0 };
-
-    if (!err)
-        starters_write_names(&out, call->source);
-    api_reply(call, &out, err);
+    if (err)
+        api_reply_error(call, err);
+    else
+        catalog_work_start(call, starters_write_names);
 }
 
 void route_workbench_names(struct api_call *call)
