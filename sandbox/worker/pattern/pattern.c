@@ -11,8 +11,8 @@
 #define JIT_STACK_MAX (16 * MIB)
 #define HEAP_LIMIT_KIB (64 * KIB)
 #define DFA_WORKSPACE 4096
-/* A shorter needle stops at so many lines that PCRE2's own sweep is faster. */
-#define SHORTEST_USEFUL_NEEDLE 2
+/* A weaker needle stops at so many lines that PCRE2's own sweep is faster. */
+#define WEAKEST_USEFUL_NEEDLE (BYTE_STRENGTH + 1)
 
 /* PCRE2 has two matchers. The backtracking one is fast, but takes the first alternative that
  * matches and can take exponential time. The DFA one has neither fault, but is slow and knows
@@ -38,11 +38,18 @@ struct span {
 
 bool pattern_needs_odd_cases(struct str text)
 {
+    /* The dotless i, the long s and the Kelvin sign. */
+    static const char *const letters[] = { "\u0131", "\u017F", "\u212A" };
+    struct byte_range ranges[ARRAY_LEN(letters)][sizeof("\u212A")];
     struct needles odd = { 0 };
 
-    needles_add(&odd, STR("\u0131")); /* Dotless i. */
-    needles_add(&odd, STR("\u017F")); /* Long s. */
-    needles_add(&odd, STR("\u212A")); /* Kelvin sign. */
+    for (size_t i = 0; i < ARRAY_LEN(letters); i++) {
+        size_t len = 0;
+
+        for (; letters[i][len]; len++)
+            ranges[i][len] = byte_range_of(letters[i][len], false);
+        needles_add(&odd, (struct shape){ ranges[i], len });
+    }
     return needles_find(&odd, text) < text.len;
 }
 
@@ -88,7 +95,7 @@ static void prepare_matcher(struct pattern *pattern)
 struct pattern *pattern_new(struct str source, const struct pattern_options *options)
 {
     struct pattern *pattern = NEW(struct pattern);
-    const struct literals *required = &pattern->translation.required;
+    const struct clues *required = &pattern->translation.required;
 
     pattern->options = *options;
     pattern->error = translate(&pattern->arena, source, options, &pattern->translation);
@@ -96,8 +103,7 @@ struct pattern *pattern_new(struct str source, const struct pattern_options *opt
         return pattern;
 
     bool needles_suffice = required->whole && required->count && !options->wants_matches;
-    pattern->needles.ignore_case = options->ignore_case;
-    if (needles_suffice || required->shortest >= SHORTEST_USEFUL_NEEDLE) {
+    if (needles_suffice || required->strength >= WEAKEST_USEFUL_NEEDLE) {
         for (size_t i = 0; i < required->count; i++)
             needles_add(&pattern->needles, required->items[i]);
     }

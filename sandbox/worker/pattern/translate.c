@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <wctype.h>
 
 #include "sandbox/worker/pattern/bracket.h"
@@ -10,8 +11,11 @@
 #define MAX_NESTING 64
 #define MAX_REPEAT 32767
 #define MAX_SOURCE (64 * KIB)
-/* Past this length a literal is rare enough, and it matters more that there are few of them. */
-#define RARE_LENGTH 5
+/* Past this strength a clue is rare enough, and it matters more that there are few of them. */
+#define RARE_STRENGTH (5 * BYTE_STRENGTH)
+/* Of a repeated atom, in a clue. */
+#define MAX_COPIES 32
+#define UTF8_LONGEST 4
 #define DOTLESS_I 0x131
 /* A carriage return counts as part of the line's end, so CRLF files match as others do. */
 #define LINE_END "(?=\\r?$)"
@@ -43,8 +47,12 @@ struct translator {
 };
 
 struct atom {
-    struct str literal; /* Its bytes, if a needle can stand for it. */
-    struct literals required;
+    struct byte_range ranges[UTF8_LONGEST]; /* Its bytes, if a needle can stand for it. */
+    size_t range_count;
+    bool is_class;    /* Its range may take in more than it does. */
+    uint64_t least;   /* How many times in a row it is sure to come, up to MAX_COPIES. */
+    bool may_be_more; /* Than that many times its ranges, as a repeat or a wide character is. */
+    struct clues required;
     bool single; /* Whether PCRE2 lets a repeat follow it as it is. */
 };
 
@@ -77,34 +85,47 @@ static bool at_branch_end(const struct translator *t)
            (t->nesting && take_operator(t, &rest, ")"));
 }
 
-static void keep_better(struct literals *best, const struct literals *other)
+static void keep_better(struct clues *best, const struct clues *other)
 {
-    size_t best_length = min_size(best->shortest, RARE_LENGTH);
-    size_t other_length = min_size(other->shortest, RARE_LENGTH);
+    size_t best_strength = min_size(best->strength, RARE_STRENGTH);
+    size_t other_strength = min_size(other->strength, RARE_STRENGTH);
 
-    if (other_length > best_length || (other_length == best_length && other->count < best->count) ||
-        (other->count == best->count && other->shortest > best->shortest))
+    if (other_strength > best_strength ||
+        (other_strength == best_strength && other->count < best->count) ||
+        (other->count == best->count && other->strength > best->strength))
         *best = *other;
 }
 
-/* A match of either alternative will do, so both must bring literals. */
-static void add_alternative(struct literals *all, const struct literals *other)
+/* A match of either alternative will do, so both must bring clues. */
+static void add_alternative(struct clues *all, const struct clues *other)
 {
     if (all->count == 0 || other->count == 0 || all->count + other->count > NEEDLES_MAX) {
-        *all = (struct literals){ 0 };
+        *all = (struct clues){ 0 };
         return;
     }
     for (size_t i = 0; i < other->count; i++)
         all->items[all->count++] = other->items[i];
-    all->shortest = min_size(all->shortest, other->shortest);
+    all->strength = min_size(all->strength, other->strength);
     all->whole &= other->whole;
 }
 
-static void end_run(struct translator *t, struct buf *run, struct literals *best)
+/* A run holds the byte ranges of atoms that follow one another. */
+static void extend_run(struct buf *run, const struct atom *atom)
 {
-    if (run->len)
-        keep_better(best,
-                    &(struct literals){ { arena_copy(t->arena, buf_str(run)) }, 1, run->len });
+    for (uint64_t i = 0; i < atom->least; i++)
+        buf_add(run, (struct str){ (const char *)atom->ranges,
+                                   atom->range_count * sizeof(*atom->ranges) });
+}
+
+static void end_run(struct translator *t, struct buf *run, struct clues *best)
+{
+    struct shape shape = { (const struct byte_range *)run->ptr, run->len / sizeof(*shape.ranges) };
+    size_t strength = shape_strength(shape);
+
+    if (strength) {
+        shape.ranges = (const struct byte_range *)arena_copy(t->arena, buf_str(run)).ptr;
+        keep_better(best, &(struct clues){ { shape }, 1, strength });
+    }
     run->len = 0;
 }
 
@@ -127,14 +148,42 @@ static void translate_character(struct translator *t, struct atom *atom)
         fail(t, t->rest.len ? "the pattern is not UTF-8" : "the pattern ends in a backslash");
         return;
     }
-    if (suits_needle(t->options, c))
-        atom->literal = str_slice(t->rest, 0, length);
+    for (size_t i = 0; i < length && suits_needle(t->options, c); i++)
+        atom->ranges[atom->range_count++] = byte_range_of(t->rest.ptr[i], t->options->ignore_case);
     t->rest = str_from(t->rest, length);
     /* glibc makes I the capital of the dotless i, and PCRE2 does not. */
-    if (t->options->ignore_case && !atom->literal.len && (c == 'i' || c == 'I' || c == DOTLESS_I))
+    if (t->options->ignore_case && !atom->range_count && (c == 'i' || c == 'I' || c == DOTLESS_I))
         buf_puts(t->out, "[i\\x{131}]");
     else
         bracket_add_character(t->out, c);
+}
+
+/* Gives the atom a range that takes in every byte of every member of its class. */
+static void outline_class(const struct pattern_options *options, struct bracket_bounds bounds,
+                          struct atom *atom)
+{
+    struct byte_range range = { .low = UCHAR_MAX };
+    bool is_ascii = bounds.high < 0x80;
+
+    for (wchar_t c = bounds.low; is_ascii && c <= bounds.high; c++) {
+        is_ascii = suits_needle(options, c);
+        range.fold |= byte_range_of((char)c, options->ignore_case).fold;
+    }
+    for (wchar_t c = bounds.low; is_ascii && c <= bounds.high; c++) {
+        range.low = (unsigned char)min_size(range.low, (size_t)(c | range.fold));
+        range.high = (unsigned char)max_size(range.high, (size_t)(c | range.fold));
+    }
+    if (!is_ascii) {
+        /* Any letter's other case may be in ASCII. */
+        size_t low = min_size((size_t)bounds.low, options->ignore_case ? 'A' : 0x80);
+
+        range = (struct byte_range){ (unsigned char)low, UCHAR_MAX };
+    }
+    atom->is_class = true;
+    atom->may_be_more = !is_ascii;
+    atom->ranges[0] = range;
+    /* With spaces, a broad range would fit nearly anywhere. */
+    atom->range_count = is_ascii || range.low > ' ';
 }
 
 static void translate_escape(struct translator *t, struct atom *atom)
@@ -143,6 +192,8 @@ static void translate_escape(struct translator *t, struct atom *atom)
         if (text_take(&t->rest, escapes[i].source)) {
             buf_puts(t->out, escapes[i].regex);
             atom->single = strchr("wWsS", escapes[i].source[1]);
+            if (escapes[i].source[1] == 'w')
+                outline_class(t->options, (struct bracket_bounds){ '0', WCHAR_MAX }, atom);
             return;
         }
     }
@@ -162,7 +213,7 @@ static void translate_escape(struct translator *t, struct atom *atom)
     }
 }
 
-static void translate_alternatives(struct translator *t, struct literals *required);
+static void translate_alternatives(struct translator *t, struct clues *required);
 
 static void translate_group(struct translator *t, struct atom *atom)
 {
@@ -195,10 +246,20 @@ static bool take_end_anchor(struct translator *t)
     return false;
 }
 
+static void translate_bracket(struct translator *t, struct atom *atom)
+{
+    struct bracket_bounds bounds;
+    const char *error = bracket_translate(&t->rest, t->options->ignore_case, t->out, &bounds);
+
+    if (error)
+        fail(t, error);
+    else
+        outline_class(t->options, bounds, atom);
+}
+
 static void translate_atom(struct translator *t, struct atom *atom)
 {
     bool fixed = t->options->syntax == PATTERN_FIXED;
-    const char *error;
 
     atom->single = true;
     if (take_operator(t, &t->rest, "(")) {
@@ -206,8 +267,7 @@ static void translate_atom(struct translator *t, struct atom *atom)
     } else if (!fixed && text_starts_with_any(t->rest, "\\")) {
         translate_escape(t, atom);
     } else if (!fixed && text_take(&t->rest, "[")) {
-        if ((error = bracket_translate(&t->rest, t->options->ignore_case, t->out)))
-            fail(t, error);
+        translate_bracket(t, atom);
     } else if (!fixed && text_take(&t->rest, ".")) {
         buf_putc(t->out, '.');
     } else if (!fixed && take_end_anchor(t)) {
@@ -313,13 +373,15 @@ static bool translate_repeats(struct translator *t, size_t start, struct atom *a
         if (max != UINT64_MAX)
             buf_printf(t->out, "%" PRIu64, max);
         buf_putc(t->out, '}');
+        atom->may_be_more |= min != max || atom->least * min > MAX_COPIES;
+        atom->least = min_size(atom->least * min, MAX_COPIES);
         if (min == 0)
             *atom = (struct atom){ 0 };
     }
     return count > 0;
 }
 
-static void translate_branch(struct translator *t, struct literals *best)
+static void translate_branch(struct translator *t, struct clues *best)
 {
     struct buf run = { 0 };
     bool whole = true;
@@ -334,17 +396,19 @@ static void translate_branch(struct translator *t, struct literals *best)
         whole = false;
     }
     while (!at_branch_end(t)) {
-        struct atom atom = { 0 };
+        struct atom atom = { .least = 1 };
         size_t start = t->out->len;
 
         translate_atom(t, &atom);
         bool repeated = translate_repeats(t, start, &atom);
 
-        buf_add(&run, atom.literal);
-        if (repeated || atom.literal.len == 0) {
-            whole = false;
+        whole &= !repeated && !atom.is_class && atom.range_count;
+        extend_run(&run, &atom);
+        if (atom.may_be_more || !atom.range_count) {
             end_run(t, &run, best);
             keep_better(best, &atom.required);
+            /* However many there are, the last of them touch what follows. */
+            extend_run(&run, &atom);
         }
     }
     end_run(t, &run, best);
@@ -352,11 +416,11 @@ static void translate_branch(struct translator *t, struct literals *best)
     buf_free(&run);
 }
 
-static void translate_alternatives(struct translator *t, struct literals *required)
+static void translate_alternatives(struct translator *t, struct clues *required)
 {
     translate_branch(t, required);
     while (take_operator(t, &t->rest, "|")) {
-        struct literals other = { 0 };
+        struct clues other = { 0 };
 
         t->result->has_choices = true;
         buf_putc(t->out, '|');
@@ -371,7 +435,7 @@ static void translate_lines(struct translator *t, struct str source)
 
     translate_alternatives(t, &t->result->required);
     while (more && !t->error) {
-        struct literals other = { 0 };
+        struct clues other = { 0 };
 
         more = str_cut(source, '\n', &t->rest, &source);
         t->result->has_choices = true;

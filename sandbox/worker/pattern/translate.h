@@ -7,20 +7,20 @@
 #include "sandbox/worker/pattern/needles.h"
 #include "sandbox/worker/pattern/pattern.h"
 
-/* Strings of which every match holds at least one. With none, nothing is known. */
-struct literals {
-    struct str items[NEEDLES_MAX];
+/* Shapes of which every match holds at least one. With none, nothing is known. */
+struct clues {
+    struct shape items[NEEDLES_MAX];
     size_t count;
-    size_t shortest;
-    bool whole; /* They are all that there is to the pattern. */
+    size_t strength; /* Of the weakest. */
+    bool whole;      /* They are all that there is to the pattern. */
 };
 
 struct translation {
     struct buf regex;
-    struct literals required;
+    struct clues required;
     bool has_choices; /* Alternatives or groups. */
 };
 
-/* Returns NULL, or what is wrong with the source. The literals live in the arena. */
+/* Returns NULL, or what is wrong with the source. The clues live in the arena. */
 const char *translate(struct arena *arena, struct str source, const struct pattern_options *options,
                       struct translation *translation);

@@ -50,6 +50,9 @@ static const struct {
     { "extended", "«extended piece»¦«extended piece»«extended piece»¦«extended»|«extended piece»¦"
                   "^«extended piece»¦«extended piece»$¦(^| )«word»( |$)¦«word»|«word»|«word»¦"
                   "[0-9]{4}-[0-9]{2}¦«word»{¦a|ab|abc¦^\\s*(#|$)¦«word».*«word»" },
+    { "run", "«class»¦«class»«extended repeat»¦«class»{3}¦[a-z]{5}¦\\w{6}¦[0-9a-f]{2}¦[0-9]{2}{2}¦"
+             "[a-zé]+¦[>-C]¦«word»¦_" },
+    { "runs", "«run»«run»¦«run»«run»«run»¦«run»«run»|«run»«run»" },
     { "pattern",
       "«word»¦\"«word»\"¦'«basic»'¦'«basic»'¦-E '«extended»'¦-E '«extended»'¦-F '«word»«mark»'¦"
       "-e «word» -e '«basic»'¦-F -e «word» -e «word»¦\"«word»\\|«word»\"¦--regexp=«word»¦"
@@ -91,7 +94,9 @@ static const struct {
                         "grep -ri «filter» «filter» «pattern»¦grep «pattern» -R . «grep flags»¦"
                         "grep -rl «word» /catalog¦grep -ri -A3 «filter» «word» /catalog/¦"
                         "grep -r «pattern» . | wc -l" },
+    { "class grep", "grep -rE '«runs»'¦grep -riE '«runs»'¦grep -rcE '«runs»'" },
     { "odd grep", "grep -r «grep flags» «word»¦grep -rin -e kiss -e kapi¦grep -ri KAPı¦"
+                  "grep -riE 'k.[r-t]{2}'¦"
                   "grep -rio '«word»\\|is'¦grep -rc '«word».*«word»'¦grep -rE '^«word»|[0-9]{4}'" },
     { "find", "find «folder» «depth» «tests»¦find «depth» «tests»¦find «paths» «depth»¦"
               "find /catalog «tests»¦find . «tests» | wc -l" },

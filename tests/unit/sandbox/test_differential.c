@@ -208,6 +208,11 @@ TEST(recursive_grep)
     compare((struct trial){ "«line»", "«recursive grep»", 600, .any_order = true });
 }
 
+TEST(runs_of_classes)
+{
+    compare((struct trial){ "«line»", "«class grep»", 300, .any_order = true });
+}
+
 TEST(find)
 {
     compare((struct trial){ "«line»", "«find»", 500, .any_order = true });
@@ -234,6 +239,7 @@ int main(void)
         cmocka_unit_test(reading_and_listing),
         cmocka_unit_test(grep),
         cmocka_unit_test(recursive_grep),
+        cmocka_unit_test(runs_of_classes),
         cmocka_unit_test(find),
         cmocka_unit_test(shell),
         cmocka_unit_test(reading_crlf_and_broken_utf8),
