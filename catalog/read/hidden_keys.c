@@ -10,8 +10,9 @@ static bool may_mean_hidden(const struct yaml_node *item)
     if (strcasestr(key.ptr, "hidden") || str_eq_nocase(str_slice(key, 0, 4), STR("hide")))
         return item->kind != YAML_SCALAR || yaml_to_bool(item, &value) || key.len <= 8 ||
                strcasestr(key.ptr, "column");
-    /* The length rules out `id`, `width` and the like. */
-    return key.len >= 5 && nearest_offer(&nearest, STR("hidden")) && nearest.distance <= 2;
+    /* The length rules out `id`, `width` and the like, and what two edits cannot reach. */
+    return key.len >= 5 && key.len <= 8 && nearest_offer(&nearest, STR("hidden")) &&
+           nearest.distance <= 2;
 }
 
 enum catalog_hidden read_hidden(struct reading *r, const struct yaml_node *map)
