@@ -34,7 +34,7 @@ void store_list_chats(struct store *store, const struct store_listing *listing, 
 static bool read_chat(struct store_job *job, struct db_blocking *db)
 {
     struct chat_job *op = (struct chat_job *)job;
-    struct str key[] = { op->key.id, op->key.owner };
+    struct str key[] = { op->key.id, op->key.owner, store_containing(&job->arena, op->text) };
 
     if (!chat_job_take_chat(op, store_query(job, db,
                                             "SELECT " CHAT_COLUMNS " FROM chats"
@@ -45,7 +45,8 @@ static bool read_chat(struct store_job *job, struct db_blocking *db)
     /* Asked again, since the id may have passed to another chat in between. */
     const struct db_rows *rows = store_query(
         job, db,
-        "SELECT question_id, question, answer_id, metadata, parts, feedback, database_role,"
+        "SELECT question_id, question, answer_id, metadata,"
+        "  CASE WHEN results LIKE $3 ESCAPE '\\' THEN parts ELSE '' END, feedback, database_role,"
         "  lease, " LEASE_IS_CURRENT " FROM turns JOIN chats ON id = chat_id"
         " WHERE chat_id = $1 AND (owner = $2 OR shared = 1) ORDER BY position",
         key);
@@ -61,14 +62,22 @@ static bool read_chat(struct store_job *job, struct db_blocking *db)
             .is_running =
                 lease_is_live(op->store, db_cell(rows, i, 7), str_is(db_cell(rows, i, 8), "1")),
         };
+    op->chats->texts = (struct db_rows *)rows;
     return rows != NULL;
+}
+
+void store_read_chat_for(struct store *store, struct store_chat_key key, struct str text,
+                         store_chat_cb done, void *ctx)
+{
+    chat_job_submit(store, &(struct chat_job){ .job = { .run = read_chat, .ctx = ctx },
+                                               .key = key,
+                                               .text = text,
+                                               .done_one = done });
 }
 
 void store_read_chat(struct store *store, struct store_chat_key key, store_chat_cb done, void *ctx)
 {
-    chat_job_submit(store, &(struct chat_job){ .job = { .run = read_chat, .ctx = ctx },
-                                               .key = key,
-                                               .done_one = done });
+    store_read_chat_for(store, key, STR(""), done, ctx);
 }
 
 static bool change_chat(struct store_job *job, struct db_blocking *db)

@@ -55,6 +55,8 @@ struct store_chat {
     struct str updated_at;
     struct store_turn *turns;
     size_t turn_count;
+    /* From store_read_chat: a reference to this keeps the turns' texts past the callback. */
+    struct db_rows *texts;
 };
 
 typedef void (*store_chats_cb)(void *ctx, const struct store_chat *chats, size_t count,
@@ -96,6 +98,9 @@ struct store_feedback {
 /* The turns as a person needs them: questions, metadata and parts. It also gives another owner's
  * chat if that is shared: the caller decides whether this reader may see it. */
 void store_read_chat(struct store *store, struct store_chat_key key, store_chat_cb done, void *ctx);
+/* Likewise, with the parts of only those turns whose results hold this text. */
+void store_read_chat_for(struct store *store, struct store_chat_key key, struct str text,
+                         store_chat_cb done, void *ctx);
 
 /* These give chats without their turns; the list, newest first. */
 void store_list_chats(struct store *store, const struct store_listing *listing, store_chats_cb done,

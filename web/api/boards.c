@@ -330,15 +330,15 @@ static void on_chat(void *ctx, const struct store_chat *chat, const struct err *
 void route_pin_tile(struct api_call *call)
 {
     struct board_call *op = begin(call, TILE_PIN);
-    struct store_chat_key chat = { .owner = call->account->id };
+    struct str chat_id;
     struct err err;
 
     if (!read_pin(op, &err))
         api_reply_error(call, &err);
     else if (json_get(call->body, "sql"))
         submit(op, take_written(op, &err) ? NULL : &err);
-    else if (api_text_field(call, "chatId", &chat.id))
-        store_read_chat(call->actor.store, chat, on_chat, op);
+    else if (api_text_field(call, "chatId", &chat_id))
+        chat_read_for_result(call, chat_id, on_chat, op);
 }
 
 static void on_result(void *ctx, struct sql_result *result, const struct err *err)

@@ -1,6 +1,7 @@
 /* Stored chats. */
 #include <ctype.h>
 
+#include "agent/db/rows.h"
 #include "base/utf8.h"
 #include "web/api/chat_result.h"
 #include "web/api/live_turn.h"
@@ -10,6 +11,8 @@
 #define MAX_SEARCH 500
 #define MAX_TITLE 200
 #define MAX_COMMENT 4000
+/* A longer chat is sent in pieces of about this size, so that it does not hold the loop. */
+#define PIECE_BYTES (256 * KIB)
 
 /* A call with what its job borrows. Lives in the call's arena. */
 struct chat_call {
@@ -131,6 +134,74 @@ static void write_answer(struct buf *out, const struct store_turn *turn, bool wi
     buf_putc(out, '}');
 }
 
+/* A chat on its way out. Lives in the call's arena. */
+struct chat_reply {
+    struct api_call *call;
+    struct db_rows *texts;
+    const struct store_turn *next, *end;
+    bool is_mine;
+    struct buf piece;
+};
+
+/* False if there is more to come. */
+static bool write_piece(struct chat_reply *reply)
+{
+    struct buf *out = &reply->piece;
+
+    while (reply->next < reply->end && out->len < PIECE_BYTES) {
+        const struct store_turn *turn = reply->next++;
+
+        begin_message(out, turn->question_id, "user");
+        json_put_raw(out, "parts", STR("[{\"type\":\"text\""));
+        json_put_str(out, "text", turn->question);
+        buf_puts(out, "}]}");
+        if (!turn->is_running)
+            write_answer(out, turn, reply->is_mine);
+    }
+    buf_puts(out, reply->next < reply->end ? "," : "]}");
+    return reply->next == reply->end;
+}
+
+static void send_piece(struct chat_reply *reply);
+
+static void on_piece_sent(void *ctx)
+{
+    struct chat_reply *reply = ctx;
+    struct http_exchange *http = reply->call->http;
+
+    reply->piece.len = 0;
+    if (!write_piece(reply) && !http_is_gone(http)) {
+        send_piece(reply);
+        return;
+    }
+    struct buf last = reply->piece;
+    db_rows_unref(reply->texts);
+    http_stream_end(http, buf_str(&last));
+    buf_free(&last);
+}
+
+static void send_piece(struct chat_reply *reply)
+{
+    http_stream_write(reply->call->http, buf_str(&reply->piece));
+    http_on_drain(reply->call->http, on_piece_sent, reply);
+}
+
+static void begin_pieces(const struct chat_reply *begun, const struct store_chat *chat)
+{
+    struct http_exchange *http = begun->call->http;
+    struct chat_reply *reply = ARENA_NEW(&http->arena, struct chat_reply, 1);
+    size_t left = (size_t)(begun->end - begun->next);
+
+    *reply = *begun;
+    reply->texts = db_rows_ref(chat->texts);
+    reply->next = memcpy(ARENA_NEW(&http->arena, struct store_turn, left), begun->next,
+                         left * sizeof(*begun->next));
+    reply->end = reply->next + left;
+    http_add_header(http, "Cache-Control", STR("no-store"));
+    http_stream_begin(http, "application/json");
+    send_piece(reply);
+}
+
 static void reply_chat(void *ctx, const struct store_chat *chat, const struct err *err)
 {
     struct api_call *call = ctx;
@@ -150,18 +221,18 @@ static void reply_chat(void *ctx, const struct store_chat *chat, const struct er
     json_put_bool(&out, "running",
                   chat->turn_count && chat->turns[chat->turn_count - 1].is_running);
     json_put_raw(&out, "messages", STR("["));
-    for (size_t i = 0; i < chat->turn_count; i++) {
-        const struct store_turn *turn = &chat->turns[i];
 
-        begin_message(&out, turn->question_id, "user");
-        json_put_raw(&out, "parts", STR("[{\"type\":\"text\""));
-        json_put_str(&out, "text", turn->question);
-        buf_puts(&out, "}]}");
-        if (!turn->is_running)
-            write_answer(&out, turn, is_mine);
-    }
-    buf_puts(&out, "]}");
-    api_reply(call, &out, NULL);
+    struct chat_reply reply = {
+        .call = call,
+        .next = chat->turns,
+        .end = chat->turns + chat->turn_count,
+        .is_mine = is_mine,
+        .piece = out,
+    };
+    if (write_piece(&reply))
+        api_reply(call, &reply.piece, NULL);
+    else
+        begin_pieces(&reply, chat);
 }
 
 void route_read_chat(struct api_call *call)

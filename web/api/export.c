@@ -294,8 +294,7 @@ void route_export(struct api_call *call)
             export_statement(download, api_source_name(call), text);
     } else if (json_get(body, "chatId")) {
         if (api_text_field(call, "chatId", &text))
-            store_read_chat(call->actor.store, (struct store_chat_key){ text, call->account->id },
-                            on_chat, download);
+            chat_read_for_result(call, text, on_chat, download);
     } else if (api_text_field(call, "tileId", &text)) {
         download->tile =
             (struct store_board_request){ TILE_READ, call->account->id, .tile = { text } };
