@@ -13,6 +13,17 @@ bool chat_is_readable(const struct api_call *call, const struct store_chat *chat
     return chat->turn_count && account_may_use(call->account, chat->source);
 }
 
+void chat_read_for_result(struct api_call *call, struct str chat_id, store_chat_cb done, void *ctx)
+{
+    struct str id = json_get_str(call->body, "resultId");
+    /* How outlines_write begins the outline of r7, say. */
+    struct str mark = arena_printf(&call->http->arena, "{\"number\":%.*s,",
+                                   STR_ARG(id.len ? str_from(id, 1) : STR("")));
+
+    store_read_chat_for(call->actor.store, (struct store_chat_key){ chat_id, call->account->id },
+                        mark, done, ctx);
+}
+
 /* Only a turn that may hold it is parsed. */
 const cJSON *chat_find_result(struct api_call *call, const struct store_chat *chat, struct str id,
                               struct err *err)
