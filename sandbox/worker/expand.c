@@ -39,6 +39,11 @@ static bool charge(struct line *line, size_t length)
                              "grep -r or find");
 }
 
+static char *append(char *to, struct str text)
+{
+    return text.ptr ? mempcpy(to, text.ptr, text.len) : to;
+}
+
 static bool concatenate(struct line *line, struct str a, struct str b, struct str c,
                         struct str *whole)
 {
@@ -47,7 +52,7 @@ static bool concatenate(struct line *line, struct str a, struct str b, struct st
     if (!charge(line, length))
         return false;
     char *text = arena_alloc(&line->arena, length + 1);
-    memcpy(mempcpy(mempcpy(text, a.ptr, a.len), b.ptr, b.len), c.ptr, c.len);
+    append(append(append(text, a), b), c);
     *whole = (struct str){ text, length };
     return true;
 }

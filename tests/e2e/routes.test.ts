@@ -49,7 +49,7 @@ afterAll(async () => {
 test("the table and the OpenAPI document have exactly the server's routes", () => {
   const source = readFileSync(new URL("../../web/api/route_table.c", import.meta.url), "utf8");
   const served = [...source.matchAll(/"([A-Z]+)",\s*"(\/[^"]*)"/g)]
-    .map(([, method, pattern]) => `${method} ${pattern!.replace("**", "*")}`)
+    .map(([, method, pattern]) => `${method} ${pattern.replace("**", "*")}`)
     .sort();
   const patterns = (routes: object) =>
     Object.keys(routes)
@@ -86,7 +86,7 @@ describe.each(Object.entries(table))("%s", (route, row) => {
   }
 
   test("lets in exactly whom it should", async () => {
-    const request = await prepare(users[allowed[0]!]);
+    const request = await prepare(users[allowed[0]]);
     const statusFor = async (caller: Caller) => (await call(caller, request)).status;
     const withoutUser = row.role === "anyone" ? row.status : 401;
 

@@ -64,7 +64,7 @@ static void write_node(struct buf *out, const struct yaml_node *const *nodes, si
         }
         buf_putc(out, ']');
     } else {
-        write_scalar(out, nodes[0]->text);
+        write_scalar(out, yaml_str(nodes[0]));
     }
 }
 

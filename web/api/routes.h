@@ -95,7 +95,7 @@ void api_put_finding(struct buf *out, const struct probe_finding *finding);
 void api_put_place(struct buf *out, const struct problem *problem);
 
 /* Counts the reply, and logs it if that is wanted. */
-void api_note_reply(void *api, struct http_exchange *http, int status);
+void api_note_reply(void *ctx, struct http_exchange *http, int status);
 
 /* Each ends its call with one reply, now or later. */
 void route_healthz(struct api_call *call);

@@ -1,5 +1,5 @@
 /** Holds requests and replies to the OpenAPI document. */
-import { Ajv2020 } from "ajv/dist/2020.js";
+import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
 import { expect } from "vitest";
 import type { Json } from "../../support/json.ts";
 
@@ -20,14 +20,14 @@ export function readDocument(document: Json) {
       Object.entries(item).map(([method, it]) => [`${method.toUpperCase()} ${path}`, it]),
     ),
   );
-  const validators = new Map<Json, ReturnType<typeof ajv.compile>>();
+  const validators = new Map<Json, ValidateFunction>();
 
   function expectFit(schema: Json, value: Json) {
     if (!validators.has(schema))
       validators.set(schema, ajv.compile({ ...closed(schema), components }));
     const validate = validators.get(schema)!;
-    validate(value);
-    expect(validate.errors, JSON.stringify(value).slice(0, 500)).toBeNull();
+    const faults = validate(value) ? [] : validate.errors;
+    expect(faults, JSON.stringify(value).slice(0, 500)).toEqual([]);
   }
 
   return {
