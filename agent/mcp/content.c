@@ -1,26 +1,21 @@
 #include "agent/mcp/content.h"
 
-#define BLOCK ((size_t)64)
-
 typedef unsigned char byte_lanes __attribute__((vector_size(16)));
+
+#define BLOCK sizeof(byte_lanes)
 
 /* A bit for each quote or backslash in a block, the first byte's being the lowest. */
 static uint64_t find_escapes(const char *block)
 {
     const byte_lanes bits = { 1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128 };
     const uint64_t sum_of_bytes = 0x0101010101010101;
-    uint64_t found = 0, halves[2];
+    byte_lanes lanes;
+    uint64_t halves[2];
 
-#pragma GCC unroll 4
-    for (size_t at = 0; at < BLOCK; at += sizeof(byte_lanes)) {
-        byte_lanes lanes;
-
-        memcpy(&lanes, block + at, sizeof(lanes));
-        lanes = (byte_lanes)((lanes == '"') | (lanes == '\\')) & bits;
-        memcpy(halves, &lanes, sizeof(halves));
-        found |= (halves[0] * sum_of_bytes >> 56 | halves[1] * sum_of_bytes >> 56 << 8) << at;
-    }
-    return found;
+    memcpy(&lanes, block, sizeof(lanes));
+    lanes = (byte_lanes)((lanes == '"') | (lanes == '\\')) & bits;
+    memcpy(halves, &lanes, sizeof(halves));
+    return halves[0] * sum_of_bytes >> 56 | halves[1] * sum_of_bytes >> 56 << 8;
 }
 
 /* Our own JSON is valid UTF-8 with no control character, so only two bytes need escaping, but rows

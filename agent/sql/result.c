@@ -34,6 +34,12 @@ static void write_columns(struct buf *out, const struct db_rows *rows)
 
 static void write_rows(struct buf *out, const struct db_rows *rows)
 {
+    size_t bytes = 0;
+
+    /* Room for all but escapes at once, since growing would copy what is there. */
+    for (size_t i = 0; i < rows->row_count * rows->column_count; i++)
+        bytes += rows->cells[i].len + strlen("null,");
+    buf_reserve(out, bytes + KIB);
     json_key(out, "rows");
     buf_putc(out, '[');
     for (size_t row = 0; row < rows->row_count; row++) {
