@@ -103,10 +103,9 @@ export class Meter {
   async start(label: string, options: AssayOptions, first: (server: Server) => Job) {
     const started = performance.now();
     const server = await startServer(options);
-    const check = await first(server)();
+    const heldMs = await longestHold(server, first(server));
     const latencyMs = performance.now() - started;
-    this.costs.set(label, { latencyMs, cpuMs: resourcesOf(server.pid).cpuMs });
-    await check();
+    this.costs.set(label, { latencyMs, cpuMs: resourcesOf(server.pid).cpuMs, heldMs });
     return server;
   }
 }
