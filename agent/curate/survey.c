@@ -188,7 +188,7 @@ struct survey_op *survey_start(uv_loop_t *loop, struct db *db, const struct surv
     op->db = db;
     op->plan = *plan;
     op->work.data = op;
-    op->introspection = introspect(db, on_introspected, op);
+    op->introspection = introspect(loop, db, on_introspected, op);
     return op;
 }
 

@@ -14,10 +14,13 @@ static const struct db_limits limits = {
 };
 
 struct introspect_op {
+    uv_loop_t *loop;
     struct db *db;
     const struct introspect_queries *queries;
     enum introspect_step step;
-    struct db_op *query;
+    struct db_op *query; /* NULL while its rows are being read, on the thread pool. */
+    struct db_rows *rows;
+    uv_work_t reading;
     bool cancelled;
     struct schema *schema;
     struct arena scratch;
@@ -308,31 +311,50 @@ static void run_step(struct introspect_op *op)
     op->query = db_query(op->db, &request, on_rows, op);
 }
 
+static void read_rows(uv_work_t *reading)
+{
+    struct introspect_op *op = reading->data;
+
+    readers[op->step++](op, op->rows);
+}
+
+static void on_read(uv_work_t *reading, int status)
+{
+    struct introspect_op *op = reading->data;
+    struct err err;
+
+    (void)status;
+    db_rows_unref(op->rows);
+    if (op->cancelled) {
+        err_set(&err, ERR_CANCELLED, "cancelled");
+        finish(op, &err);
+    } else if (find_step(op)) {
+        run_step(op);
+    } else {
+        finish(op, NULL);
+    }
+}
+
 static void on_rows(void *ctx, struct db_rows *rows, const struct err *err)
 {
     struct introspect_op *op = ctx;
     struct err own;
 
+    op->query = NULL;
     if (err) {
         finish(op, err);
-    } else if (op->cancelled) {
-        err_set(&own, ERR_CANCELLED, "cancelled");
-        finish(op, &own);
     } else if (rows->cut != DB_WHOLE) {
         err_set(&own, ERR_TOO_LARGE, "the database has more than %zu columns or %zu MiB of schema",
                 limits.max_rows, limits.max_bytes / MIB);
         err_hint(&own, "Connect with a role that can read only the schemas you need.");
         finish(op, &own);
     } else {
-        readers[op->step++](op, rows);
-        if (find_step(op))
-            run_step(op);
-        else
-            finish(op, NULL);
+        op->rows = db_rows_ref(rows);
+        uv_queue_work(op->loop, &op->reading, read_rows, on_read);
     }
 }
 
-struct introspect_op *introspect(struct db *db, introspect_cb done, void *ctx)
+struct introspect_op *introspect(uv_loop_t *loop, struct db *db, introspect_cb done, void *ctx)
 {
     static const struct introspect_queries *const queries[] = {
         [DB_POSTGRES] = &introspect_postgres,
@@ -341,7 +363,9 @@ struct introspect_op *introspect(struct db *db, introspect_cb done, void *ctx)
     };
     struct introspect_op *op = NEW(struct introspect_op);
 
+    op->loop = loop;
     op->db = db;
+    op->reading.data = op;
     op->queries = db_is_remote(db) ? &introspect_remote : queries[db_engine(db)];
     op->schema = NEW(struct schema);
     op->schema->engine = db_engine(db);
@@ -356,5 +380,6 @@ struct introspect_op *introspect(struct db *db, introspect_cb done, void *ctx)
 void introspect_cancel(struct introspect_op *op)
 {
     op->cancelled = true;
-    db_cancel(op->query);
+    if (op->query)
+        db_cancel(op->query);
 }

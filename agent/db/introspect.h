@@ -9,5 +9,5 @@ struct introspect_op;
 /* The callee owns the schema. */
 typedef void (*introspect_cb)(void *ctx, struct schema *schema, const struct err *err);
 
-struct introspect_op *introspect(struct db *db, introspect_cb done, void *ctx);
+struct introspect_op *introspect(uv_loop_t *loop, struct db *db, introspect_cb done, void *ctx);
 void introspect_cancel(struct introspect_op *op);
