@@ -1,14 +1,29 @@
 #include "agent/net/multi.h"
 
+#include <stdbool.h>
+#include <sys/ioctl.h>
+
 #include "base/mem.h"
 
 #define IDLE_CONNECTIONS 64L
+#define NO_BODY UINT64_MAX
 
 struct multi {
     uv_loop_t *loop;
     CURLM *curl;
     struct timer *timer;
     multi_done_cb on_done;
+    /* The least of the transfers that the read under way has served: HTTP/2 shares a socket. */
+    uint64_t patience_ms;
+};
+
+struct watcher {
+    uv_poll_t poll; /* Stopped during a rest. */
+    struct multi *multi;
+    curl_socket_t fd;
+    int events;
+    struct timer *rest;
+    uint64_t body_at;
 };
 
 static void act(struct multi *multi, curl_socket_t fd, int events)
@@ -26,49 +41,108 @@ static void on_due(void *ctx)
     act(ctx, CURL_SOCKET_TIMEOUT, 0);
 }
 
-static void on_ready(uv_poll_t *watcher, int status, int events)
-{
-    uv_os_fd_t fd;
+static void on_ready(uv_poll_t *poll, int status, int events);
 
-    uv_fileno((uv_handle_t *)watcher, &fd);
-    /* After an error libcurl must still read: a server may answer, then reset the connection. */
-    if (status < 0)
-        events = UV_READABLE | UV_WRITABLE;
-    act(watcher->data, fd,
-        (events & UV_READABLE ? CURL_CSELECT_IN : 0) |
-            (events & UV_WRITABLE ? CURL_CSELECT_OUT : 0));
+static void watch(struct watcher *watcher)
+{
+    timer_stop(watcher->rest);
+    uv_poll_start(&watcher->poll, watcher->events, on_ready);
 }
 
-static void on_watcher_closed(uv_handle_t *watcher)
+static bool has_unread_bytes(const struct watcher *watcher)
 {
-    free(watcher);
+    int count;
+
+    return ioctl(watcher->fd, FIONREAD, &count) < 0 || count > 0;
+}
+
+/* Waking for a piece of a stream costs more than handling it, so a socket on which pieces come fast
+ * rests between reads. 0 for no rest. */
+static uint64_t choose_rest_ms(struct watcher *watcher, bool has_rested)
+{
+    uint64_t now = uv_now(watcher->multi->loop);
+    uint64_t patience = watcher->multi->patience_ms;
+
+    if (patience == NO_BODY)
+        return 0;
+    bool comes_fast = has_rested || now - watcher->body_at < patience;
+    watcher->body_at = now;
+    return comes_fast && watcher->events == UV_READABLE && !has_unread_bytes(watcher) ? patience
+                                                                                      : 0;
+}
+
+static void serve(struct watcher *watcher, int events)
+{
+    struct multi *multi = watcher->multi;
+
+    multi->patience_ms = NO_BODY;
+    act(multi, watcher->fd,
+        (events & UV_READABLE ? CURL_CSELECT_IN : 0) |
+            (events & UV_WRITABLE ? CURL_CSELECT_OUT : 0));
+    if (uv_is_closing((uv_handle_t *)&watcher->poll))
+        return;
+
+    bool is_watched = uv_is_active((uv_handle_t *)&watcher->poll);
+    uint64_t rest_ms = choose_rest_ms(watcher, !is_watched);
+    if (rest_ms) {
+        if (is_watched)
+            uv_poll_stop(&watcher->poll);
+        timer_start(watcher->rest, rest_ms);
+    } else if (!is_watched) {
+        watch(watcher);
+    }
+}
+
+static void on_ready(uv_poll_t *poll, int status, int events)
+{
+    /* After an error libcurl must still read: a server may answer, then reset the connection. */
+    serve(poll->data, status < 0 ? UV_READABLE | UV_WRITABLE : events);
+}
+
+static void on_rested(void *watcher)
+{
+    serve(watcher, UV_READABLE);
+}
+
+static void on_watcher_closed(uv_handle_t *poll)
+{
+    free(poll->data);
+}
+
+static struct watcher *watcher_new(struct multi *multi, curl_socket_t fd)
+{
+    struct watcher *watcher = NEW(struct watcher);
+
+    if (uv_poll_init_socket(multi->loop, &watcher->poll, fd) < 0) {
+        free(watcher);
+        return NULL;
+    }
+    watcher->poll.data = watcher;
+    watcher->multi = multi;
+    watcher->fd = fd;
+    watcher->rest = timer_new(multi->loop, on_rested, watcher);
+    curl_multi_assign(multi->curl, fd, watcher);
+    return watcher;
 }
 
 static int on_socket_change(CURL *easy, curl_socket_t fd, int wanted, void *ctx, void *assigned)
 {
-    struct multi *multi = ctx;
-    uv_poll_t *watcher = assigned;
+    struct watcher *watcher = assigned;
 
     (void)easy;
     if (wanted == CURL_POLL_REMOVE) {
-        if (watcher)
-            uv_close((uv_handle_t *)watcher, on_watcher_closed);
+        if (watcher) {
+            timer_free(watcher->rest);
+            uv_close((uv_handle_t *)&watcher->poll, on_watcher_closed);
+        }
         return 0;
     }
-    if (!watcher) {
-        watcher = NEW(uv_poll_t);
-        if (uv_poll_init_socket(multi->loop, watcher, fd) < 0) {
-            /* Failing here would end every transfer; this one alone times out instead. */
-            free(watcher);
-            return 0;
-        }
-        watcher->data = multi;
-        curl_multi_assign(multi->curl, fd, watcher);
-    }
-    uv_poll_start(watcher,
-                  (wanted & CURL_POLL_IN ? UV_READABLE : 0) |
-                      (wanted & CURL_POLL_OUT ? UV_WRITABLE : 0),
-                  on_ready);
+    /* Failing here would end every transfer; this one alone times out instead. */
+    if (!watcher && !(watcher = watcher_new(ctx, fd)))
+        return 0;
+    watcher->events =
+        (wanted & CURL_POLL_IN ? UV_READABLE : 0) | (wanted & CURL_POLL_OUT ? UV_WRITABLE : 0);
+    watch(watcher);
     return 0;
 }
 
@@ -119,4 +193,9 @@ void multi_add(struct multi *multi, CURL *easy)
 void multi_remove(struct multi *multi, CURL *easy)
 {
     curl_multi_remove_handle(multi->curl, easy);
+}
+
+void multi_note_body(struct multi *multi, uint64_t patience_ms)
+{
+    multi->patience_ms = min_size(multi->patience_ms, patience_ms);
 }

@@ -15,3 +15,6 @@ struct multi *multi_new(uv_loop_t *loop, multi_done_cb on_done);
 void multi_free(struct multi *multi);
 void multi_add(struct multi *multi, CURL *easy);
 void multi_remove(struct multi *multi, CURL *easy);
+
+/* Call from libcurl's write callback. What follows on that socket may wait so long to be read. */
+void multi_note_body(struct multi *multi, uint64_t patience_ms);

@@ -9,6 +9,8 @@
 
 #define SPARE_HANDLES 16
 #define TRICKLE_BUFFER (4 * KIB)
+#define TRICKLE_PATIENCE_MS 25
+#define TRICKLE_AGE_PER_PATIENCE 4
 #define POLICY_TIMEOUT_MS (10 * 60 * 1000)
 
 struct net {
@@ -37,8 +39,10 @@ struct net_op {
     unsigned stall_timeout_ms;
     uint64_t deadline;
     uint64_t heard_at;
-    char *url;          /* Kept under a policy alone. */
-    struct buf refusal; /* Why the policy turned the URL, or one of its addresses, away. */
+    uint64_t body_began_at; /* 0 until it has. */
+    char *url;              /* Kept under a policy alone. */
+    struct buf refusal;     /* Why the policy turned the URL, or one of its addresses, away. */
+    bool trickles;
     bool added;
     bool cancelled;
     char curl_error[CURL_ERROR_SIZE];
@@ -168,6 +172,15 @@ static size_t on_header_line(char *bytes, size_t size, size_t count, void *ctx)
     return line.len;
 }
 
+/* Short beside the body's age, so that neither its start nor the end of a brief one is held back.
+ */
+static uint64_t patience_ms(const struct net_op *op)
+{
+    uint64_t age = uv_now(op->net->loop) - op->body_began_at;
+
+    return op->trickles ? min_size(age / TRICKLE_AGE_PER_PATIENCE, TRICKLE_PATIENCE_MS) : 0;
+}
+
 static size_t on_body_chunk(char *bytes, size_t size, size_t count, void *ctx)
 {
     struct net_op *op = ctx;
@@ -177,6 +190,9 @@ static size_t on_body_chunk(char *bytes, size_t size, size_t count, void *ctx)
     uv_update_time(op->net->loop);
     if (is_overdue(op))
         return CURL_WRITEFUNC_ERROR;
+    if (!op->body_began_at)
+        op->body_began_at = uv_now(op->net->loop);
+    multi_note_body(op->net->multi, patience_ms(op));
     if (!op->cancelled && op->head.status) {
         note_heard(op);
         op->handlers->on_body(op->ctx, chunk);
@@ -332,6 +348,7 @@ struct net_op *net_start(struct net *net, const struct net_request *request,
     op->net = net;
     op->handlers = handlers;
     op->ctx = ctx;
+    op->trickles = request->trickles;
     op->stall_timeout_ms = request->stall_timeout_ms;
     if (net->policy) {
         op->url = mem_strdup(request->url);

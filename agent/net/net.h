@@ -26,7 +26,9 @@ struct net_request {
     size_t header_count;
     /* Borrowed until on_done, or see net_head_follows_body. A NULL ptr sends none. */
     struct str body;
-    bool trickles; /* The response comes slowly, so a small buffer will do. */
+    /* The response comes in small pieces. A small buffer will do, and while they come fast, each
+     * may wait 25 ms to be read with the next. */
+    bool trickles;
     unsigned connect_timeout_ms;
     unsigned stall_timeout_ms; /* The longest silence from the server. */
     unsigned total_timeout_ms; /* 0 for none; under a policy, for ten minutes. */

@@ -298,6 +298,46 @@ TEST(leaves_a_slow_lookup_behind)
     end_lookup();
 }
 
+/* Sends a byte every few milliseconds, until the connection has begun to rest between reads. */
+static void start_flowing(struct exchange *exchange)
+{
+    size_t sent = 0;
+
+    server_reply_raw(&server, "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n", false);
+    start(exchange, (struct net_request){ .trickles = true });
+    RUN_UNTIL(&server, exchange->status);
+    while (sent < 60) {
+        server_send(&server, "1\r\nx\r\n");
+        sent++;
+        uv_sleep(2);
+        uv_run(&server.loop, UV_RUN_NOWAIT);
+    }
+    RUN_UNTIL(&server, exchange->body.len == sent);
+}
+
+TEST(hears_a_fast_trickle_to_its_end_and_keeps_the_connection)
+{
+    struct exchange exchange = { 0 };
+
+    start_flowing(&exchange);
+    server_send(&server, "1\r\ny\r\n0\r\n\r\n");
+    RUN_UNTIL(&server, exchange.done_count);
+    assert_false(exchange.failed);
+    assert_int_equal(exchange.body.ptr[exchange.body.len - 1], 'y');
+
+    server_reply(&server, 200, "", STR("next"));
+    assert_false(fetch((struct net_request){ 0 }).failed);
+    assert_int_equal(server.connection_count, 1);
+}
+
+TEST(cancels_a_fast_trickle)
+{
+    struct exchange exchange = { 0 };
+
+    start_flowing(&exchange);
+    cancel(&exchange);
+}
+
 #define WITH_SERVER(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -313,6 +353,8 @@ int main(void)
         WITH_SERVER(gives_up_on_a_silent_server),
         WITH_SERVER(obeys_the_proxy_variables),
         WITH_SERVER(cancels_in_every_state),
+        WITH_SERVER(hears_a_fast_trickle_to_its_end_and_keeps_the_connection),
+        WITH_SERVER(cancels_a_fast_trickle),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
