@@ -67,15 +67,13 @@ static void check_sources(struct doctor *doctor)
 
 static void check_jail(struct doctor *doctor)
 {
-    struct jail *jail = wire_jail(doctor->invocation);
-    struct jail_features has;
-    struct err finding;
+    struct jail_probe probe;
 
-    if (wire_probe_jail(doctor->invocation->loop, jail, &has, &finding))
-        checkup_jail(has, report, doctor);
+    wire_start_jail_probe(doctor->invocation, &probe);
+    if (wire_await_jail_probe(&probe))
+        checkup_jail(probe.features, report, doctor);
     else
-        report(doctor, "jail", CHECKUP_FAILED, &finding);
-    jail_close(jail);
+        report(doctor, "jail", CHECKUP_FAILED, &probe.err);
 }
 
 static void check_store(struct doctor *doctor)

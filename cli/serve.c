@@ -138,6 +138,29 @@ static void shut_down(struct service *service, unsigned grace_ms)
     command_wait(service->agent.loop, &service->done, NULL, NULL);
 }
 
+/* The jail proves itself in its own process while the store and the sources open. */
+static bool open_parts(struct invocation *invocation, struct service *service, struct err *err)
+{
+    struct jail_probe probe;
+
+    wire_start_jail_probe(invocation, &probe);
+    bool opened = wire_agent(invocation, &service->agent, err) &&
+                  access_open(invocation, &service->agent, &service->config, err);
+    bool confined = wire_await_jail_probe(&probe);
+    if (!opened)
+        return false;
+    if (!confined) {
+        /* Opening blocks the loop, and may have used up the worker's time to answer. */
+        wire_start_jail_probe(invocation, &probe);
+        confined = wire_await_jail_probe(&probe);
+    }
+    if (confined)
+        service->config.jail = probe.features;
+    else
+        *err = probe.err;
+    return confined;
+}
+
 static int run(struct invocation *invocation)
 {
     const struct settings *settings = &invocation->settings;
@@ -151,9 +174,7 @@ static int run(struct invocation *invocation)
     };
     service.config.public_url = settings->public_url;
     service.config.export_limits = settings->export_limits;
-    if (wire_agent(invocation, &service.agent, &err) &&
-        access_open(invocation, &service.agent, &service.config, &err) &&
-        wire_probe_jail(invocation->loop, service.agent.jail, &service.config.jail, &err))
+    if (open_parts(invocation, &service, &err))
         service.api = api_start(&service.config, &err);
     if (service.api) {
         struct retention *retention =

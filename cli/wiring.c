@@ -124,22 +124,29 @@ bool wire_await_source(uv_loop_t *loop, struct source *source, enum source_need 
 
 static void on_probed(void *ctx, const struct jail_output *output, const struct err *err)
 {
+    struct jail_probe *probe = ctx;
+
     if (!err)
-        ((struct awaited *)ctx)->features = output->features;
-    wire_settle(ctx, err);
+        probe->features = output->features;
+    wire_settle(&probe->awaited, err);
 }
 
-bool wire_probe_jail(uv_loop_t *loop, struct jail *jail, struct jail_features *features,
-                     struct err *err)
+void wire_start_jail_probe(struct invocation *invocation, struct jail_probe *probe)
 {
-    struct awaited awaited = { .err = err };
-    struct jail_request request = { .snapshot = snapshot_new(NULL, 0, err), .is_last = true };
+    *probe = (struct jail_probe){ invocation->loop, wire_jail(invocation), { .err = &probe->err } };
 
-    if (!request.snapshot)
-        return false;
-    jail_run(jail, &request, on_probed, &awaited);
-    command_wait(loop, &awaited.done, NULL, NULL);
+    struct jail_request request = { .snapshot = snapshot_new(NULL, 0, &probe->err),
+                                    .is_last = true };
+    if (request.snapshot)
+        jail_run(probe->jail, &request, on_probed, probe);
+    else
+        probe->awaited.done = true;
     snapshot_unref(request.snapshot);
-    *features = awaited.features;
-    return awaited.ok;
+}
+
+bool wire_await_jail_probe(struct jail_probe *probe)
+{
+    command_wait(probe->loop, &probe->awaited.done, NULL, NULL);
+    jail_close(probe->jail);
+    return probe->awaited.ok;
 }

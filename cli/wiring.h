@@ -23,15 +23,24 @@ const char *wire_store_path(struct settings *settings);
 struct awaited {
     bool done, ok;
     struct err *err;
-    struct jail_features features;
 };
 
 /* A callback whose ctx is a struct awaited. */
 void wire_settle(void *ctx, const struct err *err);
 
-/* These run the loop until they have their answer. */
+/* Runs the loop until it has its answer. */
 MUST_USE bool wire_await_source(uv_loop_t *loop, struct source *source, enum source_need need,
                                 struct err *err);
-/* Starts a worker, to see what confines it. */
-MUST_USE bool wire_probe_jail(uv_loop_t *loop, struct jail *jail, struct jail_features *features,
-                              struct err *err);
+
+/* Starts a worker, to see what confines it. Other work may go on until it is awaited. */
+struct jail_probe {
+    uv_loop_t *loop;
+    struct jail *jail;
+    struct awaited awaited;
+    struct jail_features features;
+    struct err err;
+};
+
+void wire_start_jail_probe(struct invocation *invocation, struct jail_probe *probe);
+/* Call once for each start. Leaves the features, or if false the err, in the probe. */
+bool wire_await_jail_probe(struct jail_probe *probe);
