@@ -4,6 +4,8 @@
 
 #include "base/mem.h"
 
+#define LONGEST_LISTED 64
+
 bool str_eq_nocase(struct str a, struct str b)
 {
     if (a.len != b.len)
@@ -94,20 +96,21 @@ char *str_dup(struct str s)
 
 bool str_in_list(const char *list, struct str word)
 {
-    const char *end = list + strlen(list);
+    char spaced[LONGEST_LISTED + sizeof("  ")];
 
-    if (!word.len || memchr(word.ptr, ' ', word.len))
+    if (!word.len || word.len > LONGEST_LISTED || memchr(word.ptr, ' ', word.len) ||
+        memchr(word.ptr, '\0', word.len))
         return false;
-    for (const char *at = list; (at = memmem(at, (size_t)(end - at), word.ptr, word.len)); at++) {
-        if (at[-1] == ' ' && at[word.len] == ' ')
-            return true;
-    }
-    return false;
+    spaced[0] = ' ';
+    memcpy(spaced + 1, word.ptr, word.len);
+    memcpy(spaced + 1 + word.len, " ", sizeof(" "));
+    /* Unlike memmem, it builds no table for each call. */
+    return strstr(list, spaced) != NULL;
 }
 
 bool str_in_list_nocase(const char *list, struct str word)
 {
-    char lower[64];
+    char lower[LONGEST_LISTED];
 
     if (word.len > sizeof(lower))
         return false;

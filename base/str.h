@@ -54,9 +54,9 @@ int str_cmp(struct str a, struct str b);
 bool str_starts(struct str s, struct str prefix);
 bool str_ends(struct str s, struct str suffix);
 bool str_contains(struct str s, struct str part);
-/* Whether the word is one of a list like " one two three ", which has a space at each end. */
+/* Whether the word is in a list like " one two ": a space at each end, no word over 64 bytes. */
 bool str_in_list(const char *list, struct str word);
-/* The same for a word in any case, and a list in lower case whose words have at most 64 bytes. */
+/* The same for a word in any case, and a list in lower case. */
 bool str_in_list_nocase(const char *list, struct str word);
 /* Drops ASCII white space from both ends. */
 struct str str_trim(struct str s);
