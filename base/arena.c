@@ -11,7 +11,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
 #endif
 
-#define FIRST_BLOCK (2 * KIB)
+#define FIRST_BLOCK 512
 #define LARGEST_BLOCK (64 * KIB)
 #define FIRST_CAPACITY 4
 
