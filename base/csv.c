@@ -7,9 +7,12 @@ static bool is_one_of(char c, const char *set)
 
 void csv_add_text(struct buf *out, struct str text)
 {
+    if (!text.ptr)
+        return;
+
     struct str trimmed = str_trim(text);
-    bool is_formula = trimmed.ptr && trimmed.len && is_one_of(trimmed.ptr[0], "=+-@");
-    bool needs_quotes = is_formula || (text.ptr && text.len == 0);
+    bool is_formula = trimmed.len && is_one_of(trimmed.ptr[0], "=+-@");
+    bool needs_quotes = is_formula || text.len == 0;
 
     /* Spreadsheets in much of the world split at semicolons, and would start a new cell there. */
     for (size_t i = 0; i < text.len && !needs_quotes; i++)
