@@ -6,6 +6,11 @@ install(FILES ../scripts/readonly-role.sql ../scripts/readonly-function.sql
 install(FILES ../LICENSE DESTINATION share/doc/assay RENAME copyright)
 # The page bundles its libraries, so their notices go with it.
 install(FILES ../build/ui/licences.json DESTINATION share/doc/assay)
+# So does llhttp's, where it is compiled in.
+if(NOT libllhttp_FOUND)
+    install(FILES /usr/share/doc/node-llhttp/copyright DESTINATION share/doc/assay
+            RENAME copyright-llhttp OPTIONAL)
+endif()
 install(FILES completion/assay.bash DESTINATION share/bash-completion/completions RENAME assay)
 install(FILES completion/assay.fish DESTINATION share/fish/vendor_completions.d)
 
