@@ -1,6 +1,7 @@
 import { FilePlus, GitCompareArrows, Network, Search } from "lucide-react";
 import { useDeferredValue, useMemo, useRef, useState } from "react";
 import type { KeyboardEvent, ReactNode } from "react";
+import { flushSync } from "react-dom";
 
 import { Link } from "../../common/Link";
 import { navigate, route } from "../../common/route";
@@ -37,7 +38,9 @@ export function TreePane({ tables, files, view, subject }: Props): ReactNode {
   const pane = useRef<HTMLElement>(null);
   const [creating, setCreating] = useState(false);
   const [typed, setTyped] = useState("");
-  const search = useDeferredValue(typed.trim());
+  const [finished, setFinished] = useState<string>();
+  const lagging = useDeferredValue(typed);
+  const search = (finished === typed ? typed : lagging).trim();
   const contents = useMemo(
     () => ({
       tables: tables.data?.tables.toSorted((a, b) => a.name.localeCompare(b.name)) ?? [],
@@ -64,6 +67,8 @@ export function TreePane({ tables, files, view, subject }: Props): ReactNode {
     if (best) navigate(addressOf(best) ?? "");
     if (event.key !== "ArrowDown") return;
     event.preventDefault();
+    // A tree that was still to catch up with the typing would be replaced, and lose the focus.
+    flushSync(() => setFinished(typed));
     pane.current?.querySelector<HTMLElement>("[role=tree]")?.focus();
   }
 
