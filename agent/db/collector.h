@@ -3,8 +3,8 @@
 
 #include "agent/db/db.h"
 
-/* About how much of a streamed result is held at once. */
-#define COLLECTOR_CHUNK_SIZE (256 * KIB)
+/* About how much of a streamed result is held, and worked on without a break for the loop. */
+#define COLLECTOR_CHUNK_SIZE (64 * KIB)
 
 struct collector {
     struct db_rows *rows; /* Its cells are filled in by collector_take. */

@@ -202,6 +202,24 @@ test("a failure midway never looks like a whole file, and names its cause", asyn
   ).toContain("ASSAY_MAX_RESULT_BYTES");
 });
 
+test("memory does not follow the size of an export of narrow rows", async () => {
+  // ASan would otherwise hold on to all that is freed.
+  const { server } = await shop.start({
+    env: { ASAN_OPTIONS: "exitcode=99:quarantine_size_mb=1" },
+  });
+  const peakKib = () =>
+    Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, "utf8"))![1]);
+  const exportRows = async (count: number) => {
+    const sql = `SELECT ${Array(20).fill("1").join()} FROM generate_series(1, ${count})`;
+    return (await (await ask(server, { sql })).text()).split("\n").length - 2;
+  };
+  await exportRows(20_000);
+  const before = peakKib();
+
+  expect(await exportRows(300_000)).toBe(300_000);
+  expect(peakKib() - before).toBeLessThan(10_000);
+});
+
 test("time and temporary space have their own errors", async () => {
   const env = { ASSAY_EXPORT_TIMEOUT_MS: "300", TMPDIR: join(testFolder(), "missing") };
   const { server } = await shop.start({ env });

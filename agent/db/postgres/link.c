@@ -114,8 +114,11 @@ void pg_link_resume(struct pg_link *link)
 {
     link->paused = link->flushing = false;
     uv_poll_start(link->watch, UV_READABLE, on_socket);
-    /* What libpq holds already would not wake the watch. */
-    on_socket(link->watch, 0, 0);
+    /* What libpq holds goes first, or its buffer would grow whenever a read outruns a chunk. */
+    deliver(link);
+    /* What TLS holds would not wake the watch. */
+    if (link->watch && !link->paused)
+        on_socket(link->watch, 0, 0);
 }
 
 static void on_notice(void *ctx, const PGresult *notice)
