@@ -2,6 +2,7 @@
 #include "agent/sql/gateway.h"
 
 #include "agent/sql/guard.h"
+#include "agent/sql/warn.h"
 #include "base/utf8.h"
 
 /* Parsing can take quadratic time, and at this length a few milliseconds at worst. */
@@ -171,39 +172,6 @@ static bool may_go_on(struct sql_op *op)
     return false;
 }
 
-static void warn_of_cut(struct sql_result *result, const struct db_limits *limits)
-{
-    struct arena *arena = &result->arena;
-    struct str limit =
-        result->rows->cut == DB_CUT_AT_ROWS
-            ? arena_printf(arena, "%zu rows (ASSAY_MAX_ROWS)", limits->max_rows)
-            : arena_printf(arena, "%zu bytes (ASSAY_MAX_RESULT_BYTES), after row %zu",
-                           limits->max_bytes, result->rows->row_count);
-
-    if (result->rows->cut == DB_CUT_AT_ROWS && result->rows->row_count < limits->max_rows)
-        limit =
-            arena_printf(arena, "%zu rows that the remote server sets", result->rows->row_count);
-    *ARENA_PUSH(arena, result->warnings, result->warning_count) = (struct sql_warning){
-        "truncated",
-        arena_printf(arena,
-                     "The result was cut at the limit of %s. More rows exist, so totals and counts "
-                     "of these rows are incomplete: aggregate or filter in SQL.",
-                     limit.ptr),
-    };
-}
-
-static void pass_on_warnings(struct sql_result *result)
-{
-    struct arena *arena = &result->arena;
-
-    for (size_t i = 0; i < result->rows->warning_count; i++)
-        *ARENA_PUSH(arena, result->warnings, result->warning_count) = (struct sql_warning){
-            "engine",
-            arena_printf(arena, "The database warned: %s", result->rows->warnings[i].ptr),
-            STR("The database warned that it could not compute or convert a value."),
-        };
-}
-
 /* Rows is NULL for a plan. The messages are copied to the arena. */
 static void add_warnings(struct sql_op *op, const struct db_rows *rows, struct arena *arena,
                          struct sql_warning **warnings, size_t *count)
@@ -296,7 +264,7 @@ static void on_rows(void *ctx, struct db_rows *rows, const struct err *err)
     result->ms = (double)(uv_hrtime() - op->started_at_ns) / NS_PER_MS;
     if (rows->cut != DB_WHOLE && !op->stream.on_chunk)
         warn_of_cut(result, &op->gateway->config.limits);
-    pass_on_warnings(result);
+    warn_as_engine_did(result);
     if (!op->stream.on_chunk)
         add_warnings(op, rows, &result->arena, &result->warnings, &result->warning_count);
     finish(op, result);
