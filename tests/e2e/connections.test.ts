@@ -127,7 +127,8 @@ test("a connection's broken catalog folder exposes nothing, and works once mende
   const file = join(home, "catalogs/crm/tables/marker.yaml");
   fs.mkdirSync(dirname(file), { recursive: true });
   fs.writeFileSync(file, "name: marker\nquokka: [\n");
-  const server = await testServer({ home, env: { ASSAY_ALLOWED_PATHS: home } });
+  const env = { ASSAY_ALLOWED_PATHS: home, ASSAY_SECRET_KEY: KEY };
+  const server = await testServer({ home, env });
 
   expect((await server.post(ROUTE, { name: "crm", url: `sqlite:${home}/work.db` })).status).toBe(
     201,
