@@ -138,6 +138,16 @@ void json_put_text(struct buf *out, const char *key, const char *text)
     json_put_str(out, key, str_of(text));
 }
 
+void json_put_strs(struct buf *out, const char *key, const struct str *texts, size_t count)
+{
+    json_put_raw(out, key, STR("["));
+    for (size_t i = 0; i < count; i++) {
+        json_comma(out);
+        json_write_str(out, texts[i]);
+    }
+    buf_putc(out, ']');
+}
+
 void json_put_int(struct buf *out, const char *key, int64_t value)
 {
     json_key(out, key);

@@ -19,6 +19,7 @@ void json_key(struct buf *out, const char *key);
 /* Whole members. */
 void json_put_str(struct buf *out, const char *key, struct str text);
 void json_put_text(struct buf *out, const char *key, const char *text);
+void json_put_strs(struct buf *out, const char *key, const struct str *texts, size_t count);
 void json_put_int(struct buf *out, const char *key, int64_t value);
 void json_put_bool(struct buf *out, const char *key, bool value);
 /* The value is JSON already. */

@@ -246,14 +246,10 @@ void users_put_account(struct buf *out, const struct account *account)
 {
     json_put_str(out, "name", account->name);
     json_put_text(out, "role", role_name(account->role));
-    json_put_raw(out, "sources", account->sources ? STR("[") : STR("null"));
-    if (account->sources) {
-        for (size_t i = 0; i < account->source_count; i++) {
-            json_comma(out);
-            json_write_str(out, account->sources[i]);
-        }
-        buf_putc(out, ']');
-    }
+    if (account->sources)
+        json_put_strs(out, "sources", account->sources, account->source_count);
+    else
+        json_put_raw(out, "sources", STR("null"));
     if (account->database_role.len)
         json_put_str(out, "databaseRole", account->database_role);
     else

@@ -33,16 +33,6 @@ static void begin_item(struct buf *out)
     buf_putc(out, '{');
 }
 
-static void put_texts(struct buf *out, const char *key, struct catalog_texts texts)
-{
-    json_put_raw(out, key, STR("["));
-    for (size_t i = 0; i < texts.count; i++) {
-        json_comma(out);
-        json_write_str(out, texts.items[i]);
-    }
-    buf_putc(out, ']');
-}
-
 static void put_result(struct buf *out, unsigned number)
 {
     if (number) {
@@ -53,8 +43,8 @@ static void put_result(struct buf *out, unsigned number)
 
 static void put_remarks(struct buf *out, struct turn_notes notes, struct turn_warnings warnings)
 {
-    put_texts(out, "assumptions", notes.assumptions);
-    put_texts(out, "caveats", notes.caveats);
+    json_put_strs(out, "assumptions", notes.assumptions.items, notes.assumptions.count);
+    json_put_strs(out, "caveats", notes.caveats.items, notes.caveats.count);
     json_put_raw(out, "warnings", STR("["));
     for (size_t i = 0; i < warnings.count; i++) {
         begin_item(out);
@@ -110,7 +100,7 @@ static void put_approvals(struct buf *out, const struct turn_summary *summary)
         json_put_str(out, "id", approval->id);
         json_put_str(out, "toolCallId", approval->call_id);
         json_put_str(out, "sql", approval->sql);
-        put_texts(out, "tables", approval->tables);
+        json_put_strs(out, "tables", approval->tables.items, approval->tables.count);
         put_remarks(out, approval->notes, approval->warnings);
         json_put_raw(out, "estimate", STR("{"));
         put_estimate(out, "rows", approval->rows);
@@ -149,7 +139,7 @@ void turn_summary_put(struct buf *out, const struct turn_summary *summary)
         err_write_json(out, &summary->err);
     }
     if (summary->suggestions.count)
-        put_texts(out, "suggestions", summary->suggestions);
+        json_put_strs(out, "suggestions", summary->suggestions.items, summary->suggestions.count);
     put_figures(out, summary);
     put_remarks(out, summary->notes, summary->warnings);
     json_put_text(out, "confidence", turn_confidence_name(summary->confidence));

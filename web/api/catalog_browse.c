@@ -65,16 +65,6 @@ static bool is_primary(const struct catalog_table *table, struct str column)
     return false;
 }
 
-static void put_texts(struct buf *out, const char *key, struct catalog_texts texts)
-{
-    json_put_raw(out, key, STR("["));
-    for (size_t i = 0; i < texts.count; i++) {
-        json_comma(out);
-        json_write_str(out, texts.items[i]);
-    }
-    buf_putc(out, ']');
-}
-
 void join_write_json(struct buf *out, const struct catalog_relationship *join)
 {
     static const char *const types[] = {
@@ -87,9 +77,9 @@ void join_write_json(struct buf *out, const struct catalog_relationship *join)
     json_comma(out);
     buf_putc(out, '{');
     table_id_put(out, "from", join->from);
-    put_texts(out, "fromColumns", join->from_columns);
+    json_put_strs(out, "fromColumns", join->from_columns.items, join->from_columns.count);
     table_id_put(out, "to", join->to);
-    put_texts(out, "toColumns", join->to_columns);
+    json_put_strs(out, "toColumns", join->to_columns.items, join->to_columns.count);
     json_put_text(out, "type", types[join->cardinality]);
     json_put_bool(out, "inferred", join->inferred);
     json_put_str(out, "description", join->description);
@@ -123,7 +113,7 @@ static bool list_tables(struct catalog_work *work, struct err *err)
         summary.len = 0;
         describe_prose(&summary, table->description, SUMMARY_BYTES);
         json_put_str(out, "summary", buf_str(&summary));
-        put_texts(out, "synonyms", table->synonyms);
+        json_put_strs(out, "synonyms", table->synonyms.items, table->synonyms.count);
         json_put_raw(out, "columns", STR("["));
         for (size_t k = 0; k < table->column_count; k++) {
             if (table->columns[k].out_of_reach)
@@ -142,9 +132,9 @@ static void write_values(struct buf *out, const struct catalog_values *list)
 {
     json_comma(out);
     buf_putc(out, '{');
-    put_texts(out, "values", list->values);
+    json_put_strs(out, "values", list->values.items, list->values.count);
     if (list->meanings)
-        put_texts(out, "meanings", (struct catalog_texts){ list->meanings, list->values.count });
+        json_put_strs(out, "meanings", list->meanings, list->values.count);
     if (list->min.len) {
         json_put_str(out, "min", list->min);
         json_put_str(out, "max", list->max);
@@ -167,7 +157,7 @@ static void write_column(struct catalog_work *work, const struct catalog_table *
     json_put_bool(out, "draft", column->description_draft);
     json_put_bool(out, "primaryKey", is_primary(table, column->name));
     json_put_bool(out, "hidden", column->out_of_reach);
-    put_texts(out, "synonyms", column->synonyms);
+    json_put_strs(out, "synonyms", column->synonyms.items, column->synonyms.count);
     json_put_raw(out, "lists", STR("["));
     for (size_t i = 0; !column->out_of_reach && i < column->list_count; i++) {
         if (work->for_editor || !column->lists[i].sampled)
@@ -193,8 +183,8 @@ static bool read_table(struct catalog_work *work, struct err *err)
     json_put_bool(out, "draft", table->description_draft);
     if (table->row_count_estimate >= 0)
         json_put_int(out, "rows", table->row_count_estimate);
-    put_texts(out, "synonyms", table->synonyms);
-    put_texts(out, "rules", table->rules);
+    json_put_strs(out, "synonyms", table->synonyms.items, table->synonyms.count);
+    json_put_strs(out, "rules", table->rules.items, table->rules.count);
     json_put_raw(out, "columns", STR("["));
     for (size_t i = 0; i < table->column_count; i++) {
         if (work->for_editor || !table->columns[i].out_of_reach)

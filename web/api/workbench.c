@@ -62,12 +62,8 @@ void route_workbench_run(struct api_call *call)
 
 static void write_plan(struct buf *out, const struct planning *op, const struct sql_plan *plan)
 {
-    buf_puts(out, "{\"tables\":[");
-    for (size_t i = 0; i < plan->table_count; i++) {
-        json_comma(out);
-        json_write_str(out, plan->tables[i]);
-    }
-    buf_putc(out, ']');
+    buf_putc(out, '{');
+    json_put_strs(out, "tables", plan->tables, plan->table_count);
     plan_put_estimate(out, "rows", plan->rows);
     plan_put_estimate(out, "cost", plan->cost);
     sql_result_put_warnings(
