@@ -169,11 +169,14 @@ static int run(struct invocation *invocation)
 
     raise_descriptor_limit();
     service.config = (struct api_config){
-        settings->host, settings->port, settings->resume_grace_ms,
-        NULL,           &service.agent, .logs_requests = settings->logs_requests
+        .host = settings->host,
+        .port = settings->port,
+        .public_url = settings->public_url,
+        .resume_grace_ms = settings->resume_grace_ms,
+        .logs_requests = settings->logs_requests,
+        .export_limits = settings->export_limits,
+        .agent = &service.agent,
     };
-    service.config.public_url = settings->public_url;
-    service.config.export_limits = settings->export_limits;
     if (open_parts(invocation, &service, &err))
         service.api = api_start(&service.config, &err);
     if (service.api) {
