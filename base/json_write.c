@@ -1,5 +1,7 @@
 #include "base/json_write.h"
 
+#include <assert.h>
+
 #include <inttypes.h>
 
 #include "base/utf8.h"
@@ -86,6 +88,7 @@ __attribute__((always_inline)) static inline void write_str(struct buf *out, str
 
     out->len += plain + 2;
     *to = '"';
+    assert(plain <= text.len);
     *str_copy_to(to + 1, (struct str){ text.ptr, plain }) = '"';
     if (plain < text.len) {
         out->len--;
