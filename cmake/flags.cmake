@@ -13,6 +13,10 @@ if(ASSAY_WERROR)
     add_compile_options(-Werror)
 endif()
 
+if(ASSAY_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 # Assertions stay on in both builds.
 if(ASSAY_SANITIZE)
     add_compile_definitions(ASSAY_SANITIZE)
