@@ -254,7 +254,9 @@ int main(int argc, char **argv)
     }
 
     container_obey_signals();
+    /* Either would end the process, where a write should only fail. */
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     /* Memory that goes back to the kernel after each result must be faulted in for the next. */
     mallopt(M_MMAP_THRESHOLD, 2 * MIB);
     mallopt(M_TRIM_THRESHOLD, 4 * MIB);
