@@ -20,6 +20,8 @@ export interface AssayOptions {
   input?: string | Uint8Array;
   /** Has file modes bind it even where the tests run as root. */
   obeyModes?: boolean;
+  /** A command that sets the scene, and then becomes the program that is named after it. */
+  launcher?: string[];
 }
 
 /** Starts `assay ARGS`. `ended` rejects if a sanitizer reported a fault. */
@@ -43,10 +45,12 @@ export function startAssay(args: string[], options: AssayOptions = {}): RunningP
     ASSAY_STORE: switchedStore(home),
     ...options.env,
   };
-  const [program, ...before] =
-    options.obeyModes && process.getuid?.() === 0
-      ? (["setpriv", "--bounding-set=-dac_override", "--", binary] as const)
-      : ([binary] as const);
+  const dropsOverride = options.obeyModes && process.getuid?.() === 0;
+  const [program, ...before] = [
+    ...(dropsOverride ? ["setpriv", "--bounding-set=-dac_override", "--"] : []),
+    ...(options.launcher ?? []),
+    binary,
+  ];
   const running = startProcess(program, [...before, ...args], {
     env,
     cwd: options.cwd ?? home,

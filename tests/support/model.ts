@@ -7,7 +7,7 @@ import { anthropic } from "./model/anthropic.ts";
 import { completions } from "./model/completions.ts";
 import { checkConversation, demand, type Output, type Protocol, sign } from "./model/protocol.ts";
 import { responses } from "./model/responses.ts";
-import type { Entry, ModelRequest, Reply, Step } from "./model/script.ts";
+import type { Breakdown, Entry, ModelRequest, Reply, Step } from "./model/script.ts";
 import { listenOnLoopback } from "./ports.ts";
 
 export { STREAM_ERROR, USAGE } from "./model/protocol.ts";
@@ -26,6 +26,8 @@ export interface MockModel {
   env: Record<string, string>;
   /** The well-formed requests so far. A test may empty the list. */
   requests: ModelRequest[];
+  /** How many requests are neither answered nor abandoned. */
+  openRequests(): number;
   /** Adds steps to the script. Each request takes the next. */
   enqueue(...steps: Step[]): void;
   /** Answers every request for which no step is queued. */
@@ -89,24 +91,48 @@ function toOutput(reply: Reply, request: ModelRequest, id: string): Output {
   };
 }
 
-async function play(protocol: Protocol, reply: Reply, output: Output, response: ServerResponse) {
-  let events = protocol.stream(output);
-  if (reply.ending && reply.ending !== "length") {
-    const lastPiece = events.findLastIndex((event) => event.carries);
-    events = events.slice(0, Math.max(lastPiece, 0) + 1);
-  }
-  if (reply.ending === "error") events.push(protocol.errorEvent);
+const RUBBISH = Buffer.from('data: {"type":\xff\x00<html>\n\n', "latin1");
 
-  const firstText = events.find((event) => event.carries === "text");
-  response.writeHead(200, { "content-type": "text/event-stream; charset=utf-8" });
+function beginStream(response: ServerResponse) {
+  if (!response.headersSent)
+    response.writeHead(200, { "content-type": "text/event-stream; charset=utf-8" });
+}
+
+function breakDown(protocol: Protocol, how: Breakdown, response: ServerResponse) {
+  if (how === "hang") return;
+  if (how === "reset") {
+    if (response.headersSent) response.write(":\n\n", () => response.destroy());
+    else response.socket?.resetAndDestroy();
+    return;
+  }
+  beginStream(response);
+  response.end({ cut: "", error: protocol.errorEvent.wire, rubbish: RUBBISH }[how]);
+}
+
+async function play(protocol: Protocol, reply: Reply, output: Output, response: ServerResponse) {
+  const { interrupt } = reply;
+  const ending = reply.ending === "length" ? undefined : reply.ending;
+  const whole = protocol.stream(output);
+  const pieces = whole.filter((event) => event.carries);
+  const events = ending ? whole.slice(0, whole.indexOf(pieces.at(-1) ?? whole[0]) + 1) : whole;
+  const firstText = pieces.find((event) => event.carries === "text");
+  const interrupted =
+    interrupt &&
+    { start: whole[0], text: whole[whole.indexOf(firstText!) + 1], call: pieces.at(-1) }[
+      interrupt.at
+    ];
+
   for (const event of events) {
+    const breakdown = event === interrupted && (await interrupt!.with());
     if (response.destroyed) return;
+    if (breakdown) return breakDown(protocol, breakdown, response);
+    beginStream(response);
     response.write(event.wire);
     if (reply.pauseUntil && event === firstText) await reply.pauseUntil;
     if (reply.eventDelayMs) await sleep(reply.eventDelayMs);
   }
-  if (reply.ending === "reset") response.write(":\n\n", () => response.destroy());
-  else if (reply.ending !== "hang") response.end();
+  if (ending) breakDown(protocol, ending, response);
+  else response.end();
 }
 
 export async function startModel(name: ProtocolName = "anthropic"): Promise<MockModel> {
@@ -116,6 +142,7 @@ export async function startModel(name: ProtocolName = "anthropic"): Promise<Mock
   const faults: string[] = [];
   let fallback: Step | undefined;
   let replyCount = 0;
+  let openCount = 0;
 
   function fail(response: ServerResponse, { status, message, headers }: Required<Reply>["fail"]) {
     response.writeHead(status, { "content-type": "application/json", ...headers });
@@ -135,7 +162,11 @@ export async function startModel(name: ProtocolName = "anthropic"): Promise<Mock
 
     const request = parseRequest(protocol, incoming, bytes);
     requests.push(request);
-    response.on("close", () => (request.abandoned = !response.writableEnded));
+    openCount++;
+    response.on("close", () => {
+      request.abandoned = !response.writableEnded;
+      openCount--;
+    });
     const step = queue.shift() ?? fallback;
     demand(step, "the script has no step left for this request");
     const reply = typeof step === "function" ? await step(request) : step;
@@ -161,6 +192,7 @@ export async function startModel(name: ProtocolName = "anthropic"): Promise<Mock
     url,
     env: protocol.env(url, MODEL_KEY),
     requests,
+    openRequests: () => openCount,
     enqueue: (...steps) => void queue.push(...steps),
     always: (step) => void (fallback = step),
     async stop() {

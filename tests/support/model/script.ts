@@ -8,6 +8,12 @@ export interface Call {
   input: object | string;
 }
 
+/**
+ * In place of a clean end: stay silent, end the body, drop the connection, send an error event, or
+ * send what no provider would.
+ */
+export type Breakdown = "hang" | "cut" | "reset" | "error" | "rubbish";
+
 export interface Reply {
   /** Signed where the protocol signs it; the mock rejects an echo that was altered. */
   reasoning?: string;
@@ -20,11 +26,10 @@ export interface Reply {
   eventDelayMs?: number;
   /** Sends the first text delta, and the rest once this settles. */
   pauseUntil?: Promise<unknown>;
-  /**
-   * In place of a clean end, after the last delta: stay silent, end the body, drop the connection,
-   * send an error event, or report the output token limit.
-   */
-  ending?: "hang" | "cut" | "reset" | "error" | "length";
+  /** After the last delta: breaks down, or reports the output token limit. */
+  ending?: Breakdown | "length";
+  /** Asks, before the first byte or halfway through the text or last call, whether to break down. */
+  interrupt?: { at: "start" | "text" | "call"; with: () => Promise<Breakdown | undefined> };
   /** Answers with this HTTP error, in the provider's form, and no stream. */
   fail?: { status: number; message: string; headers?: Record<string, string> };
 }
