@@ -4,11 +4,14 @@
 
 #include "base/buf.h"
 
-#ifdef __SANITIZE_ADDRESS__
+#ifdef ASSAY_SANITIZE
 #include <sanitizer/asan_interface.h>
+/* Left poisoned after each allocation, so that ASan sees one run into the next. */
+#define GAP 16
 #else
 #define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
 #define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
+#define GAP 0
 #endif
 
 #define FIRST_BLOCK 512
@@ -33,9 +36,9 @@ static inline char *take(struct arena *arena, size_t size, size_t alignment)
 {
     size_t padding = -(uintptr_t)arena->next & (alignment - 1);
 
-    if (!arena->blocks || size + padding > arena->room) {
+    if (!arena->blocks || size + padding + GAP > arena->room) {
         size_t usual = arena->blocks ? arena->blocks->size * 2 : FIRST_BLOCK;
-        size_t bytes = max_size(size, min_size(usual, LARGEST_BLOCK));
+        size_t bytes = max_size(size + GAP, min_size(usual, LARGEST_BLOCK));
         struct arena_block *block = mem_realloc(NULL, sizeof(*block) + bytes);
 
         block->older = arena->blocks;
@@ -44,8 +47,8 @@ static inline char *take(struct arena *arena, size_t size, size_t alignment)
         padding = 0;
     }
     char *memory = arena->next + padding;
-    arena->next = memory + size;
-    arena->room -= padding + size;
+    arena->next = memory + size + GAP;
+    arena->room -= padding + size + GAP;
     ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
