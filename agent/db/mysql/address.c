@@ -2,12 +2,10 @@
 
 #include <ctype.h>
 
-#include "agent/db/credentials.h"
+#include "agent/db/server_url.h"
 #include "agent/net/address_policy.h"
 
 #define DEFAULT_PORT 3306
-#define DEFAULT_CONNECT_TIMEOUT_S 10
-#define MAX_CONNECT_TIMEOUT_S 3600
 #define PARAMETER_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-"
 #define YES " true 1 yes on "
 #define NO " false 0 no off "
@@ -53,16 +51,9 @@ static const struct {
 static const char ignored_parameters[] =
     " charset characterencoding useunicode parsetime allowpublickeyretrieval ";
 
-static bool malformed(struct err *err, const char *fault)
-{
-    err_set(err, ERR_INVALID, "DATABASE_URL %s", fault);
-    return err_hint(err, "Write mysql://USER:PASSWORD@HOST:PORT/DATABASE, and percent-encode "
-                         "special characters in the password (? as %%3F, @ as %%40).");
-}
-
 static const char *decode(struct arena *arena, struct str text)
 {
-    bool encoded = credentials_are_encoded(text);
+    bool encoded = server_url_is_encoded(text);
     char *decoded = arena_alloc(arena, text.len + 1), *end = decoded;
 
     for (size_t i = 0; i < text.len; i++) {
@@ -112,7 +103,6 @@ static bool read_parameter(struct arena *arena, struct str written, const char *
                            struct my_address *address, struct err *err)
 {
     struct str name = plain(arena, written);
-    uint64_t seconds;
 
     for (size_t i = 0; i < ARRAY_LEN(text_parameters); i++) {
         if (str_in_list(text_parameters[i].names, name)) {
@@ -120,13 +110,8 @@ static bool read_parameter(struct arena *arena, struct str written, const char *
             return true;
         }
     }
-    if (str_is(name, "connecttimeout")) {
-        if (!str_to_u64(str_of(value), &seconds))
-            return err_set(err, ERR_INVALID, "connect_timeout must be a whole number of seconds");
-        if (seconds)
-            address->connect_timeout_s = (unsigned)min_size(seconds, MAX_CONNECT_TIMEOUT_S);
-        return true;
-    }
+    if (str_is(name, "connecttimeout"))
+        return server_url_read_timeout(str_of(value), &address->connect_timeout_s, err);
     err_set(err, ERR_INVALID, "DATABASE_URL has the unknown parameter \"%.*s\"", STR_ARG(written));
     err_hint(err, "Remove it. These are understood: ssl-mode, ssl-ca, ssl-capath, ssl-cert, "
                   "ssl-key, socket and connect_timeout.");
@@ -134,37 +119,33 @@ static bool read_parameter(struct arena *arena, struct str written, const char *
            read_tls(name, plain(arena, str_of(value)), address, err);
 }
 
-static bool read_parameters(struct arena *arena, struct str parameters, struct my_address *address,
-                            struct err *err)
+static bool read_parameters(struct arena *arena, const struct server_url *url,
+                            struct str parameters, struct my_address *address, struct err *err)
 {
-    struct str rest = parameters, parameter, name, value;
+    struct str parameter, name, value;
 
-    while (str_next(&rest, '&', &parameter)) {
+    while (str_next(&parameters, '&', &parameter)) {
         str_cut(parameter, '=', &name, &value);
-        /* Before an @, even a name may be part of a password. */
         if (name.len && !read_parameter(arena, name, decode(arena, value), address, err))
-            return str_contains(parameters, STR("@")) && malformed(err, "is malformed");
+            return !server_url_may_quote(url) &&
+                   server_url_reject(url, "is malformed, or has an unknown parameter", err);
     }
     return true;
 }
 
-static bool read_host(struct arena *arena, struct str text, struct my_address *address,
-                      struct err *err)
+static bool read_host(struct arena *arena, const struct server_url *url, struct str text,
+                      struct my_address *address, struct err *err)
 {
     struct str host, port;
-    uint64_t number = DEFAULT_PORT;
 
     if (str_starts(text, STR("[")) && str_cut(str_from(text, 1), ']', &host, &port))
-        port = str_from(port, 1);
+        port = str_from(port, str_starts(port, STR(":")));
     else
         str_cut(text, ':', &host, &port);
     if (str_contains(text, STR(",")))
-        return malformed(err, "names several hosts, and MySQL's takes one");
-    if (port.len && (!str_to_u64(port, &number) || number == 0 || number > UINT16_MAX))
-        return malformed(err, "has a port that is not a number from 1 to 65535");
+        return server_url_reject(url, "names several hosts, and MySQL's takes one", err);
     address->texts[MY_HOST] = host.len ? decode(arena, host) : "localhost";
-    address->port = (unsigned)number;
-    return true;
+    return server_url_read_port(url, port, &address->port, err);
 }
 
 /* Whoever names an authority wants it used. Without one, any public certificate would pass for the
@@ -195,27 +176,30 @@ static bool confine(const struct my_address *address, struct err *err)
 bool my_address_parse(struct arena *arena, struct str text, const struct address_policy *policy,
                       struct my_address *address, struct err *err)
 {
+    struct server_url url = { "mysql", PARAMETER_LETTERS };
     struct str place, host, database, parameters;
 
-    if (!str_starts(text, STR("//")))
-        return malformed(err, "lacks the // after its scheme");
-
-    struct credentials credentials =
-        credentials_split(arena_copy(arena, str_from(text, 2)).ptr, PARAMETER_LETTERS);
-    str_cut(str_of(credentials.rest), '?', &place, &parameters);
+    if (!server_url_split(arena, text, &url, err))
+        return false;
+    /* The connector would take the text to end there. */
+    if (strstr(url.rest, "%00"))
+        return server_url_reject(&url, "holds %00, a NUL character", err);
+    str_cut(str_of(url.rest), '?', &place, &parameters);
     str_cut(place, '/', &host, &database);
     *address = (struct my_address){
-        .texts = { [MY_USER] = decode(arena, credentials.user),
-                   [MY_PASSWORD] = decode(arena, credentials.password),
+        .texts = { [MY_USER] = decode(arena, url.user),
+                   [MY_PASSWORD] = decode(arena, url.password),
                    [MY_DATABASE] = database.len ? decode(arena, database) : NULL },
-        .connect_timeout_s = DEFAULT_CONNECT_TIMEOUT_S,
+        .port = DEFAULT_PORT,
+        .connect_timeout_s = SERVER_URL_CONNECT_TIMEOUT_S,
         .policy = policy,
     };
-    if (!read_parameters(arena, parameters, address, err) || !read_host(arena, host, address, err))
+    if (!read_parameters(arena, &url, parameters, address, err) ||
+        !read_host(arena, &url, host, address, err))
         return false;
     address->tls = settle_tls(address);
     if (!address->texts[MY_USER][0])
-        return malformed(err, "names no user");
+        return server_url_reject(&url, "names no user", err);
     return !policy || confine(address, err);
 }
 

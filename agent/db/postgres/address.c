@@ -3,22 +3,12 @@
 #include <ctype.h>
 #include <libpq-fe.h>
 
-#include "agent/db/credentials.h"
 #include "agent/db/postgres/confine.h"
-
-#define DEFAULT_CONNECT_TIMEOUT_S 10
-#define MAX_CONNECT_TIMEOUT_S 3600
-
-static bool malformed(struct err *err, const char *fault)
-{
-    err_set(err, ERR_INVALID, "DATABASE_URL %s", fault);
-    return err_hint(err, "Write postgres://USER:PASSWORD@HOST:PORT/DATABASE, and percent-encode "
-                         "special characters in the password (? as %%3F, @ as %%40).");
-}
+#include "agent/db/server_url.h"
 
 static void add_encoded(struct buf *url, struct str text)
 {
-    bool keep_percents = credentials_are_encoded(text);
+    bool keep_percents = server_url_is_encoded(text);
 
     for (size_t i = 0; i < text.len; i++) {
         unsigned char c = (unsigned char)text.ptr[i];
@@ -30,38 +20,28 @@ static void add_encoded(struct buf *url, struct str text)
     }
 }
 
-/* Gives what follows them. */
-static const char *add_credentials(struct buf *url, const char *text)
+static PQconninfoOption *parse_url(const struct server_url *url, struct err *err)
 {
-    struct credentials credentials = credentials_split(text, "abcdefghijklmnopqrstuvwxyz_");
-
-    add_encoded(url, credentials.user);
-    buf_putc(url, ':');
-    add_encoded(url, credentials.password);
-    buf_putc(url, '@');
-    return credentials.rest;
-}
-
-static PQconninfoOption *parse_url(const char *text, struct err *err)
-{
-    struct buf url = { 0 };
+    struct buf text = { 0 };
     char *fault = NULL;
 
-    buf_puts(&url, "postgresql://");
-    const char *rest = add_credentials(&url, text);
-    buf_puts(&url, rest);
+    buf_puts(&text, "postgresql://");
+    add_encoded(&text, url->user);
+    buf_putc(&text, ':');
+    add_encoded(&text, url->password);
+    buf_printf(&text, "@%s", url->rest);
 
-    PQconninfoOption *options = PQconninfoParse(buf_cstr(&url), &fault);
-    /* libpq's other messages quote the URL, and before an @ even a name may be a password's. */
+    PQconninfoOption *options = PQconninfoParse(buf_cstr(&text), &fault);
+    /* libpq's other messages quote the URL. */
     if (!options && str_starts(str_of(fault), STR("invalid URI query parameter")) &&
-        !strchr(rest, '@')) {
+        server_url_may_quote(url)) {
         err_set(err, ERR_INVALID, "DATABASE_URL has an %.*s", STR_ARG(str_trim(str_of(fault))));
         err_hint(err, "Remove it: only libpq's connection parameters are understood.");
     } else if (!options) {
-        malformed(err, "is malformed");
+        server_url_reject(url, "is malformed, or has a parameter that libpq does not know", err);
     }
     PQfreemem(fault);
-    buf_free(&url);
+    buf_free(&text);
     return options;
 }
 
@@ -75,6 +55,7 @@ static const char *find_option(const PQconninfoOption *options, const char *keyw
 }
 
 struct settings {
+    struct server_url url;
     PQconninfoOption *given;
     PQconninfoOption *defaults; /* From PGHOST and the like. */
 };
@@ -95,14 +76,14 @@ static bool read_hosts(struct arena *arena, const struct settings *settings,
 
     do {
         struct str name = { 0 }, ip = { 0 };
-        uint64_t number;
+        unsigned number;
 
         str_next(&names, ',', &name);
         str_next(&ips, ',', &ip);
         if (port_each)
             str_cut(ports, ',', &port, &ports);
-        if (port.len && (!str_to_u64(port, &number) || number == 0 || number > UINT16_MAX))
-            return malformed(err, "has a port that is not a number from 1 to 65535");
+        if (!server_url_read_port(&settings->url, port, &number, err))
+            return false;
         *ARENA_PUSH(arena, address->hosts, address->host_count) = (struct pg_host){
             .name = arena_copy(arena, name).ptr,
             .ip = arena_copy(arena, ip).ptr,
@@ -141,27 +122,23 @@ static bool read_settings(struct arena *arena, const struct settings *settings,
                           struct pg_address *address, struct err *err)
 {
     struct str database = setting(settings, "dbname");
-    struct str timeout = setting(settings, "connect_timeout");
-    uint64_t seconds = 0;
 
-    if (timeout.len && !str_to_u64(timeout, &seconds))
-        return err_set(err, ERR_INVALID, "connect_timeout must be a whole number of seconds");
-    address->connect_timeout_s =
-        seconds ? (unsigned)min_size(seconds, MAX_CONNECT_TIMEOUT_S) : DEFAULT_CONNECT_TIMEOUT_S;
     address->database = arena_copy(arena, database.len ? database : setting(settings, "user")).ptr;
     address->prefer_standby = str_is(setting(settings, "target_session_attrs"), "prefer-standby");
     read_options(arena, settings->given, address);
-    return read_hosts(arena, settings, address, err);
+    return server_url_read_timeout(setting(settings, "connect_timeout"),
+                                   &address->connect_timeout_s, err) &&
+           read_hosts(arena, settings, address, err);
 }
 
 bool pg_address_parse(struct arena *arena, struct str text, struct pg_address *address,
                       struct err *err)
 {
-    struct settings settings = { 0 };
+    struct settings settings = { .url = { "postgres", "abcdefghijklmnopqrstuvwxyz_" } };
 
-    if (!str_starts(text, STR("//")))
-        return malformed(err, "lacks the // after its scheme");
-    settings.given = parse_url(arena_copy(arena, str_from(text, 2)).ptr, err);
+    if (!server_url_split(arena, text, &settings.url, err))
+        return false;
+    settings.given = parse_url(&settings.url, err);
     if (!settings.given)
         return false;
     /* A service file outranks the environment, so there libpq must choose the defaults. */

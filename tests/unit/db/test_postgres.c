@@ -321,6 +321,9 @@ TEST(a_malformed_url_is_not_quoted)
         { "postgres://u:hunter2/d", "port" },
         { "postgres://u:hunter2@[::1/d", "malformed" },
         { "postgres://u:1?hunter=2@h/d", "malformed" },
+        { "postgres://u@h/d?password=a&hunter=2", "malformed" },
+        { "postgres://u@h/d&password=a@hunter2", "of its own" },
+        { "postgres://h/d;User=u;Password=hunter2", "of its own" },
         { "postgres://u:hunter2@h/d?schema=public", "\"schema\"" },
     };
 
