@@ -87,7 +87,7 @@ static bool is_plain(struct str name)
 
 static struct str sql_name(struct introspect_op *op, struct str name, struct str from_engine)
 {
-    if (from_engine.ptr)
+    if (from_engine.ptr || !op->queries->is_keyword)
         return str_eq(from_engine, name) ? name : keep(op, from_engine);
     if (is_plain(name) && !op->queries->is_keyword(name))
         return name;
@@ -175,7 +175,7 @@ static void read_columns(struct introspect_op *op, const struct db_rows *rows)
         struct schema_table *table = map_get(&op->tables, db_cell(rows, start, COLUMN_TABLE_ID));
 
         end = end_of_run(rows, start);
-        if (!table)
+        if (!table || table->columns)
             continue;
         table->columns = ARENA_NEW(&op->schema->arena, struct schema_column, end - start);
         for (size_t row = start; row < end; row++)

@@ -5,6 +5,7 @@
 
 #define MAX_DEFINITIONS 2000
 #define MAX_DEFINITION_LEN (32 * KIB)
+#define MAX_DEFINITION_BYTES (4 * MIB)
 #define MAX_FACT_LEN 128
 
 static void probe(struct remote_session *session);
@@ -83,12 +84,16 @@ static bool keep_definitions(struct remote_session *session, const cJSON *tools,
         buf_puts(&text, ",\"inputSchema\":");
         json_write_node(&text, json_get(tool, "inputSchema"));
         buf_putc(&text, '}');
-        if (text.len <= MAX_DEFINITION_LEN)
-            *ARENA_PUSH(&session->learned, session->definitions, session->definition_count) =
-                exact_json_parse(&session->learned, buf_str(&text), err);
+        if (text.len > MAX_DEFINITION_LEN)
+            continue;
+        session->definition_bytes += text.len;
+        *ARENA_PUSH(&session->learned, session->definitions, session->definition_count) =
+            exact_json_parse(&session->learned, buf_str(&text), err);
     }
     buf_free(&text);
-    return true;
+    return session->definition_bytes <= MAX_DEFINITION_BYTES ||
+           err_set(err, ERR_TOO_LARGE, "the MCP server's tools have more than %zu MiB of schemas",
+                   MAX_DEFINITION_BYTES / MIB);
 }
 
 static void on_tools(void *ctx, const void *result, const struct err *failure)
@@ -120,7 +125,7 @@ void remote_acquaint(struct remote_session *session)
 
     arena_free(&session->learned);
     session->definitions = NULL;
-    session->definition_count = 0;
+    session->definition_count = session->definition_bytes = 0;
     session->is_acquainted = false;
     session->listing_expires_at = 0;
     facts[DB_DESCRIBE_VERSION] = STR("an unknown engine");

@@ -35,6 +35,15 @@ static bool check_whole(struct remote_session *session, enum remote_job job,
     return err_hint(err, "Have the server expose fewer tables, or raise its own limit.");
 }
 
+static bool check_width(struct remote_session *session, const struct remote_payload *payload,
+                        struct err *err)
+{
+    session->task.described_items += (size_t)cJSON_GetArraySize(payload->items);
+    return session->task.described_items <= REMOTE_MAX_COLUMNS ||
+           err_set(err, ERR_TOO_LARGE, "the MCP server describes a table of more than %d columns",
+                   REMOTE_MAX_COLUMNS);
+}
+
 static void describe(struct remote_session *session, struct str cursor);
 
 static void on_described(struct remote_session *session, const struct remote_payload *payload,
@@ -46,7 +55,8 @@ static void on_described(struct remote_session *session, const struct remote_pay
     task->subject.described = payload;
     if (failure) {
         fail(session, REMOTE_DESCRIBE, failure);
-    } else if (!check_whole(session, REMOTE_DESCRIBE, payload, &err) ||
+    } else if (!check_width(session, payload, &err) ||
+               !check_whole(session, REMOTE_DESCRIBE, payload, &err) ||
                !(task->write(&task->collector, &task->subject) ||
                  remote_payload_unreadable(&err))) {
         remote_fail(session, &err);
@@ -98,6 +108,7 @@ static void visit_next(struct remote_session *session)
     struct remote_subject *subject = &task->subject;
 
     task->pages = 0;
+    task->described_items = 0;
     for (; task->about_all ? subject->position < session->listing.count : task->wanted != NULL;
          subject->position++) {
         if (task->about_all) {

@@ -3,6 +3,7 @@
 #include "agent/db/blocking.h"
 
 #define MAX_TABLES 20000
+#define MAX_TEXT_BYTES (32 * MIB)
 #define SYSTEM_SCHEMAS " pg_catalog information_schema pg_toast "
 
 struct str remote_listing_schema(const struct remote_listing *listing,
@@ -32,18 +33,21 @@ bool remote_listing_add(struct remote_listing *listing, const cJSON *items, bool
         struct str schema = json_str(remote_member(item, "schema table_schema schema_name"));
         struct str type = json_str(remote_member(item, "type table_type kind"));
         struct str rows = exact_json_text(remote_member(item, "row_count"));
+        struct str comment = json_str(remote_member(item, "comment description"));
 
         if (!name.len)
             return remote_payload_unreadable(err);
-        if (listing->count == MAX_TABLES)
-            return err_set(err, ERR_TOO_LARGE, "the MCP server lists more than %d tables",
-                           MAX_TABLES);
+        listing->text_bytes += schema.len + name.len + comment.len + rows.len;
+        if (listing->count == MAX_TABLES || listing->text_bytes > MAX_TEXT_BYTES)
+            return err_set(err, ERR_TOO_LARGE,
+                           "the MCP server lists more than %d tables, or %zu MiB about them",
+                           MAX_TABLES, MAX_TEXT_BYTES / MIB);
         if (!is_wanted(listing, schema, name))
             continue;
         *ARENA_PUSH(arena, listing->tables, listing->count) = (struct remote_table){
             .schema = arena_copy(arena, schema),
             .name = arena_copy(arena, name),
-            .comment = arena_copy(arena, json_str(remote_member(item, "comment description"))),
+            .comment = arena_copy(arena, comment),
             .row_count = rows.ptr ? arena_copy(arena, rows) : rows,
             .is_view = as_views || (type.ptr && strcasestr(type.ptr, "view")),
         };

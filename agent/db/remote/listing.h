@@ -18,6 +18,7 @@ struct remote_listing {
     struct str default_schema;
     struct remote_table *tables;
     size_t count;
+    size_t text_bytes;
     struct arena arena;
 };
 

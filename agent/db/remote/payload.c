@@ -4,6 +4,7 @@
 
 #define MAX_WRAPPERS 6
 #define LISTS "rows records results tables items statements data result columns fields"
+#define ROW_LISTS " rows records results items data result "
 
 static bool is_spelling_of(const char *key, struct str name)
 {
@@ -28,6 +29,15 @@ const cJSON *remote_member(const cJSON *object, const char *names)
         }
     }
     return NULL;
+}
+
+bool remote_payload_has_null_rows(const struct remote_payload *payload)
+{
+    JSON_EACH(member, payload->holder) {
+        if (cJSON_IsNull(member) && str_in_list_nocase(ROW_LISTS, str_of(member->string)))
+            return payload->items == payload->header;
+    }
+    return false;
 }
 
 bool remote_payload_unreadable(struct err *err)
@@ -102,6 +112,27 @@ static bool unwrap(struct arena *arena, const cJSON *value, struct remote_payloa
     return remote_payload_unreadable(err);
 }
 
+/* Where each item has a block of its own, a list of one looks like no list at all. */
+static bool read_blocks(struct arena *arena, const cJSON *content, struct remote_payload *payload,
+                        struct err *err)
+{
+    struct str text = join_blocks(arena, content);
+    cJSON *node = ARENA_NEW(arena, cJSON, 1);
+    struct err ignored;
+
+    *node = (cJSON){ .type = cJSON_String, .valuestring = (char *)text.ptr };
+    if (unwrap(arena, node, payload, err))
+        return true;
+
+    const cJSON *item =
+        err->code == ERR_UNAVAILABLE ? exact_json_parse(arena, text, &ignored) : NULL;
+    if (!cJSON_IsObject(item))
+        return false;
+    *node = (cJSON){ .type = cJSON_Array, .child = (cJSON *)item };
+    *payload = (struct remote_payload){ .items = node, .is_lone = true };
+    return true;
+}
+
 bool remote_payload_read(struct arena *arena, const cJSON *result, struct remote_payload *payload,
                          struct err *err)
 {
@@ -123,7 +154,5 @@ bool remote_payload_read(struct arena *arena, const cJSON *result, struct remote
             return remote_payload_unreadable(err);
     }
 
-    cJSON *text = ARENA_NEW(arena, cJSON, 1);
-    *text = (cJSON){ .type = cJSON_String, .valuestring = (char *)join_blocks(arena, content).ptr };
-    return unwrap(arena, text, payload, err);
+    return read_blocks(arena, content, payload, err);
 }

@@ -8,7 +8,6 @@
 #include "agent/db/collector.h"
 #include "base/map.h"
 
-#define MAX_COLUMNS 4096
 #define UNNAMED "?column?"
 
 struct layout {
@@ -44,23 +43,32 @@ static bool read_header(struct layout *layout, const cJSON *header)
             return false;
         *ARENA_PUSH(layout->arena, layout->names, layout->count) = name;
     }
-    return layout->count <= MAX_COLUMNS;
+    return layout->count <= REMOTE_MAX_COLUMNS;
 }
 
-static bool gather_keys(struct layout *layout, const cJSON *rows)
+static bool ask_for_aliases(struct err *err)
+{
+    return err_hint(err, "Give each column a name of its own with AS.");
+}
+
+static bool gather_keys(struct layout *layout, const cJSON *rows, struct err *err)
 {
     JSON_EACH(row, rows) {
         if (!cJSON_IsObject(row))
-            return false;
+            return remote_payload_unreadable(err);
         JSON_EACH(cell, row) {
-            void **seen = map_at(layout->arena, &layout->places, str_of(cell->string));
+            void **last_row = map_at(layout->arena, &layout->places, str_of(cell->string));
 
-            if (!*seen)
+            if (*last_row == row) {
+                err_set(err, ERR_SQL, "the MCP server sent two columns of the same name");
+                return ask_for_aliases(err);
+            }
+            if (!*last_row)
                 *ARENA_PUSH(layout->arena, layout->names, layout->count) = str_of(cell->string);
-            *seen = layout;
+            *last_row = (void *)row;
             layout->has_nulls |= cJSON_IsNull(cell);
-            if (layout->count > MAX_COLUMNS)
-                return false;
+            if (layout->count > REMOTE_MAX_COLUMNS)
+                return remote_payload_unreadable(err);
         }
     }
     return true;
@@ -137,7 +145,7 @@ static bool arrange(struct layout *layout, const struct db_request *request, str
                 "the query has %zu columns, but the MCP server sent %zu: it merges columns that "
                 "have the same name",
                 request->column_count, layout->count);
-        return err_hint(err, "Give each column a name of its own with AS.");
+        return ask_for_aliases(err);
     }
 
     struct str *ordered = ARENA_NEW(layout->arena, struct str, layout->count);
@@ -155,9 +163,15 @@ static bool lay_out(struct layout *layout, const struct remote_payload *payload,
 {
     const cJSON *first = json_first(payload->items);
 
+    if (cJSON_IsObject(first) && !gather_keys(layout, payload->items, err))
+        return false;
+    /* Only its keys tell a lone row from some other message. */
+    if (payload->is_lone)
+        return (layout->count && layout->count == request->column_count &&
+                arrange_by_name(layout, request)) ||
+               remote_payload_unreadable(err);
     if (cJSON_IsObject(first))
-        return gather_keys(layout, payload->items) ? arrange(layout, request, err)
-                                                   : remote_payload_unreadable(err);
+        return arrange(layout, request, err);
     if (!read_header(layout, payload->header) || (first && !layout->count))
         return remote_payload_unreadable(err);
     for (size_t i = 0; !json_first(payload->header) && i < request->column_count; i++)
@@ -270,8 +284,16 @@ struct db_rows *remote_result_read(struct arena *scratch, const struct remote_pa
                                    const struct db_request *request, struct err *err)
 {
     struct layout layout = { scratch };
+    struct remote_payload empty = { .header = payload->header, .is_cut = payload->is_cut };
     struct collector collector;
 
+    if (remote_payload_has_null_rows(payload))
+        payload = &empty;
+    /* That is a description of the columns, with the rows under some name that is not known. */
+    if (payload->items == payload->header) {
+        remote_payload_unreadable(err);
+        return NULL;
+    }
     if (!lay_out(&layout, payload, request, err))
         return NULL;
     index_names(&layout);

@@ -153,7 +153,11 @@ static void on_called(void *ctx, const void *result, const struct err *failure)
 
     arena_reset(&session->scratch);
     if (!failure && reading->ok) {
-        session->task.next(session, &reading->payload, NULL);
+        struct remote_payload payload = reading->payload;
+
+        payload.is_cut |=
+            remote_tool_may_have_cut(session->task.tool, session->task.item_limit, payload.items);
+        session->task.next(session, &payload, NULL);
         return;
     }
 
@@ -176,6 +180,8 @@ void remote_call(struct remote_session *session, enum remote_job job,
         kept[role] = arena_copy(&session->scratch, values[role]);
     if (tool->needs_schema && !kept[REMOTE_SCHEMA].len)
         kept[REMOTE_SCHEMA] = session->facts[DB_DESCRIBE_DEFAULT_SCHEMA];
+    session->task.tool = tool;
+    session->task.item_limit = limit;
     session->task.next = next;
 
     struct mcp_client_request request = remote_tool_call(&session->scratch, tool, kept, limit);

@@ -19,7 +19,9 @@ typedef void (*remote_step)(struct remote_session *session, const struct remote_
 struct remote_task {
     const struct db_request *request;
     uint64_t deadline;
-    unsigned limit_ms; /* The limit that the current call would run into. */
+    unsigned limit_ms;              /* The limit that the current call would run into. */
+    const struct remote_tool *tool; /* Of the current call. */
+    size_t item_limit;
     remote_step next;
     unsigned pages;
     unsigned probes;
@@ -30,6 +32,7 @@ struct remote_task {
     bool listing_views;
     const cJSON *wanted; /* The next that was asked about, if it is not about all. */
     bool about_all;
+    size_t described_items; /* Of the current table. */
     struct remote_subject subject;
 };
 
@@ -38,7 +41,7 @@ struct remote_session {
     struct mcp_client *client;
     struct arena learned; /* Holds the definitions and the facts. */
     const cJSON **definitions;
-    size_t definition_count;
+    size_t definition_count, definition_bytes;
     struct remote_tool tools[REMOTE_JOB_COUNT];
     struct str facts[DB_DESCRIBE_EXCESS_RIGHTS + 1];
     bool is_acquainted; /* The tools are chosen and the facts known. */

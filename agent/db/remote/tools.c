@@ -174,13 +174,22 @@ bool remote_tools_choose(const cJSON *const *definitions, size_t count,
                   &tools[REMOTE_DESCRIBE], err);
 }
 
-static struct str limit_for(struct arena *arena, const cJSON *parameter, size_t wanted)
+static size_t lower_limit(const struct remote_tool *tool, size_t wanted)
 {
-    uint64_t most;
+    const cJSON *maximum = json_get(tool->parameters[REMOTE_LIMIT], "maximum");
 
-    if (str_to_u64(exact_json_text(json_get(parameter, "maximum")), &most))
-        wanted = min_size(wanted, most);
-    return arena_printf(arena, "%zu", wanted);
+    return cJSON_IsRaw(maximum) && maximum->valuedouble >= 1 &&
+                   maximum->valuedouble < (double)wanted
+               ? (size_t)maximum->valuedouble
+               : wanted;
+}
+
+bool remote_tool_may_have_cut(const struct remote_tool *tool, size_t limit, const cJSON *items)
+{
+    size_t sent = lower_limit(tool, limit);
+
+    return sent < limit && !tool->parameters[REMOTE_CURSOR] &&
+           (size_t)cJSON_GetArraySize(items) == sent;
 }
 
 struct mcp_client_request remote_tool_call(struct arena *arena, const struct remote_tool *tool,
@@ -194,7 +203,9 @@ struct mcp_client_request remote_tool_call(struct arena *arena, const struct rem
     buf_puts(&members, "\"arguments\":{");
     for (enum remote_role role = 0; role < REMOTE_ROLE_COUNT; role++) {
         const cJSON *parameter = tool->parameters[role];
-        struct str value = role == REMOTE_LIMIT ? limit_for(arena, parameter, limit) : values[role];
+        struct str value = role == REMOTE_LIMIT
+                               ? arena_printf(arena, "%zu", lower_limit(tool, limit))
+                               : values[role];
         struct str header = json_get_str(parameter, "x-mcp-header");
 
         if (!parameter || !value.len)

@@ -43,3 +43,5 @@ bool remote_tool_offers(const struct remote_tool *tool, enum remote_role role, c
 struct mcp_client_request remote_tool_call(struct arena *arena, const struct remote_tool *tool,
                                            const struct str values[REMOTE_ROLE_COUNT],
                                            size_t limit);
+/* Whether such a call gave as many items as the tool ever gives, with no way to ask for more. */
+bool remote_tool_may_have_cut(const struct remote_tool *tool, size_t limit, const cJSON *items);

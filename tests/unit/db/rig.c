@@ -230,14 +230,10 @@ static const char *cell_text(size_t row, size_t column)
     return cell.ptr ? cell.ptr : "NULL";
 }
 
-const char *rig_run(const struct db_request *request)
+const char *rig_cells(void)
 {
-    struct rig_call call;
     struct buf text = { 0 };
 
-    rig_start(&call, request);
-    if (rig_wait(&call) != ERR_NONE)
-        fail_msg("%.*s: %s", STR_ARG(request->sql), call.err.message);
     for (size_t row = 0; row < rig.rows->row_count; row++) {
         for (size_t column = 0; column < rig.rows->column_count; column++) {
             if (row || column)
@@ -246,6 +242,16 @@ const char *rig_run(const struct db_request *request)
         }
     }
     return keep(&text);
+}
+
+const char *rig_run(const struct db_request *request)
+{
+    struct rig_call call;
+
+    rig_start(&call, request);
+    if (rig_wait(&call) != ERR_NONE)
+        fail_msg("%.*s: %s", STR_ARG(request->sql), call.err.message);
+    return rig_cells();
 }
 
 const char *rig_query(const char *sql)

@@ -60,7 +60,9 @@ enum err_code rig_wait(struct rig_call *call);
 void rig_pause(void);
 
 struct db_request *rig_request(const char *sql);
-/* Requires success. Gives the rows as "a|b;c|NULL", and keeps them in rig.rows. */
+/* The cells of rig.rows, as "a|b;c|NULL". */
+const char *rig_cells(void);
+/* Requires success. Keeps the rows in rig.rows, and gives their cells. */
 const char *rig_run(const struct db_request *request);
 const char *rig_query(const char *sql);
 const char *rig_describe(enum db_describe_column column);
