@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "agent/db/hex.h"
+
 #define BINARY_CHARSET 63
 
 static const struct type {
@@ -94,17 +96,6 @@ static void write_bits(struct buf *out, struct db_rows *rows, const MYSQL_FIELD 
         warn_of_bits(rows, field);
 }
 
-static void write_hex(struct buf *out, struct str bytes)
-{
-    static const char digits[] = "0123456789abcdef";
-
-    buf_puts(out, "\\x");
-    for (size_t i = 0; i < bytes.len; i++) {
-        buf_putc(out, digits[(unsigned char)bytes.ptr[i] >> 4]);
-        buf_putc(out, digits[bytes.ptr[i] & 0xF]);
-    }
-}
-
 static struct str spell(struct buf *scratch, struct db_rows *rows, const MYSQL_FIELD *field,
                         struct str cell)
 {
@@ -114,7 +105,7 @@ static struct str spell(struct buf *scratch, struct db_rows *rows, const MYSQL_F
         return buf_str(scratch);
     }
     if (holds_bytes(field)) {
-        write_hex(scratch, cell);
+        db_write_hex(scratch, cell);
         return buf_str(scratch);
     }
     /* ZEROFILL is a way of showing a number, and no part of it. */

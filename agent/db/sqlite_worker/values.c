@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "agent/db/hex.h"
 #include "base/wire.h"
 
 enum shape {
@@ -60,17 +61,6 @@ static void write_double(struct buf *out, double number)
     }
     if (!strpbrk(buf_cstr(out), ".e"))
         buf_puts(out, ".0");
-}
-
-static void write_hex(struct buf *out, const unsigned char *bytes, size_t count)
-{
-    static const char digits[] = "0123456789abcdef";
-
-    buf_puts(out, "\\x");
-    for (size_t i = 0; i < count; i++) {
-        buf_putc(out, digits[bytes[i] >> 4]);
-        buf_putc(out, digits[bytes[i] & 0xF]);
-    }
 }
 
 /* Moves past the pattern, in which 9 stands for any digit, if the text starts with it. */
@@ -142,12 +132,12 @@ struct value {
 static struct str blob_text(sqlite3_value *cell, size_t room, struct buf *scratch)
 {
     size_t count = (size_t)sqlite3_value_bytes(cell);
-    const unsigned char *bytes = count <= room / 2 ? sqlite3_value_blob(cell) : NULL;
+    const char *bytes = count <= room / 2 ? sqlite3_value_blob(cell) : NULL;
 
     if (count && !bytes)
         return (struct str){ 0 };
     scratch->len = 0;
-    write_hex(scratch, bytes, count);
+    db_write_hex(scratch, (struct str){ bytes, count });
     return buf_str(scratch);
 }
 
