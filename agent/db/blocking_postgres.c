@@ -83,7 +83,7 @@ static void explain(const PGresult *result, struct err *err)
     const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
     bool is_contended = str_is(state, "57014") || str_is(state, "55P03") || str_is(state, "40P01");
     bool is_down = !state.len || str_starts(state, STR("08")) || str_starts(state, STR("57P")) ||
-                   str_is(state, "25006");
+                   str_starts(state, STR("53")) || str_is(state, "25006");
 
     err_set(err,
             is_contended ? ERR_BUSY

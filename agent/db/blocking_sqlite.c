@@ -26,9 +26,13 @@ static sqlite3 *handle_of(struct db_blocking *db)
 static bool fail(struct db_blocking *db, struct err *err)
 {
     int code = sqlite3_errcode(handle_of(db));
+    bool may_pass = code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
 
-    err_set(err, code == SQLITE_BUSY ? ERR_BUSY : ERR_INTERNAL, "the store %s failed: %s",
-            db->name.ptr, sqlite3_errmsg(handle_of(db)));
+    err_set(err,
+            code == SQLITE_BUSY ? ERR_BUSY
+            : may_pass          ? ERR_UNAVAILABLE
+                                : ERR_INTERNAL,
+            "the store %s failed: %s", db->name.ptr, sqlite3_errmsg(handle_of(db)));
     if (code == SQLITE_BUSY)
         return err_hint(err, "Another program is writing to it. Try again.");
     return err_hint(err, "Check that ASSAY_STORE names Assay's own file, on a disk that is "
