@@ -123,11 +123,12 @@ void remote_acquaint(struct remote_session *session)
 {
     struct str *facts = session->facts;
 
+    /* It points at the facts. */
+    remote_forget_listing(session);
     arena_free(&session->learned);
     session->definitions = NULL;
     session->definition_count = session->definition_bytes = 0;
     session->is_acquainted = false;
-    session->listing_expires_at = 0;
     facts[DB_DESCRIBE_VERSION] = STR("an unknown engine");
     facts[DB_DESCRIBE_TIME_ZONE] = STR("UTC");
     facts[DB_DESCRIBE_DEFAULT_SCHEMA] =

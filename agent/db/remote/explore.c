@@ -199,6 +199,13 @@ static bool read_request(struct remote_task *task)
     return false;
 }
 
+void remote_forget_listing(struct remote_session *session)
+{
+    arena_free(&session->listing.arena);
+    session->listing = (struct remote_listing){ 0 };
+    session->listing_expires_at = 0;
+}
+
 bool remote_explore(struct remote_session *session)
 {
     struct remote_task *task = &session->task;
@@ -214,10 +221,9 @@ bool remote_explore(struct remote_session *session)
     } else if (listing_will_do(session)) {
         visit_next(session);
     } else {
-        arena_free(&listing->arena);
-        *listing = (struct remote_listing){ session->slot.source->engine,
-                                            session->facts[DB_DESCRIBE_DEFAULT_SCHEMA] };
-        session->listing_expires_at = 0;
+        remote_forget_listing(session);
+        listing->engine = session->slot.source->engine;
+        listing->default_schema = session->facts[DB_DESCRIBE_DEFAULT_SCHEMA];
         list(session, STR(""));
     }
     return true;

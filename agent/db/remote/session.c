@@ -30,7 +30,7 @@ static void session_reset(struct db_slot *slot)
     mcp_client_close(session->client);
     end_task(session);
     arena_free(&session->learned);
-    arena_free(&session->listing.arena);
+    remote_forget_listing(session);
     *session = (struct remote_session){ .slot = *slot };
 }
 

@@ -69,3 +69,4 @@ void remote_serve(struct remote_session *session);
 void remote_acquaint(struct remote_session *session);
 /* In explore.c: serves a request about the structure. False if it is not one. */
 MUST_USE bool remote_explore(struct remote_session *session);
+void remote_forget_listing(struct remote_session *session);

@@ -2,6 +2,8 @@
 import { serveSessions } from "./servers.ts";
 import { tableTools } from "./tools.ts";
 
-const { url } = await serveSessions(tableTools("", { hidesEngine: false }).tools);
+const { url } = await serveSessions(
+  tableTools("CREATE TABLE orders (id INTEGER)", { hidesEngine: false }).tools,
+);
 process.stdout.write(`${url}\n`);
 process.stdin.on("end", () => process.exit()).resume();

@@ -1,8 +1,10 @@
 /* The shapes in which MCP servers send rows, and the bounds on them. */
 #include "agent/db/remote/listing.h"
+#include "agent/db/remote/remote.h"
 #include "agent/db/remote/result.h"
 #include "agent/db/remote/tools.h"
 #include "base/json_write.h"
+#include "tests/unit/db/remote_rig.h"
 #include "tests/unit/db/rig.h"
 
 static const cJSON *parse(const char *json)
@@ -135,6 +137,18 @@ TEST(a_tools_own_maximum_is_a_cut)
     assert_false(remote_tool_may_have_cut(&tool, 9, parse("[1,2]")));
 }
 
+TEST(tables_are_found_after_the_server_is_asked_anew)
+{
+    const char *about = REMOTE_ASK_ABOUT "[{\"name\":\"orders\"}]";
+
+    rig_open((struct db_config){ rig.url, .remote.dialect = "sqlite" });
+
+    const char *columns = rig_query(about);
+    assert_str_has(str_of(columns), "orders");
+    rig_describe(DB_DESCRIBE_VERSION);
+    assert_string_equal(rig_query(about), columns);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,7 +159,11 @@ int main(void)
         cmocka_unit_test(width_and_wrapping_are_bounded),
         cmocka_unit_test(a_listing_is_bounded),
         cmocka_unit_test(a_tools_own_maximum_is_a_cut),
+        cmocka_unit_test(tables_are_found_after_the_server_is_asked_anew),
     };
 
-    return cmocka_run_group_tests(tests, rig_with_nothing, rig_tear_down);
+    /* What sets it also puts Node on the PATH. */
+    if (!getenv("ASSAY_TEST_POSTGRES"))
+        return TEST_SKIPPED;
+    return cmocka_run_group_tests(tests, remote_rig_set_up, remote_rig_tear_down);
 }
