@@ -3,23 +3,47 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/utf8.h"
 
 #define MAX_FILE (256 * MIB)
+#define MAX_LINE (16 * MIB)
 #define FRESH_START "Name another file with --results to start afresh."
 
-static bool remember(struct journal *journal, struct str line)
+static void remember(struct journal *journal, const struct score *score)
 {
-    struct score *score = ARENA_NEW(&journal->arena, struct score, 1);
+    struct arena *arena = &journal->arena;
+    struct score *kept = ARENA_NEW(arena, struct score, 1);
+    struct str *texts[] = { &kept->id,  &kept->question, &kept->reason,
+                            &kept->sql, &kept->answer,   &kept->confidence };
+
+    *kept = *score;
+    for (size_t i = 0; i < ARRAY_LEN(texts); i++)
+        *texts[i] = arena_copy(arena, *texts[i]);
+    *map_at(arena, &journal->scores, kept->id) = kept;
+}
+
+/* NULL unless it is JSON of a size that we write. */
+static const cJSON *parse_line(struct arena *arena, struct str line)
+{
     struct err unreadable;
 
-    if (!score_read_json(json_parse(&journal->arena, line, &unreadable), score))
-        return false;
-    *map_at(&journal->arena, &journal->scores, score->id) = score;
-    return true;
+    return line.len <= MAX_LINE ? json_parse(arena, line, &unreadable) : NULL;
+}
+
+static bool read_score(struct journal *journal, struct str line)
+{
+    struct arena arena = { 0 };
+    struct score score;
+    bool ok = score_read_json(parse_line(&arena, line), &score);
+
+    if (ok)
+        remember(journal, &score);
+    arena_free(&arena);
+    return ok;
 }
 
 static bool append(struct journal *journal, const char *before, struct str json, const char *after,
@@ -59,7 +83,7 @@ static bool resume(struct journal *journal, struct str text, struct str settings
     struct str line, rest;
 
     str_cut(utf8_skip_bom(text), '\n', &line, &rest);
-    const cJSON *theirs = json_get(json_parse(&journal->arena, line, err), "settings");
+    const cJSON *theirs = json_get(parse_line(&journal->arena, line), "settings");
     if (!json_get(theirs, "questions") || theirs->next) {
         err_set(err, ERR_INVALID, "%s is not a results file", journal->path);
         return err_hint(err, FRESH_START);
@@ -70,12 +94,14 @@ static bool resume(struct journal *journal, struct str text, struct str settings
     if (!check_settings(journal, theirs, settings, err))
         return false;
     for (size_t number = 2; str_cut(rest, '\n', &line, &rest); number++) {
-        if (str_trim(line).len && !remember(journal, line)) {
+        if (str_trim(line).len && !read_score(journal, line)) {
             err_set(err, ERR_INVALID, "%s:%zu: this is not a score", journal->path, number);
             return err_hint(err, "Delete the line, and its question is asked again.");
         }
     }
-    /* A last line with no ending was torn by a crash. */
+    /* A last line with no ending was torn by a crash, unless it is whole: some editors save so. */
+    if (read_score(journal, line))
+        return append(journal, "", STR(""), "", err);
     return cut_to(journal, text.len - line.len, err);
 }
 
@@ -83,11 +109,15 @@ bool journal_open(struct journal *journal, const char *path, struct str settings
 {
     /* Answers hold values from the database, so the file is its owner's alone. */
     int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    struct stat entry;
 
     if (fd < 0)
         return err_sys(err, "open %s", path);
     journal->path = path;
     journal->file = fdopen(fd, "a");
+    if (fstat(fd, &entry) < 0 || !S_ISREG(entry.st_mode))
+        return err_set(err, ERR_INVALID, "%s is not a plain file, so no run can resume from it",
+                       path);
     if (flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
         return err_set(err, ERR_BUSY, "another run is writing %s", path);
 
@@ -104,7 +134,7 @@ bool journal_add(struct journal *journal, const struct score *score, struct err 
     struct buf line = { 0 };
 
     score_write_json(&line, score);
-    remember(journal, buf_str(&line));
+    remember(journal, score);
     bool ok = !journal->file || score->grade == GRADE_SKIPPED ||
               append(journal, "", buf_str(&line), "", err);
     buf_free(&line);

@@ -8,12 +8,17 @@
 #include "base/utf8.h"
 
 #define MAX_FILE (64 * MIB)
+#define MAX_LINE MIB
+#define MAX_QUESTIONS 100000
+#define MAX_ALTERNATIVES 100
 
 struct reading {
     struct questions *questions;
     const char *wanted_db;
+    size_t line_count;
     struct map ids, dbs;
     struct buf db_names;
+    struct arena line_arena; /* A tree is many times the size of its text, so none is kept. */
 };
 
 /* A member that is absent or null leaves the text empty. */
@@ -39,12 +44,21 @@ static bool read_gold(struct arena *arena, const cJSON *line, struct catalog_tex
     if (!sql.len && !cJSON_IsNull(json_get(line, "sql")))
         return err_set(err, ERR_INVALID, "\"sql\" must be a query, or null if declining is right");
     if (sql.len)
-        *ARENA_PUSH(arena, gold->items, gold->count) = sql;
+        *ARENA_PUSH(arena, gold->items, gold->count) = arena_copy(arena, sql);
     JSON_EACH(alternative, alternatives) {
-        is_list &= cJSON_IsString(alternative) != 0;
-        *ARENA_PUSH(arena, gold->items, gold->count) = json_str(alternative);
+        struct str text = str_trim(json_str(alternative));
+
+        is_list &= text.len > 0;
+        if (gold->count > MAX_ALTERNATIVES)
+            return err_set(err, ERR_INVALID, "\"sql_alternatives\" has more than the limit of %d",
+                           MAX_ALTERNATIVES);
+        *ARENA_PUSH(arena, gold->items, gold->count) = arena_copy(arena, text);
     }
-    return is_list || err_set(err, ERR_INVALID, "\"sql_alternatives\" must be a list of strings");
+    if (!is_list)
+        return err_set(err, ERR_INVALID,
+                       "\"sql_alternatives\" must be a list of strings, each a query");
+    return sql.len || !gold->count ||
+           err_set(err, ERR_INVALID, "\"sql\" is null, so there can be no \"sql_alternatives\"");
 }
 
 static bool read_question(struct arena *arena, const cJSON *line, size_t number,
@@ -57,19 +71,20 @@ static bool read_question(struct arena *arena, const cJSON *line, size_t number,
         question->id = arena_printf(arena, "%.15g", json_get(line, "id")->valuedouble);
     else if (!read_text(line, "id", &question->id, err))
         return false;
-    if (!question->id.len)
-        question->id = arena_printf(arena, "line-%zu", number);
+    question->id = question->id.len ? arena_copy(arena, question->id)
+                                    : arena_printf(arena, "line-%zu", number);
     if (!read_text(line, "question", &question->text, err) ||
         !read_text(line, "instructions", &instructions, err))
         return false;
     if (!question->text.len)
         return err_set(err, ERR_INVALID, "it has no \"question\"");
-    if (ordered && !cJSON_IsBool(ordered))
+    if (ordered && !cJSON_IsBool(ordered) && !cJSON_IsNull(ordered))
         return err_set(err, ERR_INVALID, "\"ordered\" must be true or false");
-    question->is_ordered = ordered ? cJSON_IsTrue(ordered) : wording_asks_for_order(question->text);
-    if (instructions.len)
-        question->text =
-            arena_printf(arena, "%.*s\n\n%.*s", STR_ARG(question->text), STR_ARG(instructions));
+    question->is_ordered = cJSON_IsBool(ordered)
+                               ? cJSON_IsTrue(ordered)
+                               : wording_asks_for_order(question->text, json_get_str(line, "sql"));
+    question->text = arena_printf(arena, "%.*s%s%.*s", STR_ARG(question->text),
+                                  instructions.len ? "\n\n" : "", STR_ARG(instructions));
     if (question->text.len > TURN_MAX_QUESTION)
         return err_set(err, ERR_INVALID, "the question is longer than the limit of %zu KiB",
                        TURN_MAX_QUESTION / KIB);
@@ -79,21 +94,27 @@ static bool read_question(struct arena *arena, const cJSON *line, size_t number,
 /* False if the set has it already. */
 static bool add_name(struct arena *arena, struct map *set, struct str name)
 {
-    void **slot = map_at(arena, set, name);
-    bool is_new = !*slot;
-
-    *slot = set;
-    return is_new;
+    if (map_get(set, name))
+        return false;
+    *map_at(arena, set, arena_copy(arena, name)) = set;
+    return true;
 }
 
 static bool read_line(struct reading *reading, struct str text, size_t number, struct err *err)
 {
     struct questions *questions = reading->questions;
     struct arena *arena = &questions->arena;
-    const cJSON *line = json_parse(arena, text, err);
     struct question question = { 0 };
     struct str db;
 
+    if (text.len > MAX_LINE)
+        return err_set(err, ERR_INVALID, "it is longer than the limit of %zu MiB", MAX_LINE / MIB);
+    if (++reading->line_count > MAX_QUESTIONS)
+        return err_set(err, ERR_INVALID, "the file has more questions than the limit of %d",
+                       MAX_QUESTIONS);
+    arena_reset(&reading->line_arena);
+
+    const cJSON *line = json_parse(&reading->line_arena, text, err);
     if (!line)
         return false;
     if (!cJSON_IsObject(line))
@@ -154,6 +175,7 @@ bool questions_read(struct questions *questions, const char *path, const char *d
               read_lines(&reading, path, buf_str(&text), err) &&
               check_selection(&reading, path, err);
 
+    arena_free(&reading.line_arena);
     buf_free(&reading.db_names);
     buf_free(&text);
     return ok;
@@ -171,7 +193,7 @@ bool questions_from_catalog(struct questions *questions, const struct catalog *c
 
         question->id = question->withheld = queries[i].path;
         question->text = queries[i].question;
-        question->is_ordered = wording_asks_for_order(question->text);
+        question->is_ordered = wording_asks_for_order(question->text, queries[i].sql);
         *ARENA_PUSH(arena, question->gold.items, question->gold.count) = queries[i].sql;
     }
     if (questions->count)

@@ -2,6 +2,7 @@
 
 #include "agent/eval/compare.h"
 #include "agent/eval/wording.h"
+#include "agent/tools/greeting.h"
 
 #define NS_PER_MS 1000000
 
@@ -124,33 +125,15 @@ static void judge(struct trial *trial, const struct turn_summary *summary)
         give(trial, GRADE_DECLINED, asked_back ? "it asked back" : "it said that it cannot tell");
 }
 
-static void ignore_text(void *ctx, struct str delta)
+static void on_probed(void *trial, const struct err *err)
 {
-    (void)ctx;
-    (void)delta;
-}
-
-static void on_probed(void *trial, const struct llm_reply *reply, const struct err *err)
-{
-    (void)reply;
     finish(trial, err);
 }
 
-/* A failure counts against the model only if the provider can still answer a trivial request. */
-static void probe_provider(struct trial *trial)
+/* Asking again would not help with these, whereas a busy provider is no fault of the model's. */
+static bool may_be_models_fault(const struct err *err)
 {
-    static const struct llm_handlers handlers = { ignore_text, ignore_text, on_probed };
-    static const struct llm_tool tool = { "wait", "Does nothing.",
-                                          "{\"type\":\"object\",\"properties\":{}}" };
-    struct buf transcript = { 0 };
-
-    llm_add_user(trial->agent->llm, &transcript, STR("Reply with the word OK."));
-    trial->probing =
-        llm_start(trial->agent->llm,
-                  &(struct llm_request){
-                      .tools = &tool, .tool_count = 1, .transcript = buf_str(&transcript) },
-                  &handlers, trial);
-    buf_free(&transcript);
+    return (err->code == ERR_MODEL || err->code == ERR_TOO_LARGE) && !err->retry_after_s;
 }
 
 static void on_turn_end(struct trial *trial, const struct turn_summary *summary)
@@ -161,7 +144,7 @@ static void on_turn_end(struct trial *trial, const struct turn_summary *summary)
     trial->turn = NULL;
     if (finish_if_cancelled(trial))
         return;
-    if (!complete && summary->err.code != ERR_MODEL) {
+    if (!complete && !may_be_models_fault(&summary->err)) {
         finish(trial, &summary->err);
         return;
     }
@@ -172,10 +155,12 @@ static void on_turn_end(struct trial *trial, const struct turn_summary *summary)
     if (summary->confidence != CONFIDENCE_NONE)
         score->confidence = str_of(turn_confidence_name(summary->confidence));
     judge(trial, summary);
+    /* A failure counts against the model only if the provider can still answer a trivial request.
+     */
     if (complete)
         finish(trial, NULL);
     else
-        probe_provider(trial);
+        trial->probing = greeting_start(trial->agent->llm, on_probed, trial);
 }
 
 static void on_event(void *ctx, const struct turn_event *event)

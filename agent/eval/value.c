@@ -58,9 +58,10 @@ static int rank(const struct value *value)
     return value->is_number ? 1 : value->text.ptr ? 2 : 0;
 }
 
-static bool is_whole(const struct value *value)
+/* Those are compared as text, since an identifier can have more digits than a long double holds. */
+static bool are_whole(const struct value *a, const struct value *b)
 {
-    return !strpbrk(value->text.ptr, ".e");
+    return !strpbrk(a->text.ptr, ".e") && !strpbrk(b->text.ptr, ".e") && a->number != 0;
 }
 
 int value_order(const struct value *a, const struct value *b)
@@ -69,16 +70,15 @@ int value_order(const struct value *a, const struct value *b)
         return rank(a) - rank(b);
     if (!a->is_number)
         return str_cmp(a->text, b->text);
-    return (a->number > b->number) - (a->number < b->number);
+    if (a->number != b->number)
+        return a->number > b->number ? 1 : -1;
+    return are_whole(a, b) ? str_cmp(a->text, b->text) : 0;
 }
 
 bool value_agrees(const struct value *a, const struct value *b)
 {
-    if (!a->is_number || !b->is_number)
+    if (!a->is_number || !b->is_number || are_whole(a, b))
         return value_order(a, b) == 0;
-    /* As text, since an identifier can have more digits than a long double holds. */
-    if (is_whole(a) && is_whole(b) && a->number != 0)
-        return str_eq(a->text, b->text);
 
     const struct value *coarse = a->decimals < b->decimals ? a : b, *fine = coarse == a ? b : a;
     long decimals = coarse->decimals > 0 ? coarse->decimals : DECIMALS_OF_WHOLE;

@@ -46,13 +46,16 @@ static bool has_any(const struct buf *words, const char *const *phrases, size_t 
     return false;
 }
 
-bool wording_asks_for_order(struct str question)
+bool wording_asks_for_order(struct str question, struct str gold_sql)
 {
-    struct buf words = { 0 };
+    struct buf words = { 0 }, sql = { 0 };
 
     add_words(&words, question);
-    bool asks = has_any(&words, order_phrases, ARRAY_LEN(order_phrases));
+    add_words(&sql, gold_sql);
+    bool asks = has_any(&words, order_phrases, ARRAY_LEN(order_phrases)) &&
+                str_contains(buf_str(&sql), STR(" order by "));
     buf_free(&words);
+    buf_free(&sql);
     return asks;
 }
 
