@@ -101,22 +101,21 @@ static bool put_password(struct buf *json, struct err *err)
     return ok;
 }
 
-/* A switch can be given a value, and for --password that would be the password itself. */
-static bool check_switches(const struct invocation *invocation, struct err *err)
+static bool check_not_both(const struct invocation *invocation, const char *one, const char *other,
+                           struct err *err)
 {
-    const struct command_option *options = invocation->command->options;
+    return !command_option(invocation, one) || !command_option(invocation, other) ||
+           err_set(err, ERR_INVALID, "--%s and --%s cannot be used together", one, other);
+}
 
-    for (size_t i = 0; i < COMMAND_MAX_OPTIONS; i++) {
-        const char *value = invocation->option_values[i];
-
-        if (value && !options[i].value && strcmp(value, "true") != 0)
-            return err_set(err, ERR_INVALID, "--%s takes no value", options[i].name);
-    }
+static bool check_options(const struct invocation *invocation, struct err *err)
+{
     if (strchr(invocation->operand, ' ')) {
         err_set(err, ERR_INVALID, "give one user's name, and nothing else");
         return err_hint(err, "A password is read from the terminal or from standard input.");
     }
-    return true;
+    return check_not_both(invocation, "disable", "enable", err) &&
+           check_not_both(invocation, "password", "no-password", err);
 }
 
 /* The options as the fields that the API takes. */
@@ -129,6 +128,9 @@ static bool put_options(struct buf *json, const struct invocation *invocation, b
     const char *budget = command_option(invocation, "budget");
     bool disables = command_option(invocation, "disable");
 
+    /* Before a password is typed twice for nothing. */
+    if (role && !role_named(str_of(role), &(enum role){ 0 }))
+        return err_set(err, ERR_INVALID, "--role must be viewer, editor or administrator");
     if (is_new)
         json_put_text(json, "name", invocation->operand);
     if (role)
@@ -153,9 +155,10 @@ static int run_with_fields(struct errand *errand, bool is_new, void (*start)(str
     struct invocation *invocation = errand->invocation;
     struct buf json = { 0 };
 
+    if (!check_options(invocation, &errand->err))
+        return command_misused(invocation, &errand->err);
     buf_putc(&json, '{');
-    if (check_switches(invocation, &errand->err) &&
-        put_options(&json, invocation, is_new, &errand->err)) {
+    if (put_options(&json, invocation, is_new, &errand->err)) {
         buf_putc(&json, '}');
         errand->fields = json_parse(&invocation->settings.arena, buf_str(&json), &errand->err);
     }

@@ -9,6 +9,7 @@
 #include "cli/wiring.h"
 
 #define MAX_TABLE_ROWS 50
+#define TICK_MS 5000
 
 struct asking {
     struct invocation *invocation;
@@ -16,11 +17,24 @@ struct asking {
     struct str chat_id;
     struct answer answer;
     struct consent consent;
+    struct timer *ticker;
+    unsigned waited_ms; /* Since the last line of progress. */
     bool done;
     int status;
 };
 
-static void show_progress(const struct turn_event *event)
+/* A local model can read its prompt for minutes. */
+static void on_tick(void *ctx)
+{
+    struct asking *asking = ctx;
+
+    asking->waited_ms += TICK_MS;
+    terminal_show_progress("  Still waiting, after %u s; Ctrl-C stops it",
+                           asking->waited_ms / 1000);
+    timer_start(asking->ticker, TICK_MS);
+}
+
+static void show_progress(struct asking *asking, const struct turn_event *event)
 {
     struct buf line = { 0 };
 
@@ -34,6 +48,11 @@ static void show_progress(const struct turn_event *event)
             false);
     else if (event->type == TURN_OUTCOME && event->outcome->err)
         terminal_add_text(&line, event->outcome->output, false);
+    if (line.len || event->type == TURN_OUTCOME || event->type == TURN_END) {
+        terminal_clear_progress();
+        asking->waited_ms = 0;
+        timer_start(asking->ticker, TICK_MS);
+    }
     if (line.len)
         fprintf(stderr, "\x1b[2m· %s\x1b[0m\n", buf_cstr(&line));
     buf_free(&line);
@@ -77,7 +96,7 @@ static void on_event(void *ctx, const struct turn_event *event)
     struct buf out = { 0 };
 
     if (isatty(STDERR_FILENO))
-        show_progress(event);
+        show_progress(asking, event);
     if (asking->invocation->json)
         answer_event(&asking->answer, event);
     else if (event->type == TURN_OUTCOME && event->outcome->result)
@@ -109,6 +128,7 @@ static bool converse(struct asking *asking, const struct agent *agent, struct tu
             return false;
         asking->chat_id = arena_copy(&consent->arena, turn_chat(asking->turn).id);
         command_wait(agent->loop, &asking->done, cancel, asking->turn);
+        timer_stop(asking->ticker);
         if (consent->count == 0)
             return true;
 
@@ -137,8 +157,12 @@ static int run(struct invocation *invocation)
     bool ok =
         command_read_operand(invocation, &question, &err) && wire_agent(invocation, &agent, &err);
     request.question = buf_str(&question);
+    asking.ticker = timer_new(invocation->loop, on_tick, &asking);
+    if (ok)
+        wire_mention_defaults(invocation, agent_source(&agent));
     if (!ok || !converse(&asking, &agent, request, &err))
         asking.status = command_fail(invocation, &err);
+    timer_free(asking.ticker);
     wire_close_agent(&agent);
     answer_free(&asking.answer);
     arena_free(&asking.consent.arena);

@@ -4,7 +4,6 @@
 
 #include "agent/curate/workspace.h"
 #include "base/json_write.h"
-#include "cli/terminal.h"
 #include "cli/wiring.h"
 
 struct export
@@ -50,22 +49,18 @@ static void write_json(struct buf *out, const struct export *export,
 static void write_text(struct buf *out, const struct export *export,
                        const struct file_result *result)
 {
-    struct buf text = { 0 };
-
     for (size_t i = 0; i < result->edit_count; i++) {
         const struct file_edit *edit = &result->edits[i];
 
-        buf_printf(&text, "%-9s %s (%s, %s)%s\n",
+        buf_printf(out, "%-9s %s (%s, %s)%s\n",
                    edit->conflicts ? "left out"
                    : edit->deletes ? "deleted"
                                    : "written",
                    edit->path.ptr, edit->by.ptr, edit->at.ptr,
                    edit->conflicts ? ": resolve its conflict in the page first" : "");
     }
-    buf_printf(&text, "The catalog is in %s.%s\n", export->folder,
+    buf_printf(out, "The catalog is in %s.%s\n", export->folder,
                result->edit_count ? "" : " The store holds no edit of it.");
-    terminal_add_text(out, buf_str(&text), true);
-    buf_free(&text);
 }
 
 static void on_files(void *ctx, const struct file_result *result, const struct err *failure)

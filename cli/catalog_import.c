@@ -1,7 +1,7 @@
 /* assay catalog import dbt PATH */
 #include "agent/curate/dbt/import.h"
-#include "base/log.h"
 #include "cli/curating.h"
+#include "cli/source_wiring.h"
 
 static void summarise(struct buf *out, const struct report *report, const char *folder)
 {
@@ -16,12 +16,13 @@ static int run(struct invocation *invocation)
     struct str format, path;
     struct report report = { 0 };
     struct err err;
-    const char *folder = curating_folder(invocation);
+    const char *folder = wire_catalog_folder(&invocation->settings);
 
     str_cut(str_of(invocation->operand), ' ', &format, &path);
     if (!str_is(format, "dbt") || !path.len) {
-        log_line("catalog import needs the word dbt, and then a project's folder or manifest.json");
-        return EXIT_USAGE;
+        err_set(&err, ERR_INVALID,
+                "catalog import needs the word dbt, and then a project's folder or manifest.json");
+        return command_misused(invocation, &err);
     }
     bool ok = dbt_import(path.ptr, folder, &report, &err);
     if (ok)

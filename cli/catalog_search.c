@@ -1,7 +1,6 @@
 /* assay catalog search */
 #include "agent/semantic/gists.h"
 #include "agent/tools/search.h"
-#include "base/log.h"
 #include "catalog/lookup.h"
 #include "cli/embeddings.h"
 #include "cli/terminal.h"
@@ -82,8 +81,9 @@ static int run(struct invocation *invocation)
 
     if (limit_text &&
         (!str_to_u64(str_of(limit_text), &limit) || limit == 0 || limit > SEARCH_LARGEST_LIMIT)) {
-        log_line("--limit must be a whole number from 1 to %d", SEARCH_LARGEST_LIMIT);
-        return EXIT_USAGE;
+        err_set(&err, ERR_INVALID, "--limit must be a whole number from 1 to %d",
+                SEARCH_LARGEST_LIMIT);
+        return command_misused(invocation, &err);
     }
     bool ok = command_read_operand(invocation, &question, &err) &&
               search_check_query(buf_str(&question), &err) &&

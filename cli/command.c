@@ -6,9 +6,36 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/utf8.h"
+#include "cli/terminal.h"
 
 const struct command_option command_json_option = { "json", NULL, "Print JSON" };
-const struct command_option command_config_option = { "config", "FILE", "Instead of assay.yaml" };
+const struct command_option command_config_option = {
+    "config", "PATH", "Another " SETTINGS_FILE ", or its folder; also " SETTINGS_FILE_VARIABLE
+};
+
+const struct command_option *command_option_at(const struct command *command, size_t index)
+{
+    size_t own = 0;
+
+    while (own < COMMAND_MAX_OPTIONS && command->options[own].name)
+        own++;
+    if (index < own)
+        return &command->options[index];
+    if (index == own && command->has_json)
+        return &command_json_option;
+    return index == own + command->has_json ? &command_config_option : NULL;
+}
+
+const struct command_option *command_find_option(const struct command *command, struct str name)
+{
+    const struct command_option *option;
+
+    for (size_t i = 0; (option = command_option_at(command, i)); i++) {
+        if (str_is(name, option->name))
+            break;
+    }
+    return option;
+}
 
 const char *command_option(const struct invocation *invocation, const char *name)
 {
@@ -27,7 +54,7 @@ bool command_read_operand(const struct invocation *invocation, struct buf *out, 
         buf_puts(out, invocation->operand);
         return true;
     }
-    if (!file_read_fd(STDIN_FILENO, "standard input", MIB, out, err))
+    if (!file_read_fd(STDIN_FILENO, "standard input", COMMAND_MAX_INPUT, out, err))
         return false;
     buf_drop(out, out->len - utf8_skip_bom(buf_str(out)).len);
     return true;
@@ -35,8 +62,7 @@ bool command_read_operand(const struct invocation *invocation, struct buf *out, 
 
 void command_print(struct buf *text)
 {
-    fwrite(buf_str(text).ptr, 1, text->len, stdout);
-    fflush(stdout);
+    terminal_write(stdout, buf_str(text));
     buf_free(text);
 }
 
@@ -52,6 +78,12 @@ int command_fail(const struct invocation *invocation, const struct err *err)
     buf_putc(&out, '\n');
     command_print(&out);
     return EXIT_FAILURE;
+}
+
+int command_misused(const struct invocation *invocation, const struct err *err)
+{
+    command_fail(invocation, err);
+    return EXIT_USAGE;
 }
 
 struct interruption {

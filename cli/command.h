@@ -8,6 +8,7 @@ enum {
 };
 
 #define COMMAND_MAX_OPTIONS 8
+#define COMMAND_MAX_INPUT MIB
 
 struct command_option {
     const char *name;
@@ -51,6 +52,12 @@ extern const struct command command_user_add, command_user_list, command_user_se
 extern const struct command command_catalog_init, command_catalog_sync, command_catalog_check,
     command_catalog_import, command_catalog_export;
 
+/* Ends with NULL. */
+extern const struct command *const command_table[];
+
+/* The command's own options, then --json if it has that, then --config; NULL past the last. */
+const struct command_option *command_option_at(const struct command *command, size_t index);
+const struct command_option *command_find_option(const struct command *command, struct str name);
 /* The value of one of the command's own options: "true" for a switch, NULL if it was not given. */
 const char *command_option(const struct invocation *invocation, const char *name);
 /* Appends the operand, or standard input if the operand is "-". */
@@ -58,7 +65,9 @@ MUST_USE bool command_read_operand(const struct invocation *invocation, struct b
                                    struct err *err);
 /* Reports the error, as JSON if that was asked for, and returns EXIT_FAILURE. */
 int command_fail(const struct invocation *invocation, const struct err *err);
-/* Writes to standard output, and frees the buffer. */
+/* The same for a bad argument or setting, with EXIT_USAGE. */
+int command_misused(const struct invocation *invocation, const struct err *err);
+/* Writes text or JSON to standard output, as terminal_add_text shows it, and frees the buffer. */
 void command_print(struct buf *text);
 
 /* Runs the loop until *done. On SIGINT or SIGTERM it calls interrupt, which may be NULL, and goes

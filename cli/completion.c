@@ -14,34 +14,28 @@ static void offer(struct completion *completion, struct str word, const char *he
 
 static void offer_flag(struct completion *completion, const char *name, const char *help)
 {
-    struct str flag = arena_printf(&completion->arena, "--%s", name);
-
-    for (char *at = (char *)flag.ptr; (at = strchr(at, '_'));)
-        *at = '-';
-    offer(completion, flag, help);
+    offer(completion, arena_printf(&completion->arena, "--%s", name), help);
 }
 
 static void offer_flags(struct completion *completion, const struct command *command)
 {
+    const struct command_option *option;
     size_t count;
     const struct setting *settings = settings_table(&count);
 
-    for (size_t i = 0; i < COMMAND_MAX_OPTIONS && command->options[i].name; i++)
-        offer_flag(completion, command->options[i].name, command->options[i].help);
-    if (command->has_json)
-        offer_flag(completion, command_json_option.name, command_json_option.help);
-    offer_flag(completion, command_config_option.name, command_config_option.help);
+    for (size_t i = 0; (option = command_option_at(command, i)); i++)
+        offer_flag(completion, option->name, option->help);
     offer_flag(completion, "help", NULL);
     for (size_t i = 0; i < count; i++)
-        offer_flag(completion, settings[i].key, settings[i].help);
+        offer_flag(completion, settings_flag_name(&completion->arena, &settings[i]).ptr,
+                   settings[i].help);
 }
 
 /* Each choice follows the prefix, which is empty unless the value is attached to its flag. */
 static void offer_choices(struct completion *completion, struct str flag, struct str prefix)
 {
-    struct err unknown;
     const struct setting *setting =
-        str_starts(flag, STR("--")) ? settings_find_flag(str_from(flag, 2), &unknown) : NULL;
+        str_starts(flag, STR("--")) ? settings_find(str_from(flag, 2)) : NULL;
     struct str rest, choice;
 
     if (!setting || !setting->choices)
@@ -64,7 +58,7 @@ static void offer_arguments(struct completion *completion, const struct command 
         offer_flags(completion, command);
 }
 
-void completion_print(const struct command *const *commands, size_t count, char **words)
+void completion_print(char **words)
 {
     struct completion completion = { 0 };
     struct str group = { 0 };
@@ -75,19 +69,20 @@ void completion_print(const struct command *const *commands, size_t count, char 
     while (words[before + 1])
         before++;
     completion.typed = str_of(words[before]);
-    for (size_t i = 0; i < count; i++) {
-        struct str first = str_of(commands[i]->name), second = { 0 };
+    for (size_t i = 0; command_table[i]; i++) {
+        const struct command *command = command_table[i];
+        struct str first = str_of(command->name), second = { 0 };
         bool has_second = str_cut(first, ' ', &first, &second);
 
         if (before == 0 && !str_eq(first, group))
-            offer(&completion, first, has_second ? NULL : commands[i]->summary);
+            offer(&completion, first, has_second ? NULL : command->summary);
         group = first;
         if (before == 0 || !str_is(first, words[0]))
             continue;
         if (has_second && before == 1)
-            offer(&completion, second, commands[i]->summary);
+            offer(&completion, second, command->summary);
         else if (!has_second || str_is(second, words[1]))
-            offer_arguments(&completion, commands[i], words[before - 1]);
+            offer_arguments(&completion, command, words[before - 1]);
     }
     command_print(&completion.out);
     arena_free(&completion.arena);

@@ -6,4 +6,4 @@
 
 /* Prints what could stand for the last of the NULL-terminated words, as lines of a word, a tab and
  * a description. Where it prints nothing, the shells offer files. */
-void completion_print(const struct command *const *commands, size_t count, char **words);
+void completion_print(char **words);

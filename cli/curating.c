@@ -20,15 +20,9 @@ struct run {
     struct buf instructions;
     struct report report;
     const char *activity;
-    bool shows_progress;
     bool done, ok;
     struct err err;
 };
-
-const char *curating_folder(const struct invocation *invocation)
-{
-    return wire_catalog_folder(&invocation->settings);
-}
 
 void curating_write_outcome(struct buf *out, const struct report *report, const char *folder,
                             const char *noun)
@@ -55,7 +49,7 @@ static void summarise_drafts(struct buf *out, const struct report *report, bool 
 void curating_print(const struct invocation *invocation, const struct report *report,
                     const char *folder, curating_summary summarise, const struct err *err)
 {
-    struct buf out = { 0 }, text = { 0 };
+    struct buf out = { 0 };
     bool describes = command_option(invocation, "describe") != NULL;
 
     if (invocation->json) {
@@ -71,15 +65,13 @@ void curating_print(const struct invocation *invocation, const struct report *re
         }
         buf_putc(&out, '}');
     } else {
-        report_write_text(&text, report, folder);
-        summarise(&text, report, folder);
+        report_write_text(&out, report, folder);
+        summarise(&out, report, folder);
         if (describes)
-            summarise_drafts(&text, report, err != NULL);
-        terminal_add_text(&out, buf_str(&text), true);
+            summarise_drafts(&out, report, err != NULL);
     }
     buf_putc(&out, '\n');
     command_print(&out);
-    buf_free(&text);
     if (err && !invocation->json)
         log_err(err);
 }
@@ -88,8 +80,7 @@ static void on_progress(void *ctx, size_t done, size_t total)
 {
     const struct run *run = ctx;
 
-    if (run->shows_progress)
-        fprintf(stderr, TERMINAL_CLEAR_LINE "%s: %zu%%", run->activity, 100 * done / total);
+    terminal_show_progress("%s: %zu%%", run->activity, 100 * done / total);
 }
 
 static void on_done(void *ctx, const struct err *err)
@@ -100,8 +91,7 @@ static void on_done(void *ctx, const struct err *err)
     run->ok = !err;
     if (err)
         run->err = *err;
-    if (run->shows_progress)
-        fputs(TERMINAL_CLEAR_LINE, stderr);
+    terminal_clear_progress();
 }
 
 static bool prepare_model(struct run *run)
@@ -131,13 +121,12 @@ static bool curate(struct run *run, const struct curating *curating)
     if (!source)
         return false;
     if (source_origin(source) == SOURCE_DEMO) {
-        fputs("DATABASE_URL is not set, so the database is the demo shop.\n", stderr);
+        wire_mention_defaults(run->invocation, source);
         if (curating->only_checks && !settings->catalog && access(run->folder, F_OK) < 0 &&
             (demo = demo_catalog(&run->err)))
             run->folder = "the demo's catalog";
     }
-    if (run->shows_progress)
-        fputs("Reading the schema", stderr);
+    terminal_show_progress("Reading the schema");
     run->activity = "Sampling values";
     curating->start(&(struct curate_request){
         .loop = run->invocation->loop,
@@ -163,6 +152,13 @@ static void interrupt_drafts(void *op)
 
 static bool describe(struct run *run)
 {
+    /* The drafts are made from the folder, which would show the model what those edits hide. */
+    if (wire_count_edits(run->invocation)) {
+        err_set(&run->err, ERR_CONFLICT,
+                "nothing is drafted while the store holds edits that the folder lacks");
+        return err_hint(&run->err,
+                        "Run `assay catalog export`, and then `assay catalog sync --describe`.");
+    }
     run->done = false;
     run->activity = "Drafting descriptions";
     struct drafts_op *op = drafts_start(&(struct drafts_request){
@@ -195,8 +191,7 @@ static void mention_edits(struct invocation *invocation)
 
 int curating_run(struct invocation *invocation, const struct curating *curating)
 {
-    struct run run = { invocation, curating_folder(invocation),
-                       .shows_progress = isatty(STDERR_FILENO) };
+    struct run run = { invocation, wire_catalog_folder(&invocation->settings) };
     bool ok =
         (!command_option(invocation, "describe") || prepare_model(&run)) && curate(&run, curating);
 

@@ -22,7 +22,6 @@ struct curating {
 /* Returns the exit status. */
 int curating_run(struct invocation *invocation, const struct curating *curating);
 
-const char *curating_folder(const struct invocation *invocation);
 /* Ends a summary with the changes made and the findings left, which the noun names. */
 void curating_write_outcome(struct buf *out, const struct report *report, const char *folder,
                             const char *noun);

@@ -19,6 +19,7 @@ static void report(void *ctx, const char *name, enum checkup_verdict verdict,
     struct doctor *doctor = ctx;
     struct buf line = { 0 };
 
+    terminal_clear_progress();
     doctor->failed |= verdict == CHECKUP_FAILED;
     checkup_write_json(&doctor->checks, name, doctor->source, verdict, finding);
     if (doctor->invocation->json)
@@ -53,6 +54,9 @@ static void check_sources(struct doctor *doctor)
 {
     uv_loop_t *loop = doctor->invocation->loop;
     struct err finding;
+
+    terminal_show_progress("Connecting");
+
     struct store *store = wire_store(doctor->invocation, &finding);
     struct sources *sources = wire_sources(doctor->invocation, store, &finding);
 
@@ -91,8 +95,10 @@ static bool greet(uv_loop_t *loop, struct llm *llm, struct err *err)
 {
     struct awaited awaited = { .err = err };
 
+    terminal_show_progress("Waiting for the model to reply");
     greeting_start(llm, wire_settle, &awaited);
     command_wait(loop, &awaited.done, NULL, NULL);
+    terminal_clear_progress();
     return awaited.ok;
 }
 

@@ -1,7 +1,4 @@
 /* assay embed */
-#include <stdio.h>
-#include <unistd.h>
-
 #include "agent/semantic/statements.h"
 #include "agent/semantic/writer.h"
 #include "base/json_write.h"
@@ -23,7 +20,6 @@ struct run {
     struct target target;
     const struct catalog_texts *key;
     struct buf name;
-    bool shows_progress;
 
     struct db_rows *page;
     struct arena page_arena;
@@ -89,12 +85,11 @@ static void show_progress(const struct run *run)
     int64_t estimate = run->target.table->row_count_estimate;
     size_t seen = tally->embedded + tally->unchanged + tally->blank;
 
-    if (!run->shows_progress)
-        return;
-    fprintf(stderr, TERMINAL_CLEAR_LINE "Read %zu", seen);
     if (estimate > (int64_t)seen)
-        fprintf(stderr, " of about %zu", (size_t)estimate);
-    fprintf(stderr, " rows, and embedded %zu", tally->embedded);
+        terminal_show_progress("Read %zu of about %zu rows, and embedded %zu", seen,
+                               (size_t)estimate, tally->embedded);
+    else
+        terminal_show_progress("Read %zu rows, and embedded %zu", seen, tally->embedded);
 }
 
 static bool read_texts(struct run *run, struct writer_text *texts)
@@ -180,8 +175,7 @@ static bool build(struct run *run)
         writer_finish(run->writer);
         ok = await_writer(run);
     }
-    if (run->shows_progress)
-        fputs(TERMINAL_CLEAR_LINE, stderr);
+    terminal_clear_progress();
     if (!ok && writer_tally(run->writer)->embedded)
         log_line("the rows embedded so far are kept, and another run goes on from there");
     return ok;
@@ -308,11 +302,15 @@ static void write_text(struct buf *out, const struct run *run)
 
 static int embed(struct invocation *invocation)
 {
-    struct run run = { invocation, .shows_progress = isatty(STDERR_FILENO) };
+    struct run run = { invocation };
     bool drops = command_option(invocation, "drop") != NULL;
     struct str table, column;
     struct buf out = { 0 };
 
+    if (drops && command_option(invocation, "rebuild")) {
+        err_set(&run.err, ERR_INVALID, "--drop and --rebuild cannot be used together");
+        return command_misused(invocation, &run.err);
+    }
     run.awaited.err = &run.err;
     bool ok = split_operand(&run, &table, &column) &&
               (run.store = wire_store(invocation, &run.err)) &&

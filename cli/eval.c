@@ -1,12 +1,11 @@
 /* assay eval */
-#include <unistd.h>
-
 #include "agent/eval/journal.h"
 #include "agent/eval/trial.h"
 #include "base/log.h"
 #include "base/utf8.h"
 #include "cli/eval_report.h"
 #include "cli/eval_settings.h"
+#include "cli/terminal.h"
 #include "cli/wiring.h"
 
 #define MAX_ID_WIDTH 48
@@ -66,10 +65,11 @@ static bool prepare(struct evaluation *evaluation, struct err *err)
         return err_set(err, ERR_INVALID, "--db picks questions from a file, and none is named");
     if (file && !questions_read(questions, file, db, err))
         return false;
-    invocation->settings.store = "sqlite::memory:";
     agent->is_plain = command_option(invocation, "plain") != NULL;
-    if (!wire_agent(invocation, agent, err) || !check_agent(agent, err) ||
-        !wire_await_source(agent->loop, agent_source(agent), SOURCE_NEEDS_FACTS, err))
+    if (!wire_forgetful_agent(invocation, agent, err) || !check_agent(agent, err))
+        return false;
+    wire_mention_defaults(invocation, agent_source(agent));
+    if (!wire_await_source(agent->loop, agent_source(agent), SOURCE_NEEDS_FACTS, err))
         return false;
     evaluation->catalog = catalog_ref(source_catalog(agent_source(agent)));
     if (!file && !questions_from_catalog(questions, evaluation->catalog, err))
@@ -100,18 +100,15 @@ static void cancel(void *trial)
 static bool ask(struct evaluation *evaluation, const struct question *question)
 {
     struct catalog *catalog = question_catalog(question, evaluation->catalog, &evaluation->err);
-    bool shows_progress = isatty(STDERR_FILENO);
 
     if (!catalog)
         return false;
-    if (shows_progress)
-        fprintf(stderr, "\x1b[2mAsking question %zu of %zu…\x1b[0m", evaluation->count + 1,
-                evaluation->questions.count);
+    terminal_show_progress("Asking question %zu of %zu…", evaluation->count + 1,
+                           evaluation->questions.count);
     evaluation->done = false;
     command_wait(evaluation->agent.loop, &evaluation->done, cancel,
                  trial_start(&evaluation->agent, question, catalog, on_scored, evaluation));
-    if (shows_progress)
-        fputs("\r\x1b[K", stderr);
+    terminal_clear_progress();
     catalog_unref(catalog);
     return evaluation->err.code == ERR_NONE;
 }
@@ -196,10 +193,9 @@ static int run(struct invocation *invocation)
     struct err err;
     double least;
 
-    if (!read_min_accuracy(command_option(invocation, "min-accuracy"), &least, &err)) {
-        command_fail(invocation, &err);
-        return EXIT_USAGE;
-    }
+    if (!read_min_accuracy(command_option(invocation, "min-accuracy"), &least, &err))
+        return command_misused(invocation, &err);
+
     int status = prepare(&evaluation, &err) && score_all(&evaluation, &err)
                      ? conclude(&evaluation, least)
                      : command_fail(invocation, &err);

@@ -69,8 +69,10 @@ void eval_settings_write(struct buf *out, const struct settings *settings,
     json_put_int(out, "contextTokens", agent->context_tokens);
     json_put_int(out, "maxOutputTokens", settings->llm.max_output_tokens);
     json_put_int(out, "maxRows", settings->max_rows);
+    json_put_int(out, "maxResultBytes", settings->max_result_bytes);
     json_put_int(out, "queryTimeoutMs", settings->query_timeout_ms);
     json_put_str(out, "timeZone", source_facts(agent_source(agent))->time_zone);
+    json_put_text(out, "source", source_name(agent_source(agent)));
     put_hash(out, "database", hash_database(settings->database_url));
     put_hash(out, "questions", hash_questions(questions));
     put_hash(out, "catalog", hash_catalog(agent_source(agent)));

@@ -1,5 +1,4 @@
 /* assay serve */
-#include <stdio.h>
 #include <sys/resource.h>
 
 #include "agent/source/probe.h"
@@ -42,12 +41,13 @@ PRINTF_LIKE(2, 3) static void say(const struct service *service, const char *for
     va_start(args, format);
     buf_vprintf(&line, format, args);
     va_end(args);
-    if (service->logs_json)
+    if (service->logs_json) {
         log_event(buf_str(&line), STR(""));
-    else
-        puts(buf_cstr(&line));
-    fflush(stdout);
-    buf_free(&line);
+        buf_free(&line);
+    } else {
+        buf_putc(&line, '\n');
+        command_print(&line);
+    }
 }
 
 static void announce_sources(const struct service *service)
@@ -66,6 +66,9 @@ static void announce_sources(const struct service *service)
             say(service, "Database: %s (%s)%s%s", db_name(source_db(source)),
                 db_engine_name(source_db(source)), is_alone ? "" : ", as ",
                 is_alone ? "" : name.ptr);
+        if (source && source_origin(source) == SOURCE_GENERATED)
+            say(service, "Catalog: generated, since no folder was found. It hides only likely "
+                         "secrets; `assay catalog init` writes one to edit.");
     }
 }
 
@@ -88,7 +91,10 @@ static void announce(void *ctx)
     buf_printf(&url, "http://%s%s%s:%u", bracketed ? "[" : "", config->host, bracketed ? "]" : "",
                api_port(service->api));
     say(service, "Listening on %s", buf_cstr(&url));
-    if (any_address) {
+    if (config->public_url) {
+        url.len = 0;
+        buf_puts(&url, config->public_url);
+    } else if (any_address) {
         url.len = 0;
         buf_printf(&url, "http://localhost:%u", api_port(service->api));
     }

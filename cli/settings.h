@@ -4,8 +4,11 @@
 #include "agent/db/db.h"
 #include "agent/export/export.h"
 #include "agent/llm/llm.h"
-#include "base/arena.h"
+#include "base/map.h"
 #include "catalog/yaml.h"
+
+#define SETTINGS_FILE "assay.yaml"
+#define SETTINGS_FILE_VARIABLE "ASSAY_CONFIG"
 
 /* Text that is unset or empty is NULL. */
 struct settings {
@@ -51,6 +54,8 @@ struct settings {
 
     const char *source, *secret_key, *allowed_paths;
 
+    /* Where the file is, or would be: empty for the current folder, or else ending in a slash. */
+    const char *folder;
     /* For cli/source_settings.c: the file with its `sources`, and what is known of one source. */
     struct str file;
     const struct yaml_node *sources;
@@ -64,6 +69,9 @@ struct setting {
     const char *variable;
     enum {
         TEXT,
+        LIST, /* Text with commas, which the file may write as a list. */
+        FOLDER,
+        DATABASE,
         WEB_ADDRESS,
         NUMBER,
         SWITCH,
@@ -77,7 +85,7 @@ struct setting {
     enum {
         SCOPE_SERVICE,
         SCOPE_SOURCES,    /* An entry of `sources` may have a value of its own. */
-        SCOPE_ONE_SOURCE, /* The same, and sources never share a value. Only for TEXT. */
+        SCOPE_ONE_SOURCE, /* The same, and sources never share a value. Only for text. */
     } scope;
 };
 
@@ -89,18 +97,26 @@ struct setting_flag {
 
 const struct setting *settings_table(size_t *count);
 
-/* Starts from the defaults, then applies the file and the environment. A NULL file means
- * assay.yaml, if there is one. */
-MUST_USE bool settings_load(struct settings *settings, const char *file, struct err *err);
+/* By its key or its flag's name, in either case; NULL if there is none. */
+const struct setting *settings_find(struct str name);
+/* Whether a name is that key, with dashes for underscores or in another case. */
+bool settings_is_key(struct str name, const char *key);
+/* Without the leading dashes. */
+struct str settings_flag_name(struct arena *arena, const struct setting *setting);
 
-/* The setting that a flag names, given without its dashes; or NULL with err set. */
-const struct setting *settings_find_flag(struct str flag, struct err *err);
-/* A switch needs no value. */
-bool settings_is_switch(const struct setting *setting);
+/* Starts from the defaults, then applies the file and the environment. The config names the file,
+ * or the folder that may hold it; if NULL, the environment does, or it is the current folder. */
+MUST_USE bool settings_load(struct settings *settings, const char *config, struct err *err);
+/* False only if nothing is there. A broken link or a locked folder is for the reader to report,
+ * since going on without the file could show what it hides. */
+bool settings_may_exist(const char *path);
+
 /* The origin says where the value came from, for messages. */
 MUST_USE bool settings_set(struct settings *settings, const struct setting *setting,
                            struct str value, const char *origin, struct err *err);
+/* A relative path in it starts at the file's folder. */
 MUST_USE bool settings_set_node(struct settings *settings, const struct setting *setting,
-                                struct str file, const struct yaml_node *item, struct err *err);
-
-void settings_write_help(struct buf *out);
+                                const struct yaml_node *item, struct err *err);
+/* Fails if the map that holds the item has given this key already, in whatever spelling. */
+MUST_USE bool settings_claim_key(struct settings *settings, struct map *claimed, const char *key,
+                                 const struct yaml_node *item, struct err *err);

@@ -1,9 +1,11 @@
 /* assay sh */
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "agent/auth/account.h"
 #include "base/log.h"
+#include "cli/terminal.h"
 #include "cli/wiring.h"
 
 #define MAX_OUTPUT (64 * MIB)
@@ -13,6 +15,16 @@ struct shell {
     bool done;
     int status;
 };
+
+/* A pipe or a file gets the exact bytes. */
+static void pass_on(FILE *stream, struct str bytes)
+{
+    if (isatty(fileno(stream)))
+        terminal_write(stream, bytes);
+    else if (bytes.len)
+        fwrite(bytes.ptr, 1, bytes.len, stream);
+    fflush(stream);
+}
 
 static void on_output(void *ctx, const struct jail_output *output, const struct err *err)
 {
@@ -24,9 +36,8 @@ static void on_output(void *ctx, const struct jail_output *output, const struct 
         return;
     }
     shell->status = output->status;
-    fwrite(output->out.ptr, 1, output->out.len, stdout);
-    fflush(stdout);
-    fwrite(output->errors.ptr, 1, output->errors.len, stderr);
+    pass_on(stdout, output->out);
+    pass_on(stderr, output->errors);
     if (output->out.len < output->total_bytes) {
         log_line("the output was cut at %zu of %" PRIu64 " bytes", output->out.len,
                  output->total_bytes);

@@ -9,24 +9,17 @@
 #define DEFAULT_NAME "default"
 #define FIRST_CATALOG "semantic-catalog"
 #define FROM_VARIABLE "_env"
+#define MAX_SOURCES 1000
 
-const char *source_usual_catalog(struct arena *arena, const char *name)
+const char *source_usual_catalog(struct arena *arena, const struct settings *settings,
+                                 const char *name)
 {
-    return arena_printf(arena, "catalogs/%s", name).ptr;
+    return arena_printf(arena, "%scatalogs/%s", settings->folder, name).ptr;
 }
 
 static const char *key_in_entry(const struct setting *setting)
 {
     return setting->offset == offsetof(struct settings, database_url) ? "url" : setting->key;
-}
-
-static bool is_key(struct str key, const char *name)
-{
-    bool same = key.len == strlen(name);
-
-    for (size_t i = 0; same && i < key.len; i++)
-        same = key.ptr[i] == '-' ? name[i] == '_' : tolower((unsigned char)key.ptr[i]) == name[i];
-    return same;
 }
 
 static const struct setting *find_setting(struct str file, const struct yaml_node *item,
@@ -38,7 +31,8 @@ static const struct setting *find_setting(struct str file, const struct yaml_nod
 
     nearest_offer(&nearest, STR("name"));
     for (const struct setting *setting = table; setting < table + count; setting++) {
-        bool named = is_key(key, setting->key) || is_key(key, key_in_entry(setting));
+        bool named =
+            settings_is_key(key, setting->key) || settings_is_key(key, key_in_entry(setting));
 
         if (named && setting->scope != SCOPE_SERVICE)
             return setting;
@@ -87,12 +81,16 @@ static bool apply_variable(struct settings *source, const struct setting *settin
 
 static bool apply_entry(struct settings *source, const struct yaml_node *entry, struct err *err)
 {
+    struct map claimed = { 0 };
+
     YAML_EACH(item, entry) {
         struct str key = yaml_str(item->key);
         size_t stem = key.len - min_size(key.len, strlen(FROM_VARIABLE));
-        bool from_variable = is_key(str_from(key, stem), FROM_VARIABLE);
+        bool from_variable = settings_is_key(str_from(key, stem), FROM_VARIABLE);
 
-        if (is_key(key, "name")) {
+        if (settings_is_key(key, "name")) {
+            if (!settings_claim_key(source, &claimed, "name", item, err))
+                return false;
             if (!sources_check_name(yaml_str(item), err))
                 return yaml_fail(err, source->file, item, "%s", err->message);
             source->source_name = yaml_str(item).ptr;
@@ -101,9 +99,9 @@ static bool apply_entry(struct settings *source, const struct yaml_node *entry, 
 
         const struct setting *setting =
             find_setting(source->file, item, from_variable ? str_slice(key, 0, stem) : key, err);
-        if (!setting ||
+        if (!setting || !settings_claim_key(source, &claimed, setting->key, item, err) ||
             !(from_variable ? apply_variable(source, setting, item, err)
-                            : settings_set_node(source, setting, source->file, item, err)))
+                            : settings_set_node(source, setting, item, err)))
             return false;
     }
     if (source->source_name && (source->database_url || source->url_name))
@@ -136,7 +134,7 @@ static bool is_claimed(const struct yaml_node *entries, const char *url)
 {
     YAML_EACH(entry, entries) {
         YAML_EACH(item, entry) {
-            if (yaml_str(item).ptr && is_key(yaml_str(item->key), "url" FROM_VARIABLE) &&
+            if (yaml_str(item).ptr && settings_is_key(yaml_str(item->key), "url" FROM_VARIABLE) &&
                 str_is(str_trim(str_of(getenv(yaml_str(item).ptr))), url))
                 return true;
         }
@@ -167,7 +165,7 @@ static bool read_entry(struct source_list *list, struct settings *settings,
     }
     if (!source.url_name)
         source.url_name = arena_printf(&settings->arena, "the url of %s", source.source_name).ptr;
-    source.usual_catalog = source_usual_catalog(&settings->arena, source.source_name);
+    source.usual_catalog = source_usual_catalog(&settings->arena, settings, source.source_name);
     *ARENA_PUSH(&settings->arena, list->items, list->count) = source;
     return true;
 }
@@ -179,6 +177,9 @@ static bool read_entries(struct source_list *list, struct settings *settings, st
     if (!yaml_is(entries, YAML_LIST) && !yaml_is(entries, YAML_NOTHING))
         return yaml_fail(err, settings->file, entries,
                          "sources is a list: start each with `- name:`");
+    if (entries && entries->count > MAX_SOURCES)
+        return yaml_fail(err, settings->file, entries,
+                         "there are more sources than the limit of %d", MAX_SOURCES);
     if (!yaml_next(entries, NULL) ||
         (settings->database_url && !is_claimed(entries, settings->database_url))) {
         struct settings *first = ARENA_PUSH(&settings->arena, list->items, list->count);
@@ -191,12 +192,27 @@ static bool read_entries(struct source_list *list, struct settings *settings, st
         if (!read_entry(list, settings, entry, err))
             return false;
     }
+    return true;
+}
+
+static bool give_first_catalog(struct source_list *list, struct settings *settings, struct err *err)
+{
+    const char *folder = arena_printf(&settings->arena, "%s" FIRST_CATALOG, settings->folder).ptr;
+    struct settings *first = list->items, *second = first + 1;
+    bool is_entry = first->url_name != NULL;
+
     for (size_t i = 1; i < list->count; i++) {
-        if (str_is(str_of(list->items[i].catalog), FIRST_CATALOG) && list->items[0].usual_catalog)
+        if (str_is(str_of(list->items[i].catalog), folder) && is_entry)
             return true;
     }
-    list->items[0].usual_catalog = FIRST_CATALOG;
-    return true;
+    first->usual_catalog = folder;
+    /* A stray DATABASE_URL would take the first entry's catalog, and with it all that it hides. */
+    if (is_entry || list->count < 2 || first->catalog || second->catalog ||
+        !settings_may_exist(folder) || settings_may_exist(second->usual_catalog))
+        return true;
+    err_set(err, ERR_INVALID, "%s could describe either DATABASE_URL or the source %s", folder,
+            second->source_name);
+    return err_hint(err, "Name it in ASSAY_CATALOG for the first, or in that source's `catalog`.");
 }
 
 static bool apply_flags(struct settings *source, struct settings *settings, bool is_chosen,
@@ -217,7 +233,7 @@ bool source_list_read(struct source_list *list, struct settings *settings,
                       const struct setting_flag *flags, size_t flag_count, struct err *err)
 {
     list->others = without_own(settings);
-    if (!read_entries(list, settings, err))
+    if (!read_entries(list, settings, err) || !give_first_catalog(list, settings, err))
         return false;
 
     struct settings run_time = list->others, *chosen = settings->source ? &run_time : list->items;
@@ -226,7 +242,7 @@ bool source_list_read(struct source_list *list, struct settings *settings,
             chosen = &list->items[i];
     }
     if (chosen == &run_time)
-        run_time.usual_catalog = source_usual_catalog(&settings->arena, settings->source);
+        run_time.usual_catalog = source_usual_catalog(&settings->arena, settings, settings->source);
     for (size_t i = 0; i < list->count; i++) {
         if (!apply_flags(&list->items[i], settings, false, flags, flag_count, err))
             return false;

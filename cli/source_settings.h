@@ -16,4 +16,5 @@ MUST_USE bool source_list_read(struct source_list *list, struct settings *settin
                                const struct setting_flag *flags, size_t flag_count,
                                struct err *err);
 /* Where a source's catalog is looked for, unless its `catalog` says. */
-const char *source_usual_catalog(struct arena *arena, const char *name);
+const char *source_usual_catalog(struct arena *arena, const struct settings *settings,
+                                 const char *name);

@@ -7,6 +7,7 @@
 #include "agent/net/address_policy.h"
 #include "agent/source/allowed_path.h"
 #include "agent/source/connections.h"
+#include "base/log.h"
 #include "cli/demo.h"
 #include "cli/wiring.h"
 
@@ -55,11 +56,8 @@ static bool use_demo(struct arena *arena, struct source_config *config, struct e
 
 static const char *folder_in_use(const struct settings *settings)
 {
-    struct stat entry;
-
-    /* lstat, so that a broken link is an error and not a reason to expose every table. */
     if (settings->catalog || (settings->database_url && settings->usual_catalog &&
-                              lstat(settings->usual_catalog, &entry) == 0))
+                              settings_may_exist(settings->usual_catalog)))
         return wire_catalog_folder(settings);
     return NULL;
 }
@@ -129,7 +127,7 @@ static struct source *open_connection(void *ctx, const struct connection *connec
     settings.remote = (struct db_remote_config){ connection->token, connection->dialect };
     settings.url_name = "the URL";
     settings.usual_catalog =
-        connection->name ? source_usual_catalog(&arena, connection->name) : NULL;
+        connection->name ? source_usual_catalog(&arena, &settings, connection->name) : NULL;
     if (db_url_is_sqlite(url)) {
         const char *path = allowed_path(&arena, settings.allowed_paths,
                                         arena_copy(&arena, db_url_file(url.address)).ptr, err);
@@ -229,20 +227,25 @@ struct sources *wire_sources(struct invocation *invocation, struct store *store,
         err);
 }
 
-/* A command that only reads makes no store where there is none. */
 static bool has_store(struct settings *settings)
 {
     const char *file = wire_store_path(settings);
 
-    return file ? access(file, F_OK) == 0 : settings->store != NULL;
+    if (!file)
+        return settings->store != NULL;
+    /* A home that is not ours, as under sudo or in a container, holds no store of ours. */
+    return settings->store ? settings_may_exist(file) : access(file, F_OK) == 0;
+}
+
+bool wire_existing_store(struct invocation *invocation, struct err *err)
+{
+    return invocation->store || !has_store(&invocation->settings) ||
+           (invocation->store = wire_store(invocation, err));
 }
 
 static struct source *open_one(struct invocation *invocation, bool is_bare, struct err *err)
 {
-    struct settings *settings = &invocation->settings;
-
-    if (!invocation->store && (!is_bare || !settings->source_name) && has_store(settings) &&
-        !(invocation->store = wire_store(invocation, err)))
+    if ((!is_bare || !invocation->settings.source_name) && !wire_existing_store(invocation, err))
         return NULL;
 
     struct sources *sources =
@@ -258,6 +261,15 @@ struct source *wire_source(struct invocation *invocation, struct err *err)
 struct source *wire_bare_source(struct invocation *invocation, struct err *err)
 {
     return open_one(invocation, true, err);
+}
+
+void wire_mention_defaults(const struct invocation *invocation, const struct source *source)
+{
+    if (source_origin(source) == SOURCE_DEMO)
+        log_line("DATABASE_URL is not set, so the database is the demo shop");
+    else if (source_origin(source) == SOURCE_GENERATED && isatty(STDERR_FILENO))
+        log_line("there is no folder %s, so the catalog is generated and hides only likely secrets",
+                 wire_catalog_folder(&invocation->settings));
 }
 
 size_t wire_count_edits(struct invocation *invocation)

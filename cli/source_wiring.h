@@ -18,5 +18,12 @@ size_t wire_count_edits(struct invocation *invocation);
 MUST_USE struct sources *wire_sources(struct invocation *invocation, struct store *store,
                                       struct err *err);
 
+/* Sets the invocation's store, unless there is none yet: a command that only reads makes none. */
+MUST_USE bool wire_existing_store(struct invocation *invocation, struct err *err);
+
+/* Says on standard error that the database is the demo, and to a person that no catalog folder was
+ * found. A new terminal or another folder is enough to cause either. */
+void wire_mention_defaults(const struct invocation *invocation, const struct source *source);
+
 /* The chosen source's catalog folder, which need not exist. */
 const char *wire_catalog_folder(const struct settings *settings);

@@ -9,6 +9,7 @@
 struct query {
     const struct invocation *invocation;
     struct export_op *op;
+    bool is_to_terminal;
     bool is_streaming; /* Part of a file of unknown size has been written. */
     struct err output_err;
     bool done;
@@ -37,7 +38,9 @@ static void on_piece(void *ctx, struct str piece, size_t file_size)
     struct query *query = ctx;
 
     query->is_streaming = file_size == 0;
-    if (fd_write_all(STDOUT_FILENO, piece)) {
+    if (query->is_to_terminal)
+        terminal_write(stdout, piece);
+    if (query->is_to_terminal ? !ferror(stdout) : fd_write_all(STDOUT_FILENO, piece)) {
         export_resume(query->op);
     } else {
         err_sys(&query->output_err, "write to standard output");
@@ -83,7 +86,7 @@ static bool read_format(const struct invocation *invocation, const char *name,
 
 static int run(struct invocation *invocation)
 {
-    struct query query = { .invocation = invocation };
+    struct query query = { .invocation = invocation, .is_to_terminal = isatty(STDOUT_FILENO) };
     struct export_request request = { .limits = invocation->settings.export_limits,
                                       .on_piece = on_piece };
     const char *format = command_option(invocation, "format");
@@ -91,9 +94,11 @@ static int run(struct invocation *invocation)
     struct buf sql = { 0 };
     struct err err;
 
-    if ((format && !read_format(invocation, format, &request.format, &err)) ||
-        !command_read_operand(invocation, &sql, &err) ||
-        !(source = wire_source(invocation, &err))) {
+    if (format && !read_format(invocation, format, &request.format, &err))
+        return command_misused(invocation, &err);
+    if (command_read_operand(invocation, &sql, &err) && (source = wire_source(invocation, &err)))
+        wire_mention_defaults(invocation, source);
+    if (!source) {
         query.status = command_fail(invocation, &err);
     } else if (format) {
         request.source = source;

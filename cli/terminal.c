@@ -1,11 +1,29 @@
 #include "cli/terminal.h"
 
+#include <unistd.h>
 #include <utf8proc.h>
 
 #include "base/utf8.h"
 
 /* One long cell does not widen every row. */
 #define MAX_PADDED_WIDTH 60
+#define CLEAR_LINE "\r\033[K"
+
+/* The overrides and isolates of direction count too: they can make a query read as another. */
+static bool is_control(utf8proc_int32_t code)
+{
+    return utf8proc_category(code) == UTF8PROC_CATEGORY_CC || (code >= 0x202A && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+static size_t count_printable_ascii(struct str text)
+{
+    size_t count = 0;
+
+    while (count < text.len && text.ptr[count] >= ' ' && text.ptr[count] <= '~')
+        count++;
+    return count;
+}
 
 /* Returns how many columns of the screen the text takes. */
 static size_t add_visible(struct buf *out, struct str text, bool keep_layout)
@@ -13,6 +31,15 @@ static size_t add_visible(struct buf *out, struct str text, bool keep_layout)
     size_t width = 0;
 
     while (text.len) {
+        size_t plain = count_printable_ascii(text);
+
+        if (plain) {
+            buf_add(out, str_slice(text, 0, plain));
+            width += plain;
+            text = str_from(text, plain);
+            continue;
+        }
+
         utf8proc_int32_t code = -1;
         utf8proc_ssize_t length =
             utf8proc_iterate((const utf8proc_uint8_t *)text.ptr, (utf8proc_ssize_t)text.len, &code);
@@ -23,14 +50,14 @@ static size_t add_visible(struct buf *out, struct str text, bool keep_layout)
             length = 1;
             buf_puts(out, UTF8_REPLACEMENT);
             width++;
-        } else if (utf8proc_category(code) != UTF8PROC_CATEGORY_CC || (keep_layout && is_layout)) {
+        } else if (!is_control(code) || (keep_layout && is_layout)) {
             buf_add(out, str_slice(text, 0, (size_t)length));
             width += (size_t)utf8proc_charwidth(code);
         } else {
             if (code == '\n' || code == '\t')
                 buf_puts(out, code == '\n' ? "\\n" : "\\t");
             else
-                buf_printf(out, "\\x%02x", (unsigned)code);
+                buf_printf(out, "\\u%04x", (unsigned)code);
             width += out->len - before;
         }
         text = str_from(text, (size_t)length);
@@ -41,6 +68,36 @@ static size_t add_visible(struct buf *out, struct str text, bool keep_layout)
 void terminal_add_text(struct buf *out, struct str text, bool keep_layout)
 {
     add_visible(out, text, keep_layout);
+}
+
+void terminal_write(FILE *stream, struct str text)
+{
+    struct buf shown = { 0 };
+
+    add_visible(&shown, text, true);
+    fwrite(buf_str(&shown).ptr, 1, shown.len, stream);
+    fflush(stream);
+    buf_free(&shown);
+}
+
+void terminal_show_progress(const char *format, ...)
+{
+    struct buf line = { 0 };
+    va_list args;
+
+    if (!isatty(STDERR_FILENO))
+        return;
+    va_start(args, format);
+    buf_vprintf(&line, format, args);
+    va_end(args);
+    fprintf(stderr, CLEAR_LINE "%s", buf_cstr(&line));
+    buf_free(&line);
+}
+
+void terminal_clear_progress(void)
+{
+    if (isatty(STDERR_FILENO))
+        fputs(CLEAR_LINE, stderr);
 }
 
 static void repeat(struct buf *out, char c, size_t count)

@@ -70,7 +70,8 @@ static unsigned context_tokens(const struct settings *settings)
     return llm->anthropic.api_key || llm->openai.api_key || llm->deepseek.api_key ? 100000 : 8192;
 }
 
-bool wire_agent(struct invocation *invocation, struct agent *agent, struct err *err)
+static bool wire_storeless_parts(struct invocation *invocation, struct agent *agent,
+                                 struct err *err)
 {
     const struct settings *settings = &invocation->settings;
 
@@ -81,13 +82,29 @@ bool wire_agent(struct invocation *invocation, struct agent *agent, struct err *
     agent->approval = settings->approval;
     agent->approval_cost = settings->approval_cost;
     agent->jail = wire_jail(invocation);
-    if (!wire_model(invocation, &agent->llm, err) ||
-        !(agent->prompts = prompts_load(invocation->settings.prompts, err)) ||
-        !(agent->store = wire_store(invocation, err)) ||
-        !embeddings_wire(invocation, agent->store, &agent->semantic, err) ||
-        !(agent->sources = wire_sources(invocation, agent->store, err)))
-        return false;
-    return true;
+    return wire_model(invocation, &agent->llm, err) &&
+           (agent->prompts = prompts_load(settings->prompts, err));
+}
+
+static bool wire_data(struct invocation *invocation, struct agent *agent, struct store *store,
+                      struct err *err)
+{
+    return embeddings_wire(invocation, store, &agent->semantic, err) &&
+           (agent->sources = wire_sources(invocation, store, err));
+}
+
+bool wire_agent(struct invocation *invocation, struct agent *agent, struct err *err)
+{
+    return wire_storeless_parts(invocation, agent, err) &&
+           (agent->store = wire_store(invocation, err)) &&
+           wire_data(invocation, agent, agent->store, err);
+}
+
+bool wire_forgetful_agent(struct invocation *invocation, struct agent *agent, struct err *err)
+{
+    return wire_storeless_parts(invocation, agent, err) && wire_existing_store(invocation, err) &&
+           (agent->store = store_open(invocation->loop, "sqlite::memory:", err)) &&
+           wire_data(invocation, agent, invocation->store ? invocation->store : agent->store, err);
 }
 
 void wire_close_agent(struct agent *agent)

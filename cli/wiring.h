@@ -15,6 +15,10 @@ MUST_USE bool wire_model(struct invocation *invocation, struct llm **llm, struct
 
 /* Fills a zeroed agent. Close it whether or not this succeeds. */
 MUST_USE bool wire_agent(struct invocation *invocation, struct agent *agent, struct err *err);
+/* The same, but its chats live in memory. It still sees the edits, connections and semantic indexes
+ * of the store, if there is one. */
+MUST_USE bool wire_forgetful_agent(struct invocation *invocation, struct agent *agent,
+                                   struct err *err);
 void wire_close_agent(struct agent *agent);
 
 /* The store's file. NULL if it is not one. */

@@ -46,16 +46,18 @@ test("users and tokens are managed while the server runs", async () => {
 });
 
 test.each([
-  ["user add ada", "", "--no-password"],
-  ["user add ada", "two lines of\npassword text\n", "one line"],
-  ["user add ada swordfish-swordfish", "", "standard input"],
-  ["user set ada --password=swordfish-swordfish", "", "takes no value"],
-  ["user set ada --disable", "", "no user ada"],
-  ["token revoke assay_swordfish", "", "no token with that id"],
-])("%s with the input %j fails", async (line, input, cause) => {
+  ["user add ada", "", "--no-password", 1],
+  ["user add ada", "two lines of\npassword text\n", "one line", 1],
+  ["user add ada swordfish-swordfish", "", "standard input", 2],
+  ["user set ada --password=swordfish-swordfish", "", "takes no value", 2],
+  ["user set ada --disable --enable", "", "together", 2],
+  ["user add ada --role admin", "", "administrator", 1],
+  ["user set ada --disable", "", "no user ada", 1],
+  ["token revoke assay_swordfish", "", "no token with that id", 1],
+])("%s with the input %j fails", async (line, input, cause, expected) => {
   const { status, stderr } = await runAssay(line.split(" "), { input });
 
-  expect([status, stderr]).toEqual([1, expect.stringContaining(cause)]);
+  expect([status, stderr]).toEqual([expected, expect.stringContaining(cause)]);
   expect(stderr).not.toContain("swordfish");
 });
 

@@ -91,8 +91,8 @@ test.each([
 });
 
 test("completion offers every flag that the help lists", async () => {
-  const { stdout } = await runAssay(["ask", "--help"]);
+  const { stdout } = await runAssay(["serve", "--help"]);
 
   const listed = stdout.match(/(?<=^ {2})--[a-z-]+/gm)!;
-  expect((await complete("ask -")).sort()).toEqual([...listed, "--help"].sort());
+  expect((await complete("serve -")).sort()).toEqual([...listed, "--help"].sort());
 });

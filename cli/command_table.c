@@ -1,0 +1,27 @@
+#include "cli/command.h"
+
+const struct command *const command_table[] = {
+    &command_serve,
+    &command_ask,
+    &command_sql,
+    &command_sh,
+    &command_catalog_init,
+    &command_catalog_sync,
+    &command_catalog_check,
+    &command_catalog_import,
+    &command_catalog_export,
+    &command_catalog_search,
+    &command_eval,
+    &command_embed,
+    &command_mcp,
+    &command_user_add,
+    &command_user_list,
+    &command_user_set,
+    &command_user_remove,
+    &command_token_create,
+    &command_token_list,
+    &command_token_revoke,
+    &command_doctor,
+    &command_health,
+    NULL,
+};
