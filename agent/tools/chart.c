@@ -143,8 +143,8 @@ static bool read_columns(struct chart *chart, const cJSON *input, struct err *er
 static bool check_shape(const struct chart *chart, struct err *err)
 {
     if (is_type(chart, "metric") && chart->result->row_count > 1) {
-        err_set(err, ERR_INVALID, "a metric shows one row, and r%u has %zu", chart->result->number,
-                chart->result->row_count);
+        err_set(err, ERR_INVALID, "a metric shows one row, and r%u has several",
+                chart->result->number);
         return err_hint(err, "Use a bar or line chart.");
     }
     if (is_type(chart, "pie") && (chart->y_count > 1 || chart->series)) {

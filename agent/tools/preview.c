@@ -125,6 +125,11 @@ static void write_shape(struct buf *out, const struct db_rows *rows, size_t colu
                    rows->columns[columns - 1].name.ptr);
 }
 
+const char *preview_rough_count(const struct db_rows *rows)
+{
+    return rows->row_count == 0 ? "none" : rows->row_count == 1 ? "one" : "several";
+}
+
 void preview_write(struct buf *out, const struct sql_result *result, unsigned number,
                    unsigned policy)
 {
@@ -134,6 +139,9 @@ void preview_write(struct buf *out, const struct sql_result *result, unsigned nu
 
     if (rows->row_count == 0)
         buf_printf(out, "r%u: no rows\n", number);
+    else if (is_private)
+        buf_printf(out, "r%u: %s row%s%s\n", number, preview_rough_count(rows),
+                   rows->row_count == 1 ? "" : "s", rows->cut == DB_WHOLE ? "" : ", truncated");
     else if (rows->cut != DB_WHOLE)
         buf_printf(out, "r%u: truncated to its first %zu rows; the true count is unknown\n", number,
                    rows->row_count);

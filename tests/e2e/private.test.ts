@@ -97,6 +97,24 @@ describe.each(["postgres", "sqlite"])("on %s", (engine) => {
     expect(everythingSent(model)).not.toMatch(VALUES);
   });
 
+  test("the number of rows is not told, since a query can make it any value", async () => {
+    const { model, start } = await setUp();
+    const metric = chartCall({ chartType: "metric", title: "Sales", x: "id", y: ["id"] });
+    const upTo = (last: number) => sqlCall(`SELECT id FROM sales WHERE id <= ${last}`);
+    model.enqueue({ calls: [upTo(0), upTo(1), upTo(73), metric] }, { text: "Done." });
+
+    await say(openChat(await start()), "Sales?");
+
+    const { results } = model.requests[1];
+    expect(results.map((text) => text.split(/[\n.]/)[0])).toEqual([
+      "r1: no rows",
+      "r2: one row",
+      "r3: several rows",
+      "a metric shows one row, and r3 has several",
+    ]);
+    expect(results.join()).not.toContain("73");
+  });
+
   test("a reference to an empty text leaves no blank answer", async () => {
     const { model, start } = await setUp();
     model.enqueue({ calls: [sqlCall("SELECT '' AS note")] }, { text: "{{r1.note}}" });
