@@ -14,7 +14,7 @@ struct actor {
 };
 
 /* These copy their arguments and never call back. The entry is committed no later than the store's
- * next write, or else within a fraction of a second.
+ * next write, or else after a moment. One that the store cannot take waits until it can.
  *
  * The action is a word or two such as "question" or "user.create"; the subject is what it was done
  * to. The verdict is "ok", or the code of err. Give no secret and no value from a row. */

@@ -1,7 +1,5 @@
 #include "agent/store/audit_search.h"
 
-#include <inttypes.h>
-
 #include "agent/store/job.h"
 
 #define STRETCH 10000
@@ -14,18 +12,6 @@ struct search_job {
     audit_search_cb done;
 };
 
-static uint64_t id_at(const struct db_rows *rows, size_t row, size_t column)
-{
-    uint64_t id;
-
-    return str_to_u64(db_cell(rows, row, column), &id) ? id : 0;
-}
-
-static struct str number(struct arena *arena, uint64_t value)
-{
-    return arena_printf(arena, "%" PRIu64, value);
-}
-
 static bool search(struct store_job *job, struct db_blocking *db)
 {
     struct search_job *op = (struct search_job *)job;
@@ -37,7 +23,7 @@ static bool search(struct store_job *job, struct db_blocking *db)
     if (!ends)
         return false;
 
-    uint64_t oldest = id_at(ends, 0, 0), end = id_at(ends, 0, 1) + 1;
+    uint64_t oldest = store_number_at(ends, 0, 0), end = store_number_at(ends, 0, 1) + 1;
     if (filter->before && filter->before < end)
         end = filter->before;
     uint64_t start = end > STRETCH ? end - STRETCH : 0;
@@ -51,13 +37,14 @@ static bool search(struct store_job *job, struct db_blocking *db)
         "  AND (lower(subject) LIKE lower($10) ESCAPE '\\'"
         "    OR lower(detail) LIKE lower($10) ESCAPE '\\')"
         " ORDER BY id DESC LIMIT $11",
-        (struct str[]){ number(arena, start), number(arena, end), filter->user, filter->source,
-                        filter->chat, filter->verdict, filter->action, filter->from, filter->to,
-                        store_containing(arena, filter->text), number(arena, filter->limit) });
+        (struct str[]){ store_number(job, start), store_number(job, end), filter->user,
+                        filter->source, filter->chat, filter->verdict, filter->action, filter->from,
+                        filter->to, store_containing(arena, filter->text),
+                        store_number(job, filter->limit) });
     if (!op->rows)
         return false;
     if (op->rows->row_count == filter->limit)
-        start = id_at(op->rows, op->rows->row_count - 1, 0);
+        start = store_number_at(op->rows, op->rows->row_count - 1, 0);
     op->next = start > oldest ? start : 0;
     return true;
 }

@@ -28,7 +28,7 @@ static bool select_boards(struct board_job *op, const char *sql, struct str argu
             .id = db_cell(rows, i, 0),
             .name = db_cell(rows, i, 1),
             .updated_at = db_cell(rows, i, 2),
-            .tile_count = strtoul(db_cell(rows, i, 3).ptr, NULL, 10),
+            .tile_count = store_number_at(rows, i, 3),
         };
     return rows != NULL;
 }
@@ -124,7 +124,7 @@ static bool reorder(struct board_job *op)
             position++;
         fits = position < request->order_count;
         if (!store_execute(&op->job, op->db, "UPDATE tiles SET position = $2 WHERE id = $1",
-                           (struct str[]){ id, arena_printf(&op->job.arena, "%zu", position) }))
+                           (struct str[]){ id, store_number(&op->job, position) }))
             return false;
     }
     if (fits)

@@ -40,9 +40,7 @@ void catalog_edits_unref(struct catalog_edits *edits)
 
 static uint64_t revision_in(const struct db_rows *rows)
 {
-    uint64_t revision;
-
-    return rows->row_count && str_to_u64(db_cell(rows, 0, 0), &revision) ? revision : 0;
+    return rows->row_count ? store_number_at(rows, 0, 0) : 0;
 }
 
 static struct catalog_edit copy_edit(struct arena *arena, struct catalog_edit edit)
@@ -120,7 +118,7 @@ static bool apply(struct change_job *op, struct db_blocking *db,
     struct str params[] = { op->source,
                             edit->path,
                             edit->base,
-                            str_of(edit->deletes ? "1" : "0"),
+                            store_flag(edit->deletes),
                             timestamp_in(&op->job.arena, 0),
                             edit->by,
                             edit->text };

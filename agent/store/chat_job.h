@@ -13,6 +13,7 @@ struct chat_job {
     struct store_chat_key key;
     const void *given; /* The job's own argument. */
     struct str text;   /* Likewise. */
+    unsigned result;   /* Likewise. */
 
     struct store_chat *chats;
     size_t count;

@@ -6,8 +6,8 @@ static bool list_chats(struct store_job *job, struct db_blocking *db)
     struct chat_job *op = (struct chat_job *)job;
     const struct store_listing *listing = op->given;
     struct arena *arena = &job->arena;
-    struct str params[] = { listing->owner, arena_printf(arena, "%zu", listing->limit),
-                            arena_printf(arena, "%zu", listing->offset),
+    struct str params[] = { listing->owner, store_number(job, listing->limit),
+                            store_number(job, listing->offset),
                             store_containing(arena, store_fold(arena, listing->search)) };
 
     /* A title that is not folded is the start of the first question. */
@@ -34,7 +34,7 @@ void store_list_chats(struct store *store, const struct store_listing *listing, 
 static bool read_chat(struct store_job *job, struct db_blocking *db)
 {
     struct chat_job *op = (struct chat_job *)job;
-    struct str key[] = { op->key.id, op->key.owner, store_containing(&job->arena, op->text) };
+    struct str key[] = { op->key.id, op->key.owner, store_number(job, op->result) };
 
     if (!chat_job_take_chat(op, store_query(job, db,
                                             "SELECT " CHAT_COLUMNS " FROM chats"
@@ -46,7 +46,9 @@ static bool read_chat(struct store_job *job, struct db_blocking *db)
     const struct db_rows *rows = store_query(
         job, db,
         "SELECT question_id, question, answer_id, metadata,"
-        "  CASE WHEN results LIKE $3 ESCAPE '\\' THEN parts ELSE '' END, feedback, database_role,"
+        "  CASE WHEN CAST($3 AS BIGINT) = 0 OR position = (SELECT min(position) FROM turns"
+        "    WHERE chat_id = $1 AND last_result >= $3) THEN parts ELSE '' END,"
+        "  feedback, database_role,"
         "  lease, " LEASE_IS_CURRENT " FROM turns JOIN chats ON id = chat_id"
         " WHERE chat_id = $1 AND (owner = $2 OR shared = 1) ORDER BY position",
         key);
@@ -66,18 +68,18 @@ static bool read_chat(struct store_job *job, struct db_blocking *db)
     return rows != NULL;
 }
 
-void store_read_chat_for(struct store *store, struct store_chat_key key, struct str text,
-                         store_chat_cb done, void *ctx)
+void store_read_chat_for_result(struct store *store, struct store_chat_key key, unsigned result,
+                                store_chat_cb done, void *ctx)
 {
     chat_job_submit(store, &(struct chat_job){ .job = { .run = read_chat, .ctx = ctx },
                                                .key = key,
-                                               .text = text,
+                                               .result = result,
                                                .done_one = done });
 }
 
 void store_read_chat(struct store *store, struct store_chat_key key, store_chat_cb done, void *ctx)
 {
-    store_read_chat_for(store, key, STR(""), done, ctx);
+    store_read_chat_for_result(store, key, 0, done, ctx);
 }
 
 static bool change_chat(struct store_job *job, struct db_blocking *db)

@@ -3,6 +3,10 @@
 
 #include "agent/store/leases.h"
 
+/* Each question reads something of every turn before it, and opening a chat reads all of it. */
+#define STORE_MAX_TURNS 2000
+#define STORE_MAX_CHAT_BYTES (256 * MIB)
+
 struct store_chat_key {
     struct str id;
     struct str owner;
@@ -19,6 +23,7 @@ struct store_answer {
     bool starts_transcript;    /* It stands alone, rather than following the turn before. */
     bool is_private;           /* The model saw no values, so its recap holds none. */
     struct str pending;        /* JSON: all that it needs to go on once approved; else empty. */
+    unsigned last_result;      /* The number of the chat's latest result; never read back. */
 };
 
 struct store_turn {
@@ -26,6 +31,7 @@ struct store_turn {
     struct str question;
     struct str answer_id;
     struct store_answer answer;
+    uint64_t answer_bytes; /* Only in a history. */
     /* Only store_read_chat gives these. */
     struct str feedback; /* JSON; empty if there is none. */
     struct str database_role;
@@ -69,7 +75,7 @@ void store_read_history(struct store *store, struct store_chat_key key, store_ch
                         void *ctx);
 /* Records the question, and gives the history before it. If the chat belongs to another source, it
  * records nothing and gives the chat without its turns. If a turn is running, the error is that of
- * store_chat_is_busy. */
+ * store_chat_is_busy, and if the chat is full, ERR_TOO_LARGE. */
 void store_begin_turn(struct store *store, const struct store_new_turn *turn, store_chat_cb done,
                       void *ctx);
 /* Reopens the chat's last turn if it is still this pending one, so that only one caller goes on
@@ -98,9 +104,9 @@ struct store_feedback {
 /* The turns as a person needs them: questions, metadata and parts. It also gives another owner's
  * chat if that is shared: the caller decides whether this reader may see it. */
 void store_read_chat(struct store *store, struct store_chat_key key, store_chat_cb done, void *ctx);
-/* Likewise, with the parts of only those turns whose results hold this text. */
-void store_read_chat_for(struct store *store, struct store_chat_key key, struct str text,
-                         store_chat_cb done, void *ctx);
+/* Likewise, with the parts of only the turn that holds the result of this number, from 1. */
+void store_read_chat_for_result(struct store *store, struct store_chat_key key, unsigned result,
+                                store_chat_cb done, void *ctx);
 
 /* These give chats without their turns; the list, newest first. */
 void store_list_chats(struct store *store, const struct store_listing *listing, store_chats_cb done,

@@ -19,10 +19,10 @@ static bool read_pieces(struct inquiry_job *op, struct db_blocking *db)
                     "SELECT piece, is_last, content FROM relay"
                     " WHERE chat_id = $1 AND lease = $2 AND piece >= $3 ORDER BY piece",
                     (struct str[]){ op->inquiry->chat.id, report->lease,
-                                    arena_printf(&op->job.arena, "%zu", report->next_piece) });
+                                    store_number(&op->job, report->next_piece) });
 
     for (size_t i = 0; rows && i < rows->row_count; i++) {
-        if (strtoull(db_cell(rows, i, 0).ptr, NULL, 10) != report->next_piece)
+        if (store_number_at(rows, i, 0) != report->next_piece)
             break;
         report->next_piece++;
         report->stream_ended = str_is(db_cell(rows, i, 1), "1");
@@ -68,7 +68,7 @@ static bool inquire(struct store_job *job, struct db_blocking *db)
                          lease_is_live(op->store, row[0], str_is(row[1], "1"));
     if (report->is_running) {
         report->lease = row[0];
-        report->leased_until = strtoull(row[2].ptr, NULL, 10);
+        report->leased_until = store_number_at(last, 0, 2);
         report->is_stopping = str_is(row[3], "1");
     }
     if (!store_is_shared(op->store) || !report->lease.len)

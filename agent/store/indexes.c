@@ -244,19 +244,18 @@ static bool read_page(struct store_job *job, struct db_blocking *db)
     const struct index_reading *reading = &page->reading;
     const struct db_rows *rows = store_query(
         job, db,
-        "SELECT row_key, digest, CASE WHEN $3 = 'yes' THEN vectors END, length(vectors)"
+        "SELECT row_key, digest, CASE WHEN $3 = '1' THEN vectors END, length(vectors)"
         " FROM semantic_rows WHERE index_id = $1 AND row_key > $2 ORDER BY row_key LIMIT $4",
-        (struct str[]){ reading->index->id, page->after,
-                        str_of(reading->with_vectors ? "yes" : "no"),
-                        arena_printf(&job->arena, "%d", PAGE_ROWS) });
+        (struct str[]){ reading->index->id, page->after, store_flag(reading->with_vectors),
+                        store_number(job, PAGE_ROWS) });
 
     if (!rows)
         return false;
     for (size_t i = 0; i < rows->row_count; i++) {
         page->after = db_cell(rows, i, 0);
-        reading->visit(job->ctx, &(struct store_index_row){
-                                     page->after, db_cell(rows, i, 1), db_cell(rows, i, 2),
-                                     strtoul(db_cell(rows, i, 3).ptr, NULL, 10) });
+        reading->visit(job->ctx, &(struct store_index_row){ page->after, db_cell(rows, i, 1),
+                                                            db_cell(rows, i, 2),
+                                                            store_number_at(rows, i, 3) });
     }
     page->is_last = rows->row_count < PAGE_ROWS;
     /* An index that was dropped halfway must not pass for a short one. */

@@ -1,5 +1,6 @@
 #include "agent/store/job.h"
 
+#include <inttypes.h>
 #include <utf8proc.h>
 
 const struct db_rows *store_query_bytes(struct store_job *job, struct db_blocking *db,
@@ -26,6 +27,18 @@ bool store_execute(struct store_job *job, struct db_blocking *db, const char *sq
 bool store_lock(struct store_job *job, struct db_blocking *db, struct str name)
 {
     return db_blocking_lock(db, name, &job->err);
+}
+
+struct str store_number(struct store_job *job, uint64_t value)
+{
+    return arena_printf(&job->arena, "%" PRIu64, value);
+}
+
+uint64_t store_number_at(const struct db_rows *rows, size_t row, size_t column)
+{
+    uint64_t number;
+
+    return str_to_u64(db_cell(rows, row, column), &number) ? number : 0;
 }
 
 struct str store_fold(struct arena *arena, struct str text)

@@ -33,11 +33,12 @@
 /* The first member of a larger struct from NEW, which the store frees after finish. */
 struct store_job {
     bool writes;
-    /* For a fraction of a second, to share the commit of a later job. Its run is repeated if that
-     * transaction is rolled back for another's sake. */
+    /* For a moment, to share the commit of a later job. Its run is repeated if that transaction is
+     * rolled back for another's sake, and for as long as the store is full, busy or out of reach,
+     * even if it may have committed. */
     bool may_wait;
-    /* Never refused for load, and repeated for some seconds while the store is busy or out of
-     * reach, even if it may have committed. */
+    /* Never refused for load, and repeated for some seconds while the store is full, busy or
+     * out of reach, even if it may have committed. */
     bool is_essential;
     /* It runs after every job that is now waiting, whatever that job's key. */
     bool sees_waiting;
@@ -52,6 +53,7 @@ struct store_job {
 
     /* The store's own. */
     uint64_t submitted_ns;
+    bool is_owed;
     size_t lanes_awaited;
     struct db_rows **fetched;
     size_t fetched_count;
@@ -84,6 +86,10 @@ static inline struct str store_flag(bool value)
 {
     return value ? STR("1") : STR("0");
 }
+
+struct str store_number(struct store_job *job, uint64_t value);
+/* 0 if the cell holds no whole number. */
+uint64_t store_number_at(const struct db_rows *rows, size_t row, size_t column);
 
 /* The text without letter case, in any script. */
 struct str store_fold(struct arena *arena, struct str text);

@@ -1,7 +1,6 @@
 /* Runs jobs in transactions, off the loop. */
 #include "agent/store/state.h"
 
-#define MAX_GROUP 256
 #define RETRY_FOR_NS (15 * 1000000000ULL)
 #define RETRY_AFTER_MS 200
 
@@ -19,36 +18,19 @@ static void run_alone(struct lane *lane, struct store_job *job)
         (void)!db_blocking_end(lane->db, run(lane, job), &job->err);
 }
 
-static bool waits_to_retry(struct lane *lane, const struct store_job *job, const struct err *err)
-{
-    if ((err->code != ERR_UNAVAILABLE && err->code != ERR_BUSY) || lane->store->closing ||
-        uv_hrtime() - job->submitted_ns > RETRY_FOR_NS)
-        return false;
-    uv_sleep(RETRY_AFTER_MS);
-    return true;
-}
-
-/* No one is left to repeat a waiting job, so it outlasts a short outage. */
-static bool begin_group(struct lane *lane, const struct store_job *oldest, struct err *err)
-{
-    while (!db_blocking_begin(lane->db, true, err)) {
-        if (!waits_to_retry(lane, oldest, err))
-            return false;
-    }
-    return true;
-}
-
 /* Runs waiting jobs and then last, which may be NULL, under one commit. */
 static void run_group(struct lane *lane, struct job_list *waiting, struct store_job *last)
 {
     struct db_blocking *db = lane->db;
     struct store_job *job;
     struct err err = { 0 };
-    bool ok = begin_group(lane, STAILQ_FIRST(waiting), &err);
-    bool began = ok;
+    bool ok = db_blocking_begin(db, true, &err);
 
-    STAILQ_FOREACH(job, waiting, link)
-    ok = ok && run(lane, job);
+    for (job = STAILQ_FIRST(waiting); ok && job; job = STAILQ_NEXT(job, link)) {
+        ok = run(lane, job);
+        if (!ok)
+            err = job->err;
+    }
     ok = ok && db_blocking_flush(db, &err);
 
     bool last_ran = ok && last;
@@ -56,26 +38,30 @@ static void run_group(struct lane *lane, struct job_list *waiting, struct store_
         ok = run(lane, last);
     if (db_blocking_end(db, ok, &err))
         return;
-    if (last_ran && ok)
-        last->err = err;
 
-    /* With the connection lost at the commit, a second run might store them twice. */
-    bool is_in_doubt = ok && err.code == ERR_UNAVAILABLE;
-    STAILQ_FOREACH(job, waiting, link)
-    {
-        if (is_in_doubt || !began)
+    /* An outage fails them all. Any other failure is one job's, and must spare the rest. */
+    bool is_outage = store_is_outage(&err);
+    for (job = STAILQ_FIRST(waiting); job; job = STAILQ_NEXT(job, link)) {
+        if (is_outage)
             job->err = err;
         else
             run_alone(lane, job);
     }
-    if (last && !last_ran)
+    if (!last || (last_ran && !ok))
+        return;
+    if (last_ran || is_outage)
+        last->err = err;
+    else
         run_alone(lane, last);
 }
 
 static void persist(struct lane *lane, struct store_job *job)
 {
-    while (job->is_essential && waits_to_retry(lane, job, &job->err))
+    while (job->is_essential && store_is_outage(&job->err) && !lane->store->closing &&
+           uv_hrtime() - job->submitted_ns < RETRY_FOR_NS) {
+        uv_sleep(RETRY_AFTER_MS);
         run_alone(lane, job);
+    }
 }
 
 /* Takes the waiting jobs at the head of the queue, and gives the one after them, if any. */
@@ -87,7 +73,7 @@ static struct store_job *take(struct lane *lane, struct job_list *waiting)
     uv_mutex_lock(&store->lock);
     while (STAILQ_EMPTY(&lane->queued) && !store->closing)
         uv_cond_wait(&lane->wake, &store->lock);
-    for (int count = 0; count < MAX_GROUP && (job = STAILQ_FIRST(&lane->queued)); count++) {
+    for (int count = 0; count < LANE_MAX_GROUP && (job = STAILQ_FIRST(&lane->queued)); count++) {
         STAILQ_REMOVE_HEAD(&lane->queued, link);
         if (!job->may_wait)
             break;
@@ -106,14 +92,16 @@ void lane_work(void *ctx)
     for (;;) {
         struct job_list jobs = STAILQ_HEAD_INITIALIZER(jobs);
         struct store_job *last = take(lane, &jobs);
+        /* A reader shares no commit, so that it still works when the disk is full. */
+        bool shares = last && last->writes && !STAILQ_EMPTY(&jobs);
 
-        if (!STAILQ_EMPTY(&jobs))
-            run_group(lane, &jobs, last);
-        else if (last)
-            run_alone(lane, last);
-        else
+        if (!last && STAILQ_EMPTY(&jobs))
             return;
+        if (!STAILQ_EMPTY(&jobs))
+            run_group(lane, &jobs, shares ? last : NULL);
         if (last) {
+            if (!shares)
+                run_alone(lane, last);
             persist(lane, last);
             STAILQ_INSERT_TAIL(&jobs, last, link);
         }

@@ -106,7 +106,7 @@ static void relay(struct lease *lease, bool is_last)
     piece->is_last = is_last;
     piece->params[0] = piece->job.key = arena_copy(arena, lease->chat_id);
     piece->params[1] = arena_copy(arena, str_of(lease->id));
-    piece->params[2] = arena_printf(arena, "%zu", lease->piece_count++);
+    piece->params[2] = store_number(&piece->job, lease->piece_count++);
     piece->params[3] = store_flag(is_last);
     piece->params[4] = arena_copy(arena, str_from(stream, lease->relayed));
     piece->job.writes = piece->job.is_essential = true;

@@ -23,12 +23,12 @@ static bool add(struct store_job *job, struct db_blocking *db)
                          " DO UPDATE SET ran_at = $4, outcome = $5",
                          (struct str[]){ op->key.owner, op->key.source, run->id, run->ran_at,
                                          run->outcome, run->sql }) &&
-           store_execute(job, db,
-                         "DELETE FROM runs WHERE owner = $1 AND source = $2 AND id NOT IN"
-                         " (SELECT id FROM runs WHERE owner = $1 AND source = $2"
-                         "  ORDER BY ran_at DESC LIMIT $3)",
-                         (struct str[]){ op->key.owner, op->key.source,
-                                         arena_printf(&job->arena, "%d", STORE_MAX_RUNS) });
+           store_execute(
+               job, db,
+               "DELETE FROM runs WHERE owner = $1 AND source = $2 AND id NOT IN"
+               " (SELECT id FROM runs WHERE owner = $1 AND source = $2"
+               "  ORDER BY ran_at DESC LIMIT $3)",
+               (struct str[]){ op->key.owner, op->key.source, store_number(job, STORE_MAX_RUNS) });
 }
 
 static bool list(struct store_job *job, struct db_blocking *db)

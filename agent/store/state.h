@@ -7,6 +7,8 @@
 #include "agent/store/leases.h"
 #include "base/map.h"
 
+#define LANE_MAX_GROUP 256
+
 STAILQ_HEAD(job_list, store_job);
 
 /* A connection, with the thread that runs jobs on it in order. */
@@ -67,6 +69,9 @@ struct store {
     uv_async_t wake_loop;
     struct timer *release_timer;
     bool release_due;
+    struct job_list owed; /* Waiting jobs that an outage has failed, to be tried again. */
+    struct timer *owed_timer;
+    bool gives_up; /* The store is closing, so none becomes owed. */
     size_t unfinished;
     struct topics topics;
     struct leases leases;
@@ -75,6 +80,12 @@ struct store {
     uv_mutex_t lock;
     struct job_list finished; /* Under the lock. */
 };
+
+/* Whether the store itself has failed, rather than the job, and may recover. */
+static inline bool store_is_outage(const struct err *err)
+{
+    return err->code == ERR_UNAVAILABLE || err->code == ERR_BUSY;
+}
 
 /* store.c */
 /* Frees what the job has fetched and allocated. */

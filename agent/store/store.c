@@ -1,10 +1,13 @@
 #include "agent/store/store.h"
 
 #include "agent/store/state.h"
+#include "base/log.h"
 
 /* Above the limit of running turns, each of which has at most one job that it waits for. */
 #define MAX_JOBS ((size_t)16384)
-#define WAIT_MS 200
+/* All that a crash can lose of the audit log. It also bounds the commits that entries cause. */
+#define WAIT_MS 20
+#define OWED_RETRY_MS 1000
 #define LIMIT_S 10
 #define SLOW_LIMIT_S 60
 
@@ -30,6 +33,28 @@ static struct lane *lane_of(struct store *store, const struct store_job *job)
     return &store->lanes[LANE_FIRST_KEYED + map_hash(key) % (LANE_COUNT - LANE_FIRST_KEYED)];
 }
 
+static void owe(struct store *store, struct store_job *job)
+{
+    if (!job->is_owed && STAILQ_EMPTY(&store->owed))
+        log_line("audit entries and usage wait for the store: %s", job->err.message);
+    if (STAILQ_EMPTY(&store->owed))
+        timer_start(store->owed_timer, OWED_RETRY_MS);
+    job->is_owed = true;
+    STAILQ_INSERT_TAIL(&store->owed, job, link);
+}
+
+static void finish_job(struct store *store, struct store_job *job)
+{
+    store->unfinished--;
+    if (job->may_wait)
+        lane_of(store, job)->waiting_count--;
+    if (!job->err.code)
+        topics_note(store, job->announced, job->announced_count);
+    job->finish(job, job->err.code ? &job->err : NULL);
+    store_job_clear(job);
+    free(job);
+}
+
 static void finish_jobs(uv_async_t *handle)
 {
     struct store *store = handle->data;
@@ -42,14 +67,11 @@ static void finish_jobs(uv_async_t *handle)
     while (job) {
         struct store_job *next = STAILQ_NEXT(job, link);
 
-        store->unfinished--;
-        if (job->may_wait)
-            lane_of(store, job)->waiting_count--;
-        if (!job->err.code)
-            topics_note(store, job->announced, job->announced_count);
-        job->finish(job, job->err.code ? &job->err : NULL);
-        store_job_clear(job);
-        free(job);
+        /* One that was shed has no time of submission. */
+        if (job->may_wait && job->submitted_ns && store_is_outage(&job->err) && !store->gives_up)
+            owe(store, job);
+        else
+            finish_job(store, job);
         job = next;
     }
 }
@@ -96,6 +118,24 @@ static void enqueue(struct lane *lane, struct store_job *job)
         store->release_due = true;
         timer_start(store->release_timer, WAIT_MS);
     }
+}
+
+static void retry_owed(struct store *store, size_t most)
+{
+    for (struct store_job *job; most-- && (job = STAILQ_FIRST(&store->owed));) {
+        STAILQ_REMOVE_HEAD(&store->owed, link);
+        enqueue(lane_of(store, job), job);
+    }
+}
+
+/* One group at a time, so that a long outage does not keep the lanes from other work. */
+static void on_owed_timer(void *ctx)
+{
+    struct store *store = ctx;
+
+    retry_owed(store, LANE_MAX_GROUP);
+    if (!STAILQ_EMPTY(&store->owed))
+        timer_start(store->owed_timer, OWED_RETRY_MS);
 }
 
 /* An empty job, whose finish shows that the jobs before it in its lane are over. */
@@ -191,6 +231,7 @@ static void on_closed(uv_handle_t *handle)
 static void dispose(struct store *store)
 {
     timer_free(store->release_timer);
+    timer_free(store->owed_timer);
     timer_free(store->topics.timer);
     leases_close(store);
     uv_close((uv_handle_t *)&store->wake_loop, on_closed);
@@ -249,10 +290,12 @@ struct store *store_open(uv_loop_t *loop, const char *url, struct err *err)
     store->loop = loop;
     store->leases.presence = -1;
     STAILQ_INIT(&store->finished);
+    STAILQ_INIT(&store->owed);
     uv_mutex_init(&store->lock);
     uv_async_init(loop, &store->wake_loop, finish_jobs);
     store->wake_loop.data = store;
     store->release_timer = timer_new(loop, release_all, store);
+    store->owed_timer = timer_new(loop, on_owed_timer, store);
     if (!add_lanes(store, url, err) || !topics_open(store, err) || !leases_open(store, err)) {
         dispose(store);
         return NULL;
@@ -265,6 +308,10 @@ void store_close(struct store *store)
 {
     if (!store)
         return;
+    /* What has failed so far gets one more try. */
+    finish_jobs(&store->wake_loop);
+    store->gives_up = true;
+    retry_owed(store, SIZE_MAX);
     for (;;) {
         stop_lanes(store);
         finish_jobs(&store->wake_loop);

@@ -18,8 +18,7 @@ static bool take_versions(struct store_job *job, const struct db_rows *rows)
 {
     for (size_t i = 0; rows && i < rows->row_count; i++) {
         *ARENA_PUSH(&job->arena, job->announced, job->announced_count) =
-            (struct topic_version){ db_cell(rows, i, 0),
-                                    strtoull(db_cell(rows, i, 1).ptr, NULL, 10) };
+            (struct topic_version){ db_cell(rows, i, 0), store_number_at(rows, i, 1) };
     }
     return rows != NULL;
 }

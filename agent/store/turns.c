@@ -40,12 +40,13 @@ static bool read_history(struct chat_job *op, struct db_blocking *db)
         "  CASE WHEN position >= (SELECT max(position) FROM turns"
         "    WHERE chat_id = $1 AND starts_transcript = 1) THEN transcript ELSE '' END,"
         "  CASE WHEN position > (SELECT max(position) FROM turns WHERE chat_id = $1) - 8"
-        "    THEN parts ELSE '' END"
+        "    THEN parts ELSE '' END, answer_bytes"
         " FROM turns WHERE chat_id = $1 ORDER BY position",
         &op->key.id);
 
     for (size_t i = 0; rows && i < rows->row_count; i++)
         *chat_job_add_turn(op) = (struct store_turn){
+            .answer_bytes = store_number_at(rows, i, 11),
             .question_id = db_cell(rows, i, 0),
             .question = db_cell(rows, i, 1),
             .answer_id = db_cell(rows, i, 2),
@@ -154,6 +155,22 @@ static bool make_way(struct chat_job *op, struct db_blocking *db, struct str las
                           (struct str[]){ op->key.id, turn->title }));
 }
 
+static bool check_room(const struct store_chat *chat, struct err *err)
+{
+    uint64_t bytes = 0;
+
+    for (size_t i = 0; i < chat->turn_count; i++)
+        bytes += chat->turns[i].answer_bytes;
+    if (chat->turn_count >= STORE_MAX_TURNS)
+        err_set(err, ERR_TOO_LARGE, "this chat is at its limit of %d questions", STORE_MAX_TURNS);
+    else if (bytes >= STORE_MAX_CHAT_BYTES)
+        err_set(err, ERR_TOO_LARGE, "this chat is at its limit of %zu MiB of answers",
+                STORE_MAX_CHAT_BYTES / MIB);
+    else
+        return true;
+    return err_hint(err, "Start a new chat.");
+}
+
 static bool begin_turn(struct store_job *job, struct db_blocking *db)
 {
     struct chat_job *op = (struct chat_job *)job;
@@ -170,7 +187,7 @@ static bool begin_turn(struct store_job *job, struct db_blocking *db)
         return false;
     if (!str_eq(op->chats->source, turn->source))
         return true;
-    if (last_lease.ptr && !make_way(op, db, last_lease))
+    if (last_lease.ptr && (!make_way(op, db, last_lease) || !check_room(op->chats, &job->err)))
         return false;
 
     /* A client that reuses an id for a new question gets a follow-up, and loses nothing. */
@@ -183,9 +200,9 @@ static bool begin_turn(struct store_job *job, struct db_blocking *db)
         "INSERT INTO turns (chat_id, position, asked_at, question_id, question, folded_question,"
         "  answer_id, database_role, lease, leased_until)"
         " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, now_ms() + " LEASE_MS ")",
-        (struct str[]){ op->key.id, arena_printf(&job->arena, "%zu", op->chats->turn_count), now,
-                        question_id, turn->question, store_fold(&job->arena, turn->question),
-                        turn->answer_id, turn->database_role, lease_id(turn->lease) });
+        (struct str[]){ op->key.id, store_number(job, op->chats->turn_count), now, question_id,
+                        turn->question, store_fold(&job->arena, turn->question), turn->answer_id,
+                        turn->database_role, lease_id(turn->lease) });
 }
 
 void store_begin_turn(struct store *store, const struct store_new_turn *turn, store_chat_cb done,
@@ -217,13 +234,16 @@ static bool end_turn(struct store_job *job, struct db_blocking *db)
     const struct db_rows *updated = store_query(
         job, db,
         "UPDATE turns SET metadata = $3, parts = $4, results = $5, recap = $6, transcript = $7,"
-        "  transcript_key = $8, starts_transcript = $9, is_private = $10, pending = $11, lease = ''"
+        "  transcript_key = $8, starts_transcript = $9, is_private = $10, pending = $11,"
+        "  last_result = $14, answer_bytes = $15, lease = ''"
         " WHERE chat_id = $1 AND answer_id = $2 AND (lease = $12 OR $13 = '1' AND metadata = $3)"
         " RETURNING followed_until",
         (struct str[]){ op->turn->chat.id, op->turn->answer_id, answer->metadata, answer->parts,
                         answer->results, answer->recap, answer->transcript, answer->transcript_key,
                         store_flag(answer->starts_transcript), store_flag(answer->is_private),
-                        answer->pending, lease_id(op->turn->lease), store_flag(op->was_tried) });
+                        answer->pending, lease_id(op->turn->lease), store_flag(op->was_tried),
+                        store_number(job, answer->last_result),
+                        store_number(job, answer->parts.len + answer->metadata.len) });
 
     op->was_tried = true;
     if (!updated)

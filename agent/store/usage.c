@@ -1,7 +1,5 @@
 #include "agent/store/usage.h"
 
-#include <inttypes.h>
-
 #include "agent/store/topics.h"
 
 #define COLUMNS "day, user_id, name, turns, tokens"
@@ -23,11 +21,8 @@ static bool take_rows(struct usage_job *op, const struct db_rows *rows)
     op->rows = ARENA_NEW(&op->job.arena, struct store_usage, op->count);
     for (size_t i = 0; i < op->count; i++)
         op->rows[i] = (struct store_usage){
-            db_cell(rows, i, 0),
-            db_cell(rows, i, 1),
-            db_cell(rows, i, 2),
-            strtoull(db_cell(rows, i, 3).ptr, NULL, 10),
-            strtoull(db_cell(rows, i, 4).ptr, NULL, 10),
+            db_cell(rows, i, 0),         db_cell(rows, i, 1),         db_cell(rows, i, 2),
+            store_number_at(rows, i, 3), store_number_at(rows, i, 4),
         };
     return true;
 }
@@ -86,8 +81,8 @@ void store_add_usage(struct store *store, const struct store_usage *spent, uint6
     struct arena *arena = &op->job.arena;
 
     op->params[2] = arena_copy(arena, spent->name);
-    op->params[3] = arena_printf(arena, "%" PRIu64, spent->turns);
-    op->params[4] = arena_printf(arena, "%" PRIu64, spent->tokens);
+    op->params[3] = store_number(&op->job, spent->turns);
+    op->params[4] = store_number(&op->job, spent->tokens);
     op->budget = budget;
     op->job.writes = op->job.may_wait = true;
     op->job.run = add;

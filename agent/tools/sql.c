@@ -2,14 +2,26 @@
 #include "agent/tools/preview.h"
 #include "agent/tools/tool.h"
 
+/* A turn's results stay in memory until it ends, and go into one row of the store. The result that
+ * crosses this is still given, so that none is refused for its own size. */
+#define MAX_TURN_RESULT_BYTES (32 * MIB)
+
 void tool_give_result(void *ctx, struct sql_result *result, const struct err *err)
 {
     struct tool_call *call = ctx;
+    struct err full;
 
+    if (!err && call->context->result_bytes >= MAX_TURN_RESULT_BYTES) {
+        err_set(&full, ERR_TOO_LARGE, "this answer's results are at their limit of %zu MiB in all",
+                MAX_TURN_RESULT_BYTES / MIB);
+        err_hint(&full, "Answer from the results that there are.");
+        err = &full;
+    }
     if (!err) {
         call->result = result;
         outlines_add(&call->context->results, call->result_number, result->rows);
         sql_result_write_json(&call->output, result, call->result_number);
+        call->context->result_bytes += call->output.len;
         if (!(call->context->policy & TOOLS_OUTSIDE))
             preview_write(&call->for_model, result, call->result_number, call->context->policy);
     }

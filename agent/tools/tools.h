@@ -33,6 +33,7 @@ struct tool_context {
     struct actor actor;
     unsigned policy;
     struct outlines results; /* Of the whole chat. */
+    size_t result_bytes;     /* Of this turn's results, as JSON. */
 };
 
 enum tool_product {

@@ -157,18 +157,32 @@ static void report(struct tool_call *call, const struct db_rows *rows)
     buf_free(&value);
 }
 
+/* A remote source may answer anything. */
+static bool is_as_asked(const struct db_rows *rows)
+{
+    bool ok = rows->row_count == 0 || (rows->column_count == 2 && rows->row_count <= CANDIDATES);
+
+    for (size_t row = 0; ok && row < rows->row_count; row++)
+        ok = db_cell(rows, row, 0).ptr && db_cell(rows, row, 1).ptr;
+    return ok;
+}
+
 static void on_result(void *ctx, struct sql_result *result, const struct err *err)
 {
     struct err shown;
 
-    if (!err) {
+    if (err) {
+        /* The position is in a statement that the model did not write. */
+        shown = *err;
+        shown.position = 0;
+    } else if (is_as_asked(result->rows)) {
         report(ctx, result->rows);
         tool_finish(ctx, NULL);
         return;
+    } else {
+        err_set(&shown, ERR_SQL, "the source did not answer with values and their counts");
+        err_hint(&shown, "Look for the value with " TOOL_SQL ".");
     }
-    /* The position is in a statement that the model did not write. */
-    shown = *err;
-    shown.position = 0;
     tool_finish(ctx, &shown);
 }
 

@@ -1,5 +1,4 @@
-/* What a turn adds to the audit log, usage and metrics. Its statements are recorded by the tools.
- */
+/* What a turn adds to the audit log, usage and metrics. The tools record its statements. */
 #include "agent/turn/state.h"
 #include "base/metrics.h"
 
@@ -56,10 +55,8 @@ void accounting_note_reply(struct turn *turn, const struct llm_reply *reply)
 static struct str describe_answer(struct turn *turn)
 {
     const struct turn_summary *summary = &turn->summary;
-    size_t unsupported = 0;
+    size_t unsupported = turn_summary_count_unsupported(summary);
 
-    for (size_t i = 0; i < summary->figure_count; i++)
-        unsupported += !summary->figures[i].supported;
     metric_add(&figure_count, "supported", summary->figure_count - unsupported);
     metric_add(&figure_count, "unsupported", unsupported);
     return arena_printf(&turn->arena, "confidence %s; figures %zu, unsupported %zu; warnings %zu",

@@ -178,6 +178,7 @@ static void restore_progress(struct turn *turn, const cJSON *pending,
     turn->draft = json_get_str(pending, "draft");
     buf_add(&turn->record.queries, json_get_str(pending, "queries"));
     outlines_read(&turn->tools.results, paused->results);
+    turn->tools.result_bytes = paused->parts.len;
     evidence_remember(&turn->evidence, paused->parts);
     restore_exhibits(&turn->evidence, json_get(pending, "exhibits"));
     conversation_resume(turn, paused, json_get_str(pending, "key"));

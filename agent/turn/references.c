@@ -3,6 +3,9 @@
 #include <ctype.h>
 
 #define MAX_REFERENCE 200
+/* A short reference can name a cell of megabytes, any number of times. */
+#define MAX_FILLED_BYTES MIB
+#define MAX_WORD (2 * KIB)
 
 void markdown_add_text(struct buf *out, struct str text)
 {
@@ -71,12 +74,13 @@ static struct str last_word(struct str text)
 {
     size_t start = text.len;
 
-    while (start && !isspace((unsigned char)text.ptr[start - 1]))
+    while (start && text.len - start < MAX_WORD && !isspace((unsigned char)text.ptr[start - 1]))
         start--;
     return str_from(text, start);
 }
 
-/* A value in a link's address would leave with the first click. */
+/* A value in a link's address would leave with the first click. This catches a mistake: a model
+ * that meant to could build the address in SQL. */
 static bool in_address(struct str before, struct str pending)
 {
     struct str word = last_word(pending);
@@ -92,6 +96,22 @@ static bool in_address(struct str before, struct str pending)
     return found;
 }
 
+static bool add_cell(struct references *references, const struct db_rows *rows,
+                     struct figure *figure, struct buf *out)
+{
+    struct str cell = db_cell(rows, (size_t)figure->row, (size_t)figure->column);
+
+    if (cell.len > MAX_FILLED_BYTES - references->filled_bytes) {
+        *figure = (struct figure){ .row = -1,
+                                   .column = -1,
+                                   .how = STR("one answer may quote at most 1 MiB of cells") };
+        return false;
+    }
+    references->filled_bytes += cell.len;
+    markdown_add_text(out, str_trim(cell).len ? cell : cell.ptr ? STR("(blank)") : STR("NULL"));
+    return true;
+}
+
 static void fill(struct references *references, struct evidence *evidence, struct str before,
                  struct str reference, struct buf *out)
 {
@@ -102,14 +122,8 @@ static void fill(struct references *references, struct evidence *evidence, struc
     *figure = (struct figure){ .row = -1, .column = -1, .how = STR("a link cannot hold a value") };
     if (!in_address(before, buf_str(out)))
         exhibit = resolve(evidence, str_slice(reference, 2, reference.len - 2), figure);
-    if (exhibit) {
-        struct str cell =
-            db_cell(exhibit->result->rows, (size_t)figure->row, (size_t)figure->column);
-
-        markdown_add_text(out, str_trim(cell).len ? cell : cell.ptr ? STR("(blank)") : STR("NULL"));
-    } else {
+    if (!exhibit || !add_cell(references, exhibit->result->rows, figure, out))
         buf_add(out, reference);
-    }
     figure->offset = before.len + start;
     figure->text = arena_copy(&references->arena, str_from(buf_str(out), start));
 }
@@ -140,7 +154,7 @@ void references_fill(struct references *references, struct evidence *evidence, s
 void references_clear(struct references *references)
 {
     references->filled = NULL;
-    references->count = 0;
+    references->count = references->filled_bytes = 0;
 }
 
 void references_free(struct references *references)

@@ -10,6 +10,7 @@ struct references {
     /* Of the current step: each cell that was filled in, or as unsupported, could not be. */
     struct figure *filled;
     size_t count;
+    size_t filled_bytes;
     struct arena arena;
 };
 

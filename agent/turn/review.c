@@ -5,15 +5,6 @@
 
 #define MAX_COMPLAINTS 20
 
-static size_t count_unsupported(const struct turn_summary *summary)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < summary->figure_count; i++)
-        count += !summary->figures[i].supported;
-    return count;
-}
-
 static void add_figure(struct turn *turn, struct figure figure)
 {
     *ARENA_PUSH(&turn->arena, turn->summary.figures, turn->summary.figure_count) = figure;
@@ -75,9 +66,9 @@ bool review_figures(struct turn *turn)
     if (turn->tools.policy & TOOLS_PLAIN)
         return true;
     trace(turn);
-    if (count_unsupported(&turn->summary) && evidence_recall(&turn->evidence))
+    if (turn_summary_count_unsupported(&turn->summary) && evidence_recall(&turn->evidence))
         trace(turn);
-    return count_unsupported(&turn->summary) == 0;
+    return turn_summary_count_unsupported(&turn->summary) == 0;
 }
 
 static bool is_reference(const struct figure *figure)
@@ -87,7 +78,7 @@ static bool is_reference(const struct figure *figure)
 
 void review_write_complaints(struct buf *out, const struct turn *turn)
 {
-    size_t written = 0, count = count_unsupported(&turn->summary);
+    size_t written = 0, count = turn_summary_count_unsupported(&turn->summary);
 
     for (size_t i = 0; i < turn->summary.figure_count && written < MAX_COMPLAINTS; i++) {
         const struct figure *figure = &turn->summary.figures[i];
@@ -105,19 +96,19 @@ void review_write_complaints(struct buf *out, const struct turn *turn)
         buf_printf(out, "- and %zu more\n", count - written);
 }
 
-static void add_texts(struct arena *arena, struct catalog_texts *texts, const cJSON *node)
+static void add_texts(struct arena *arena, struct catalog_texts *texts, struct map *known,
+                      const cJSON *node)
 {
     /* Models send one string where a list is asked for, too. */
     bool is_list = cJSON_IsArray(node);
 
     for (node = is_list ? node->child : node; node; node = is_list ? node->next : NULL) {
         struct str text = str_trim(json_str(node));
-        bool known = text.len == 0 || str_is_nocase(text, "none");
 
-        for (size_t i = 0; i < texts->count; i++)
-            known |= str_eq(texts->items[i], text);
-        if (!known)
-            *ARENA_PUSH(arena, texts->items, texts->count) = text;
+        if (text.len == 0 || str_is_nocase(text, "none") || map_get(known, text))
+            continue;
+        *map_at(arena, known, text) = texts;
+        *ARENA_PUSH(arena, texts->items, texts->count) = text;
     }
 }
 
@@ -126,8 +117,9 @@ void review_add_notes(struct arena *arena, struct turn_notes *notes, struct str 
     struct err malformed;
     const cJSON *parsed = json_parse(arena, input, &malformed);
 
-    add_texts(arena, &notes->assumptions, json_get(parsed, "assumptions"));
-    add_texts(arena, &notes->caveats, json_get(parsed, "caveats"));
+    add_texts(arena, &notes->assumptions, &notes->known_assumptions,
+              json_get(parsed, "assumptions"));
+    add_texts(arena, &notes->caveats, &notes->known_caveats, json_get(parsed, "caveats"));
 }
 
 void review_add_warnings(struct arena *arena, struct turn_warnings *warnings, unsigned result,
@@ -195,7 +187,7 @@ static enum turn_confidence rate(const struct turn *turn, size_t results_used)
 {
     const struct turn_summary *summary = &turn->summary;
 
-    if (count_unsupported(summary))
+    if (turn_summary_count_unsupported(summary))
         return CONFIDENCE_LOW;
     if (results_used == 0)
         return CONFIDENCE_NONE;
@@ -232,7 +224,7 @@ void review_conclude(struct turn *turn)
             verified++;
     }
     turn->incomplete |= turn->failed_round && turn->failed_round >= last_round;
-    if (verified < used || count_unsupported(summary) ||
+    if (verified < used || turn_summary_count_unsupported(summary) ||
         (turn->verified && turn->verified->built_in))
         summary->verified = NULL;
     if (!(turn->tools.policy & TOOLS_PLAIN))

@@ -3,6 +3,15 @@
 #include "base/json_write.h"
 #include "base/utf8.h"
 
+size_t turn_summary_count_unsupported(const struct turn_summary *summary)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < summary->figure_count; i++)
+        count += !summary->figures[i].supported;
+    return count;
+}
+
 const char *turn_confidence_name(enum turn_confidence confidence)
 {
     static const char *const names[] = {

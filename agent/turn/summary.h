@@ -3,6 +3,7 @@
 
 #include "agent/checks/figures.h"
 #include "agent/llm/llm.h"
+#include "base/map.h"
 #include "catalog/catalog.h"
 
 enum turn_status {
@@ -30,6 +31,7 @@ enum turn_confidence {
 struct turn_notes {
     struct catalog_texts assumptions;
     struct catalog_texts caveats;
+    struct map known_assumptions, known_caveats; /* So that each is listed once. */
 };
 
 struct turn_warning {
@@ -81,6 +83,7 @@ static inline bool turn_summary_ok(const struct turn_summary *summary)
     return summary->status == TURN_COMPLETE || summary->status == TURN_AWAITING_APPROVAL;
 }
 
+size_t turn_summary_count_unsupported(const struct turn_summary *summary);
 const char *turn_status_name(enum turn_status status);
 const char *turn_confidence_name(enum turn_confidence confidence);
 /* Appends its members to an open JSON object: a message's metadata, or an answer. */

@@ -35,7 +35,13 @@ void turn_end(struct turn *turn, const struct err *err)
 
 static void on_stored(void *turn, const struct err *err)
 {
-    turn_end(turn, err);
+    struct err unsaved;
+
+    if (err) {
+        err_set(&unsaved, err->code, "this answer could not be saved: %s", err->message);
+        err_hint(&unsaved, "%s", err->hint);
+    }
+    turn_end(turn, err ? &unsaved : NULL);
 }
 
 struct str turn_keep(struct turn *turn, struct buf *text)
@@ -60,6 +66,7 @@ void turn_finish(struct turn *turn, const struct err *err)
     turn->stored.metadata = turn_keep(turn, &text);
     outlines_write(&text, &turn->tools.results, turn->earlier_results);
     turn->stored.results = turn_keep(turn, &text);
+    turn->stored.last_result = outlines_latest(&turn->tools.results);
     record_write_recap(&text, &turn->record,
                        turn->summary.status == TURN_COMPLETE ? buf_str(&turn->written) : STR(""));
     turn->stored.recap = turn_keep(turn, &text);

@@ -1,5 +1,7 @@
 #include "web/api/chat_result.h"
 
+#include <limits.h>
+
 /* Answers hold rows, so sharing shows them only to those whom the database would show the same. No
  * role, not even the service's own, is known to see all that another does. */
 bool chat_is_readable(const struct api_call *call, const struct store_chat *chat)
@@ -16,27 +18,25 @@ bool chat_is_readable(const struct api_call *call, const struct store_chat *chat
 void chat_read_for_result(struct api_call *call, struct str chat_id, store_chat_cb done, void *ctx)
 {
     struct str id = json_get_str(call->body, "resultId");
-    /* How outlines_write begins the outline of r7, say. */
-    struct str mark = arena_printf(&call->http->arena, "{\"number\":%.*s,",
-                                   STR_ARG(id.len ? str_from(id, 1) : STR("")));
+    uint64_t number;
 
-    store_read_chat_for(call->actor.store, (struct store_chat_key){ chat_id, call->account->id },
-                        mark, done, ctx);
+    /* The chat is read all the same, so that who may not see it learns nothing more. */
+    if (!str_to_u64(str_from(id, strlen("r")), &number) || number == 0 || number > UINT_MAX)
+        number = UINT_MAX;
+    store_read_chat_for_result(call->actor.store,
+                               (struct store_chat_key){ chat_id, call->account->id },
+                               (unsigned)number, done, ctx);
 }
 
-/* Only a turn that may hold it is parsed. */
 const cJSON *chat_find_result(struct api_call *call, const struct store_chat *chat, struct str id,
                               struct err *err)
 {
-    struct arena *arena = &call->http->arena;
-    struct str mark = arena_printf(arena, "\"output\":{\"id\":\"%.*s\"", STR_ARG(id));
-
     for (size_t i = chat->turn_count; id.len && i--;) {
         struct str parts = chat->turns[i].answer.parts;
 
-        if (!str_contains(parts, mark))
+        if (!parts.len)
             continue;
-        JSON_EACH(part, json_parse(arena, parts, err)) {
+        JSON_EACH(part, json_parse(&call->http->arena, parts, err)) {
             if (str_eq(json_get_str(json_get(part, "output"), "id"), id))
                 return part;
         }

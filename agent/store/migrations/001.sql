@@ -26,6 +26,9 @@ CREATE TABLE turns (
     starts_transcript INTEGER NOT NULL DEFAULT 0,
     is_private INTEGER NOT NULL DEFAULT 0,
     database_role TEXT NOT NULL DEFAULT '',
+    -- The number of the chat's latest result when the turn ended, and the bytes of its answer.
+    last_result INTEGER NOT NULL DEFAULT 0,
+    answer_bytes BIGINT NOT NULL DEFAULT 0,
     -- The lease of a running turn, and what other replicas ask of it. Instants are in ms.
     lease TEXT NOT NULL DEFAULT '',
     leased_until BIGINT NOT NULL DEFAULT 0,
