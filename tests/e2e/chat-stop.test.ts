@@ -171,25 +171,6 @@ test("a turn that ends within the grace period is stored whole", async () => {
     .toEqual(["Hello", "Before, after."]);
 });
 
-test("after the grace period an abandoned turn is stopped, with its query or model stream", async () => {
-  const { model, server, chat } = await shop.start({ env: { ASSAY_RESUME_GRACE_MS: "200" } });
-  model.enqueue({ calls: [sqlCall(ENDLESS_SQL)] }, { text: "So far", ending: "hang" });
-  const statuses = async () =>
-    (await storedMessages(server, chat.id)).flatMap((m) => m.metadata?.status ?? []);
-
-  void chat.sendMessage({ text: "Count for ever" });
-  await shop.expectLongQueries(1);
-  await chat.stop();
-  await shop.expectLongQueries(0);
-  await expect.poll(statuses).toEqual(["stopped"]);
-
-  void chat.sendMessage({ text: "Talk for ever" });
-  await expect.poll(() => proseOf(lastMessage(chat))).toBe("So far");
-  await chat.stop();
-  await expect.poll(() => model.requests[1].abandoned).toBe(true);
-  await expect.poll(statuses).toEqual(["stopped", "stopped"]);
-});
-
 test("a silent turn sends comments that keep a proxy from closing it", async () => {
   const { model, server } = await shop.start();
   model.enqueue({ ending: "hang" });

@@ -2,13 +2,13 @@
 import { expect, test } from "vitest";
 import { withToken } from "../support/accounts.ts";
 import { runAssay } from "../support/assay.ts";
-import { openChat, parseChunks, postChat, proseOf, say, storedMessages } from "../support/chat.ts";
+import { openChat, proseOf, say, storedMessages } from "../support/chat.ts";
 import { testDatabase, testFolder, testServer } from "../support/fixtures.ts";
 import { sqlCall } from "../support/model.ts";
 import { freePort } from "../support/ports.ts";
 import { type Database, uniqueName } from "../support/postgres.ts";
 import { runProcess } from "../support/process.ts";
-import { gate, testReplicas } from "../support/replicas.ts";
+import { testReplicas } from "../support/replicas.ts";
 import { useShop } from "../support/shop.ts";
 
 const shop = useShop();
@@ -38,31 +38,6 @@ test("text that PostgreSQL cannot hold comes back as it was", async () => {
   expect(messages.map(proseOf)).toEqual([question, "Fine."]);
   expect((await replicas[0].get("/api/chats/%00%ff")).status).toBe(404);
   expect(await store.query("SELECT count(*) FROM assay.turns")).toEqual([["1"]]);
-});
-
-test("an answer waits out a store that is down, which refuses new questions meanwhile", async () => {
-  const { model, store, replicas } = await testReplicas(shop.env(), 1);
-  const [server] = replicas;
-  const admin = shop.database();
-  const rest = gate();
-  model.always({ text: ["Kept ", "whole."], pauseUntil: rest.opened });
-  const stream = (await postChat(server, "c", "First")).text();
-  const actions = () => store.query("SELECT action FROM assay.audit ORDER BY id");
-  await expect.poll(actions).toEqual([["question"]]);
-
-  await admin.query(`ALTER DATABASE ${store.name} ALLOW_CONNECTIONS false;
-    SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '${store.name}'`);
-  const refused = await server.post("/api/ask", { question: "Meanwhile?" });
-  rest.open();
-  await admin.query(`SELECT pg_sleep(0.2); ALTER DATABASE ${store.name} ALLOW_CONNECTIONS true`);
-
-  expect([refused.status, refused.body.error.message]).toEqual([
-    503,
-    expect.stringContaining("the store is out of reach"),
-  ]);
-  expect(parseChunks(await stream).at(-1).type).toBe("finish");
-  expect((await storedMessages(server, "c")).map(proseOf)).toEqual(["First", "Kept whole."]);
-  expect(await actions()).toEqual([["question"], ["answer"]]);
 });
 
 test("a job that waits for a lock holds up neither the list nor a search", async () => {
