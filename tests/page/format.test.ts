@@ -1,17 +1,51 @@
 import { expect, test } from "vitest";
 import { shorten } from "../../web/ui/src/charts/labels.ts";
-import { formatHeadline, formatTick, numberTicks } from "../../web/ui/src/charts/numbers.ts";
+import {
+  addUp,
+  formatHeadline,
+  numberTicks,
+  tickFormatter,
+} from "../../web/ui/src/charts/numbers.ts";
 import { groupByAge } from "../../web/ui/src/chat/ages.ts";
+import { canFormat } from "../../web/ui/src/chat/formatting.ts";
 import { highlight } from "../../web/ui/src/results/highlight.ts";
 
 test.each([
-  [10_500_000, "10.5M"],
-  [-1500, "-1.5K"],
-  [1_000_200, "1.0002M"],
-  [0.005, "0.005"],
-  [2e21, "2E21"],
-])("the tick %d reads %s", (value, label) => {
-  expect(formatTick(value)).toBe(label);
+  [[0, 10_500_000], "0 10.5M"],
+  [[-15_000, 1_000_200], "-15K 1.0002M"],
+  [[2019, 2020], "2019 2020"],
+  [[0, 0.005], "0 0.005"],
+  [[0, 2e21], "0 2E21"],
+  [[100_000_001, 100_000_002], "100000001 100000002"],
+])("the ticks %j read %s", (ticks, labels) => {
+  expect(ticks.map(tickFormatter(ticks)).join(" ")).toBe(labels);
+});
+
+test("values that differ only by rounding get ticks that differ", () => {
+  const ticks = numberTicks([0.3, 0.1 + 0.2], 7);
+  expect(new Set(ticks).size).toBe(ticks.length);
+});
+
+test.each([
+  [["9007199254740993", "1"], "9007199254740994"],
+  [["123456789012345.67", "0.10"], "123456789012345.77"],
+  [["-.5", "0.25", "+0."], "-0.25"],
+  [["1e-1", "0.2"], "0.3"],
+])("%j add up to %s", (cells, total) => {
+  expect(addUp(cells)).toBe(total);
+});
+
+test.each([
+  ["a long answer", "Some **words**, and 12% of a_name.\n\n".repeat(300), true],
+  ["a table", "|a|b|c|d|e|f|g|h|\n".repeat(500), true],
+  ["a rule", `${"-".repeat(80)}\n> - 1. nested`, true],
+  ["50,001 characters", "a".repeat(50_001), false],
+  ["deep quotes", `Hm.\n${">".repeat(33)}`, false],
+  ["deep lists", "- 1. ".repeat(17), false],
+  ["endless emphasis", "*a ".repeat(2001), false],
+  ["a table of empty cells", `${"|a".repeat(200)}\n${"a\n".repeat(200)}`, false],
+])("whether %s is formatted", (_, text, formatted) => {
+  expect(canFormat(text)).toBe(formatted);
 });
 
 test.each([
@@ -46,7 +80,7 @@ test.each([
 
 test("a shortened label keeps both its ends, and whole characters", () => {
   expect(shorten("Insulated travel mug, blue", 105)).toBe("Insulated… blue");
-  expect(shorten("😀".repeat(9), 28)).toBe("😀😀…😀");
+  expect(shorten("😀".repeat(9), 49)).toBe("😀😀…😀");
   expect(shorten("Mug", 105)).toBe("Mug");
 });
 

@@ -7,12 +7,15 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 
 import { App } from "./app/App";
+import { Boundary } from "./common/Boundary";
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root element");
 
 createRoot(root).render(
   <StrictMode>
-    <App />
+    <Boundary subject="The page">
+      <App />
+    </Boundary>
   </StrictMode>,
 );

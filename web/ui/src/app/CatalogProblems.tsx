@@ -1,16 +1,11 @@
 import { FileWarning } from "lucide-react";
 import type { ReactNode } from "react";
 
+import { fileAddress } from "../catalog/addresses";
 import { Disclosure } from "../common/Disclosure";
 import { countOf } from "../common/format";
 import { Link } from "../common/Link";
-import { withQuery } from "../server/request";
 import type { Source } from "../server/types";
-
-function editorAt(path: string, line: number): string {
-  const file = path.split("/").map(encodeURIComponent).join("/");
-  return withQuery(`/catalog/files/${file}`, { line: line || undefined });
-}
 
 /** Quiet, because answers go on from the catalog's last good files. */
 export function CatalogProblems({ source }: { source: Source }): ReactNode {
@@ -32,7 +27,7 @@ export function CatalogProblems({ source }: { source: Source }): ReactNode {
           {problems.map(({ path, line, message }, index) => (
             <li key={index}>
               {path && (
-                <Link href={editorAt(path, line)} className="link">
+                <Link href={fileAddress(path, line)} className="link">
                   <code>{line > 0 ? `${path}, line ${line}` : path}:</code>
                 </Link>
               )}{" "}

@@ -4,6 +4,7 @@ import { MessageSquare, Search } from "lucide-react";
 import { useId, useState, type KeyboardEvent, type ReactNode } from "react";
 
 import { Dialog } from "../common/Dialog";
+import { isComposing } from "../common/keys";
 import { chatPath, navigate } from "../common/route";
 import { useStore } from "../common/store";
 import { useSettled } from "../common/useSettled";
@@ -69,7 +70,7 @@ function Palette({ status }: { status: Status }): ReactNode {
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.nativeEvent.isComposing) return;
+    if (isComposing(event)) return;
     const step = { ArrowDown: 1, ArrowUp: matches.length - 1 }[event.key];
     if (step) setCursor((active + step) % matches.length);
     else if (event.key === "Enter") run(matches[active]);

@@ -3,9 +3,9 @@ import { useState, type ReactNode } from "react";
 
 import { Confirm } from "../common/Confirm";
 import { textIn } from "../common/Field";
+import { LabelField } from "../common/LabelField";
 import { Menu, MenuItem } from "../common/Menu";
 import { changeBoard, deleteBoard } from "../server/boards";
-import { LabelField } from "./LabelField";
 
 interface Props {
   id: string;

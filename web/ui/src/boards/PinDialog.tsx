@@ -2,11 +2,11 @@ import { useState, type ReactNode } from "react";
 
 import { Confirm } from "../common/Confirm";
 import { Field, textIn } from "../common/Field";
+import { LabelField } from "../common/LabelField";
 import { Loaded } from "../common/States";
 import { toast } from "../common/toast";
 import type { Shown } from "../results/ResultMenu";
 import { type BoardSummary, type Origin, pinTile, useBoards } from "../server/boards";
-import { LabelField } from "./LabelField";
 
 /** Starts on the board that was changed last. */
 function BoardChoice({ boards }: { boards: BoardSummary[] }): ReactNode {

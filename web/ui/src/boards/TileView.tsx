@@ -3,6 +3,7 @@ import { useMemo, useState, type ReactNode } from "react";
 
 import { Confirm } from "../common/Confirm";
 import { textIn } from "../common/Field";
+import { LabelField } from "../common/LabelField";
 import { Menu, MenuItem } from "../common/Menu";
 import { Failed } from "../common/States";
 import { toastFailure } from "../common/toast";
@@ -13,7 +14,6 @@ import { Sql } from "../results/Sql";
 import { changeTile, type Tile, unpinTile } from "../server/boards";
 import type { Result } from "../server/types";
 import { OpenItem } from "../workbench/OpenItem";
-import { LabelField } from "./LabelField";
 import { useTileRun } from "./useTileRun";
 
 interface MenuProps {

@@ -4,7 +4,6 @@ import { useMemo, useRef, type ReactNode } from "react";
 
 import type { ChartSpec, Result } from "../server/types";
 import { Donut } from "./Donut";
-
 import { Metric } from "./Metric";
 import { hasValues, plotOf } from "./plot";
 import { ScatterPlot } from "./ScatterPlot";
@@ -29,7 +28,8 @@ function Drawing({ spec, result, width }: Props & { width: number }): ReactNode 
     return <Notes notes={[`There is nothing to draw: ${spec.y.join(", ")} holds no numbers.`]} />;
 
   if (chartType === "pie") {
-    const pie = slicesOf(plot);
+    // Shares of the first rows would pass for shares of all.
+    const pie = result.truncated ? undefined : slicesOf(plot);
     return pie ? (
       <>
         <Donut slices={pie.slices} title={title} />
@@ -38,7 +38,9 @@ function Drawing({ spec, result, width }: Props & { width: number }): ReactNode 
     ) : (
       <>
         <Drawing spec={{ ...spec, chartType: "bar" }} result={result} width={width} />
-        <Notes notes={["Drawn as bars, because these values are not parts of one whole."]} />
+        <Notes
+          notes={["Drawn as bars, because these values are not all the parts of one whole."]}
+        />
       </>
     );
   }

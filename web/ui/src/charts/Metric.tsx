@@ -20,7 +20,7 @@ export function Metric({ spec, result }: { spec: ChartSpec; result: Result }): R
             {humanize(column)}
             {subject}
           </dt>
-          <dd>{formatHeadline(cellOf(column))}</dd>
+          <dd title={cellOf(column) ?? undefined}>{formatHeadline(cellOf(column))}</dd>
         </div>
       ))}
     </dl>

@@ -48,7 +48,6 @@ export function ScatterPlot({ plot, spec, result, width }: Props): ReactNode {
         <YAxis
           {...numberAxis(valuesOn(plot, "first"))}
           dataKey="value"
-
           width={64}
           label={{
             ...AXIS_TITLE,

@@ -2,7 +2,7 @@
 import type { XAxisProps } from "recharts";
 
 import { shorten, textWidth } from "./labels";
-import { formatTick, numberTicks } from "./numbers";
+import { numberTicks, tickFormatter } from "./numbers";
 import type { Plot, Point } from "./plot";
 import { timeFormatter, timeTicks } from "./time";
 
@@ -28,7 +28,7 @@ export function numberAxis(values: number[]) {
     axisLine: false,
     ticks,
     domain,
-    tickFormatter: formatTick,
+    tickFormatter: tickFormatter(ticks),
   } as const;
 }
 
@@ -50,12 +50,11 @@ export function labelsThatFit({ points }: Plot, width: number): number {
 
 /** One evenly spaced place for each point. */
 export function bandAxis({ points }: Plot, labelWidth = WIDEST_LABEL_PX) {
-  const tickFormatter = (index: number): string => shorten(points[index]?.label ?? "", labelWidth);
   return {
     ...AXIS,
     type: "category",
     dataKey: "index",
-    tickFormatter,
+    tickFormatter: (index: number) => shorten(points[index]?.label ?? "", labelWidth),
     minTickGap: LABEL_GAP_PX,
   } as const;
 }

@@ -2,7 +2,7 @@
 import { countOf } from "../common/format";
 import type { Cell, ChartSpec, Result } from "../server/types";
 import { humanize } from "./labels";
-import { toNumber } from "./numbers";
+import { addUp, toNumber } from "./numbers";
 import { nameOf, place, type Scale } from "./scale";
 import { thin } from "./thin";
 import { skippedPeriods, timeFormatter } from "./time";
@@ -49,12 +49,11 @@ export function columnIndex({ columns }: Result, name: string | undefined): numb
   return columns.findIndex((column) => column.name === name);
 }
 
-/** The total of several readings, without the noise that binary fractions add. */
-export function sumOf(readings: (Reading | undefined)[]): Reading | undefined {
-  const values = readings.flatMap((reading) => reading?.value ?? []);
-  if (values.length === 0) return undefined;
-  const value = Number(values.reduce((sum, next) => sum + next).toPrecision(13));
-  return { value, text: String(value) };
+function sumOf(readings: (Reading | undefined)[]): Reading | undefined {
+  const cells = readings.flatMap((reading) => (reading?.value == null ? [] : reading.text));
+  if (cells.length === 0) return undefined;
+  const text = addUp(cells);
+  return { value: Number(text), text };
 }
 
 function sizeOf(points: Point[], series: number): number {

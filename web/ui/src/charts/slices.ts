@@ -1,5 +1,6 @@
 import { countOf } from "../common/format";
-import { MOST_SERIES, sumOf, type Plot } from "./plot";
+import { addUp } from "./numbers";
+import { MOST_SERIES, type Plot } from "./plot";
 
 export interface Slice {
   name: string;
@@ -18,14 +19,14 @@ export function slicesOf({
       reading?.value == null ? [] : { name: label, value: reading.value, text: reading.text },
     )
     .sort((a, b) => b.value - a.value);
-  const total = sumOf(parts)?.value;
+  const total = parts.reduce((sum, { value }) => sum + value, 0);
   if (!total || parts.some(({ value }) => value < 0)) return undefined;
 
   const missing = points.length - parts.length;
   if (parts.length > MOST_SERIES) {
     const rest = parts.splice(MOST_SERIES - 1);
-    const value = sumOf(rest)?.value ?? 0;
-    parts.push({ name: `${rest.length} others`, value, text: String(value) });
+    const text = addUp(rest.map((part) => part.text));
+    parts.push({ name: `${rest.length} others`, value: Number(text), text });
   }
   return {
     slices: parts.map((part) => ({ ...part, share: part.value / total })),

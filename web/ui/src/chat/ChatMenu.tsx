@@ -5,6 +5,7 @@ import { Confirm } from "../common/Confirm";
 import { CopyButton } from "../common/CopyButton";
 import { Dialog } from "../common/Dialog";
 import { Checkbox, Field, textIn } from "../common/Field";
+import { LabelField } from "../common/LabelField";
 import { Menu, MenuItem } from "../common/Menu";
 import { Notice } from "../common/Notice";
 import { chatPath, navigate } from "../common/route";
@@ -38,15 +39,7 @@ function RenameDialog({ id, facts, onClose }: DialogProps): ReactNode {
       onConfirm={(form) => change(id, { title: textIn(form, "title").trim() })}
       onClose={onClose}
     >
-      <Field label="Title">
-        <input
-          name="title"
-          maxLength={200}
-          defaultValue={facts.title}
-          required
-          onFocus={({ target }) => target.select()}
-        />
-      </Field>
+      <LabelField label="Title" name="title" value={facts.title} />
     </Confirm>
   );
 }

@@ -83,9 +83,11 @@ function Conversation({ session }: { session: Session }): ReactNode {
   const mine = facts?.mine ?? true;
 
   const owner = useMemo((): Owner | undefined => {
-    const resend = (messageId: string, text: string): void => {
+    const resend = (messageId: string, text: string): boolean => {
+      if (session.phase.get().name !== "idle") return false;
       void session.resend(messageId, text);
       watchTurn();
+      return true;
     };
     return mine ? { chatId: id, resend } : undefined;
   }, [mine, id, session, watchTurn]);

@@ -1,6 +1,7 @@
 import { ArrowUp, Square } from "lucide-react";
 import { useState, type KeyboardEvent, type ReactNode, type Ref, type SyntheticEvent } from "react";
 
+import { isComposing } from "../common/keys";
 import { route } from "../common/route";
 import { loadStreamer, type Phase } from "./session";
 
@@ -25,8 +26,7 @@ export function Composer({ inputRef, phase, placeholder, onAsk, onStop }: Props)
   }
 
   function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
-    // An input method uses both keys for its own candidates.
-    if (event.nativeEvent.isComposing) return;
+    if (isComposing(event)) return;
     if (event.key === "Enter" && !event.shiftKey) submit(event);
     if (event.key !== "Escape") return;
     if (phase === "working") onStop();

@@ -1,11 +1,14 @@
 import { Pencil } from "lucide-react";
 import { useState, type KeyboardEvent, type ReactNode, type SyntheticEvent } from "react";
 
+import { isComposing } from "../common/keys";
+import { toast } from "../common/toast";
+
 interface Props {
   text: string;
   isLast: boolean;
-  /** Absent in a chat that the user cannot change. */
-  onResend?: (text: string) => void;
+  /** Absent in a chat that the user cannot change. Gives whether it was sent. */
+  onResend?: (text: string) => boolean;
 }
 
 export function Question({ text, isLast, onResend }: Props): ReactNode {
@@ -14,12 +17,12 @@ export function Question({ text, isLast, onResend }: Props): ReactNode {
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
     if (!draft?.trim()) return;
-    onResend?.(draft.trim());
-    setDraft(undefined);
+    if (onResend?.(draft.trim())) setDraft(undefined);
+    else toast("Wait for the running answer, or stop it, and then resend.", "bad");
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.nativeEvent.isComposing) return;
+    if (isComposing(event)) return;
     if (event.key === "Enter" && !event.shiftKey) submit(event);
     if (event.key === "Escape") setDraft(undefined);
   }

@@ -5,6 +5,7 @@ import { Approvals } from "../approval/Approvals";
 import { CheckSummary } from "../checks/CheckSummary";
 import { ResultFinder } from "../checks/FigureMark";
 import { SaveQuery } from "../checks/SaveQuery";
+import { Boundary } from "../common/Boundary";
 import { CopyButton } from "../common/CopyButton";
 import { Notice } from "../common/Notice";
 import { useRole } from "../common/workspace";
@@ -31,7 +32,8 @@ interface Latest {
 /** What only a chat's owner has. */
 export interface Owner {
   chatId: string;
-  resend: (messageId: string, text: string) => void;
+  /** False while an answer is running. */
+  resend: (messageId: string, text: string) => boolean;
 }
 
 interface EndingProps {
@@ -153,13 +155,15 @@ export const TurnView = memo(function TurnView({
         )}
         {blocks.map((block) =>
           block.kind === "text" ? (
-            <Suspense key={block.key}>
-              <Markdown
-                text={block.text}
-                unfinished={reply?.metadata?.status !== "complete"}
-                figures={block.isAnswer ? reply?.metadata?.figures : undefined}
-              />
-            </Suspense>
+            <Boundary key={block.key} subject="This text" attempt={block.text}>
+              <Suspense>
+                <Markdown
+                  text={block.text}
+                  unfinished={reply?.metadata?.status !== "complete"}
+                  figures={block.isAnswer ? reply?.metadata?.figures : undefined}
+                />
+              </Suspense>
+            </Boundary>
           ) : (
             <ChatResult
               key={block.key}

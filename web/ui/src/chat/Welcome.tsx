@@ -48,7 +48,7 @@ export function Welcome({ onAsk }: Props): ReactNode {
           <p className="aside">
             No model is connected, so Assay answers only verified questions. To ask anything, start
             it with <code>ANTHROPIC_API_KEY</code>, <code>OPENAI_API_KEY</code> or{" "}
-            <code>DEEPSEEK_API_KEY</code> set.
+            <code>DEEPSEEK_API_KEY</code> set, or <code>OPENAI_BASE_URL</code> for a local model.
           </p>
         )}
       </div>

@@ -13,8 +13,8 @@ export function Term({ name, texts = [] }: { name: string; texts?: string[] }): 
   return (
     <div>
       <dt>{name}</dt>
-      {texts.map((text) => (
-        <dd key={text}>{text}</dd>
+      {texts.map((text, index) => (
+        <dd key={index}>{text}</dd>
       ))}
     </div>
   );

@@ -31,13 +31,13 @@ export function Checkbox({
   );
 }
 
-interface SearchProps {
+interface SearchProps extends Omit<ComponentProps<"input">, "onChange"> {
   label: string;
   value: string;
   onChange: (value: string) => void;
 }
 
-export function SearchBox({ label, value, onChange }: SearchProps): ReactNode {
+export function SearchBox({ label, onChange, ...input }: SearchProps): ReactNode {
   return (
     <label className="search-box">
       <Search />
@@ -45,7 +45,7 @@ export function SearchBox({ label, value, onChange }: SearchProps): ReactNode {
         type="search"
         aria-label={label}
         placeholder={label}
-        value={value}
+        {...input}
         onChange={({ target }) => onChange(target.value)}
       />
     </label>

@@ -9,6 +9,8 @@ import { useColumnsInView } from "./useColumnsInView";
 
 const ROW_HEIGHT_PX = 33;
 const OVERSCAN_ROWS = 5;
+/** The rows in view, alone and under a chart. One or two more are shown rather than scrolled to. */
+const ROWS_IN_VIEW = { alone: 10, charted: 4, spare: 2 };
 const WIDEST_COLUMN_CHARS = 48;
 const FOLDED_CELL_CHARS = 200;
 
@@ -79,6 +81,7 @@ function Spacer({ height }: { height: number }): ReactNode {
 interface Props {
   result: Result;
   label: string;
+  charted: boolean;
   /** The rows' indexes, in the order of `sort`. */
   order: number[];
   sort?: Sort;
@@ -88,8 +91,10 @@ interface Props {
 }
 
 /** Shows each value as the engine wrote it. Only the cells in and near view are in the document. */
-export function ResultTable({ result, label, order, sort, onSort, spot }: Props): ReactNode {
+export function ResultTable(props: Props): ReactNode {
+  const { result, label, charted, order, sort, onSort, spot } = props;
   const { columns, rows } = result;
+  const isShort = rows.length <= ROWS_IN_VIEW[charted ? "charted" : "alone"] + ROWS_IN_VIEW.spare;
   const scrollerRef = useRef<HTMLDivElement>(null);
   const widths = useMemo(() => columnWidths(result), [result]);
   const [first, end] = useColumnsInView(scrollerRef, widths);
@@ -115,7 +120,13 @@ export function ResultTable({ result, label, order, sort, onSort, spot }: Props)
   }, [virtualizer, spotRow, spotColumn]);
 
   return (
-    <div className="result-table" ref={scrollerRef} tabIndex={0} role="group" aria-label={label}>
+    <div
+      className={isShort ? "result-table short" : "result-table"}
+      ref={scrollerRef}
+      tabIndex={0}
+      role="group"
+      aria-label={label}
+    >
       <table
         aria-colcount={columns.length}
         aria-rowcount={rows.length + 1}

@@ -108,6 +108,7 @@ export const ResultView = memo(function ResultView(props: Props): ReactNode {
         <ResultTable
           result={result}
           label={label}
+          charted={chart !== undefined}
           order={order}
           sort={sort}
           onSort={setSort}

@@ -1,8 +1,10 @@
-import { FilePlus, GitCompareArrows, Network, Search } from "lucide-react";
+import { FilePlus, GitCompareArrows, Network } from "lucide-react";
 import { useDeferredValue, useMemo, useRef, useState } from "react";
 import type { KeyboardEvent, ReactNode } from "react";
 import { flushSync } from "react-dom";
 
+import { SearchBox } from "../../common/Field";
+import { isComposing } from "../../common/keys";
 import { Link } from "../../common/Link";
 import { navigate, route } from "../../common/route";
 import { Failed, Loaded } from "../../common/States";
@@ -62,7 +64,7 @@ export function TreePane({ tables, files, view, subject }: Props): ReactNode {
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.nativeEvent.isComposing) return;
+    if (isComposing(event)) return;
     const best = event.key === "Enter" && typed.trim() && matches(contents, typed)[0];
     if (best) navigate(addressOf(best) ?? "");
     if (event.key !== "ArrowDown") return;
@@ -74,18 +76,13 @@ export function TreePane({ tables, files, view, subject }: Props): ReactNode {
 
   return (
     <nav ref={pane} className="catalog-pane" aria-label="Catalog">
-      <label className="search-box">
-        <Search />
-        <input
-          type="search"
-          aria-label="Search the catalog"
-          aria-keyshortcuts="/"
-          placeholder="Search the catalog"
-          value={typed}
-          onChange={({ target }) => setTyped(target.value)}
-          onKeyDown={onKeyDown}
-        />
-      </label>
+      <SearchBox
+        label="Search the catalog"
+        aria-keyshortcuts="/"
+        value={typed}
+        onChange={setTyped}
+        onKeyDown={onKeyDown}
+      />
       <div className="toolbar">
         <Link href={mapAddress()} className="button quiet small" aria-current={view === "map"}>
           <Network />

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 
-import { Field } from "../common/Field";
+import { Field } from "./Field";
 
 const MAX_LENGTH = 200;
 
@@ -10,7 +10,7 @@ interface Props {
   value?: string;
 }
 
-/** A board's name or a tile's title. */
+/** The name of a chat, a board or a tile. */
 export function LabelField({ label, name, value = "" }: Props): ReactNode {
   return (
     <Field label={label}>
