@@ -166,6 +166,22 @@ test("an edited question replaces what followed it, and an answer can be retried
   await expect(turns).toHaveText([/^Plums\?Yellow\./]);
 });
 
+test("an edit is kept when it is sent while an answer runs", async ({ page, model }) => {
+  const { opened, open } = gate();
+  model.enqueue({ text: "One." }, { text: ["Two", "."], pauseUntil: opened });
+  const first = await ask(page, "First");
+  await expectAnswered(first);
+  await button(first, "Edit question").press("Enter");
+  await page.getByLabel("Your edit").fill("First, better");
+  await expect(await ask(page, "Second")).toContainText("Two");
+
+  await button(page, "Resend").click();
+
+  await expect(page.getByText("Wait for the running answer")).toBeVisible();
+  await expect(page.getByLabel("Your edit")).toHaveValue("First, better");
+  open();
+});
+
 test("feedback is kept with its comment, and can be taken back", async ({ page, model }) => {
   model.enqueue({ text: "Red." });
   const turn = await ask(page, "Apples?");
