@@ -117,7 +117,6 @@ static void begin_file(struct reading *reading, struct buf *out)
     struct http_exchange *http = reading->call->http;
 
     reading->streaming = true;
-    http_add_header(http, "Cache-Control", STR("no-store"));
     http_add_header(http, "Content-Disposition",
                     arena_printf(&http->arena, "attachment; filename=\"audit.%s\"",
                                  reading->as_csv ? "csv" : "jsonl"));

@@ -52,7 +52,6 @@ static void reply_export(void *ctx, const struct file_result *result, const stru
         return;
     }
     tar_write(&archive, result->files, result->file_count);
-    http_add_header(call->http, "Cache-Control", STR("no-store"));
     http_add_header(call->http, "Content-Disposition",
                     arena_printf(&call->http->arena, "attachment; filename=\"catalog-%s.tar\"",
                                  source_name(call->source)));
@@ -75,7 +74,7 @@ static void reply_file(void *ctx, const struct file_result *result, const struct
         return;
     }
     /* A proxy that compressed the reply would weaken its ETag. */
-    http_add_header(call->http, "Cache-Control", STR("no-store, no-transform"));
+    call->http->caching = "no-store, no-transform";
     http_add_header(call->http, "Content-Security-Policy", STR("sandbox; default-src 'none'"));
     http_reply(call->http, 200, "text/plain; charset=utf-8", result->text);
 }

@@ -197,7 +197,6 @@ static void begin_pieces(const struct chat_reply *begun, const struct store_chat
     reply->next = memcpy(ARENA_NEW(&http->arena, struct store_turn, left), begun->next,
                          left * sizeof(*begun->next));
     reply->end = reply->next + left;
-    http_add_header(http, "Cache-Control", STR("no-store"));
     http_stream_begin(http, "application/json");
     send_piece(reply);
 }

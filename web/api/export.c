@@ -61,7 +61,6 @@ static void begin_reply(struct download *download, size_t size)
 
     download->has_begun = true;
     download->size = size;
-    http_add_header(http, "Cache-Control", STR("no-store"));
     http_add_header(http, "Content-Disposition",
                     arena_printf(&http->arena, "attachment; filename=\"%s.%s\"", download->stem.ptr,
                                  export_format_name(format)));

@@ -50,7 +50,6 @@ static void on_reply(void *http, enum mcp_verdict verdict, struct str reply)
         [MCP_UNKNOWN_METHOD] = 404,
     };
 
-    http_add_header(http, "Cache-Control", STR("no-store"));
     http_reply(http, statuses[verdict], reply.len ? "application/json" : NULL, reply);
 }
 

@@ -30,12 +30,10 @@ void api_reply_error(struct api_call *call, const struct err *err)
 
 void api_reply(struct api_call *call, struct buf *json, const struct err *err)
 {
-    if (err) {
+    if (err)
         api_reply_error(call, err);
-    } else {
-        http_add_header(call->http, "Cache-Control", STR("no-store"));
+    else
         http_reply(call->http, 200, "application/json", buf_str(json));
-    }
     buf_free(json);
 }
 

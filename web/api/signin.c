@@ -21,7 +21,6 @@ static void set_cookie(struct api_call *call, const char *name, struct str value
 
 static void set_session(struct api_call *call, struct str secret)
 {
-    http_add_header(call->http, "Cache-Control", STR("no-store"));
     set_cookie(call, SESSION_COOKIE, secret, "/", secret.len ? SESSION_SECONDS : 0);
 }
 

@@ -141,7 +141,8 @@ struct str ui_stream_text(struct ui_stream *stream)
 
 void ui_stream_begin(struct http_exchange *http)
 {
-    http_add_header(http, "Cache-Control", STR("no-cache"));
+    /* A proxy that compressed the stream would hold its events back. */
+    http->caching = "no-store, no-transform";
     http_add_header(http, "X-Vercel-AI-UI-Message-Stream", STR("v1"));
     http_add_header(http, "X-Accel-Buffering", STR("no"));
     http_stream_begin(http, "text/event-stream");

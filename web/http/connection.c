@@ -3,14 +3,15 @@
 
 #include "base/stream.h"
 
-#define MAX_CONNECTIONS 20000
 /* Reading pauses while more than this waits to be parsed. It is above the largest head. */
 #define MAX_PIPELINED (64 * KIB)
 
 /* Longer than the minute for which load balancers keep an idle connection. */
 #define IDLE_MS 75000
 #define HEAD_MS 15000
+/* A body gets another such period for as long as each brings this much of it. */
 #define BODY_MS 60000
+#define BODY_PROGRESS (256 * KIB)
 #define STALLED_MS 30000
 #define LINGER_MS 2000
 
@@ -19,16 +20,12 @@ static uv_stream_t *stream_of(struct connection *connection)
     return (uv_stream_t *)&connection->socket;
 }
 
-static size_t queued(struct connection *connection)
-{
-    return uv_stream_get_write_queue_size(stream_of(connection));
-}
-
 static void unref(struct connection *connection)
 {
     if (--connection->references)
         return;
     timer_free(connection->deadline);
+    share_set(connection, NULL);
     buf_free(&connection->input);
     buf_free(&connection->body);
     buf_free(&connection->reply_head);
@@ -52,7 +49,7 @@ void http_on_drain(struct http_exchange *exchange, loop_cb drained, void *ctx)
 
     connection->drained = drained;
     connection->drained_ctx = ctx;
-    if (connection->dropped || queued(connection) == 0)
+    if (connection->dropped || connection_queued(connection) == 0)
         report_drained(connection);
 }
 
@@ -80,6 +77,8 @@ void connection_drop(struct connection *connection)
     if (connection->dropped)
         return;
     connection->dropped = true;
+    crowd_update(connection);
+    share_recount(connection);
     timer_stop(connection->deadline);
     report_drained(connection);
     uv_close((uv_handle_t *)&connection->socket, on_socket_closed);
@@ -94,14 +93,15 @@ static void set_state(struct connection *connection, enum connection_state state
     bool head_begun = state == AWAITING_HEAD && connection->input.len;
 
     connection->state = state;
-    connection->queued_at_last_look = 0;
+    connection->queued_at_last_look = connection->body_at_last_look = 0;
+    crowd_update(connection);
     if (!connection->dropped)
         timer_start(connection->deadline, head_begun ? HEAD_MS : deadlines[state]);
 }
 
 static void watch_for_stall(struct connection *connection)
 {
-    size_t now = queued(connection);
+    size_t now = connection_queued(connection);
 
     if (connection->queued_at_last_look && now >= connection->queued_at_last_look) {
         connection_drop(connection);
@@ -118,6 +118,9 @@ static void on_deadline(void *ctx)
 
     if (connection->state == HANDLING || connection->state == SENDING) {
         watch_for_stall(connection);
+    } else if (connection->body.len - connection->body_at_last_look >= BODY_PROGRESS) {
+        connection->body_at_last_look = connection->body.len;
+        timer_start(connection->deadline, BODY_MS);
     } else if (connection->state == AWAITING_BODY ||
                (connection->state == AWAITING_HEAD && connection->input.len)) {
         err_set(&err, ERR_TIMEOUT, "the request took too long to arrive");
@@ -134,6 +137,7 @@ static void pace_reading(struct connection *connection)
 {
     if (connection->dropped)
         return;
+    crowd_update(connection);
     if (connection->input.len > MAX_PIPELINED)
         uv_read_stop(stream_of(connection));
     else
@@ -161,6 +165,7 @@ static void move_on(struct connection *connection)
 {
     uv_os_fd_t fd;
 
+    share_set(connection, NULL);
     if (!connection->keep_alive) {
         set_state(connection, LINGERING);
         buf_free(&connection->input);
@@ -181,11 +186,12 @@ static void on_written(uv_stream_t *stream, int status)
     struct connection *connection = stream->data;
 
     connection->queued_at_last_look = 0;
+    share_recount(connection);
     if (status < 0)
         connection_drop(connection);
-    else if (!connection->dropped && connection->state == SENDING && queued(connection) == 0)
+    else if (!connection->dropped && connection->state == SENDING && connection_queued(connection) == 0)
         move_on(connection);
-    else if (queued(connection) == 0)
+    else if (connection_queued(connection) == 0)
         report_drained(connection);
 }
 
@@ -193,6 +199,25 @@ void connection_write(struct connection *connection, const struct str *pieces, s
 {
     if (!connection->dropped && !stream_write(stream_of(connection), pieces, count, on_written))
         connection_drop(connection);
+    share_recount(connection);
+}
+
+static void on_constant_written(uv_write_t *request, int status)
+{
+    on_written(request->handle, status);
+    free(request);
+}
+
+void connection_write_constant(struct connection *connection, struct str bytes)
+{
+    uv_write_t *request = NEW(uv_write_t);
+    uv_buf_t buffer = { .base = (char *)bytes.ptr, .len = bytes.len };
+
+    if (connection->dropped ||
+        uv_write(request, stream_of(connection), &buffer, 1, on_constant_written) < 0) {
+        free(request);
+        connection_drop(connection);
+    }
 }
 
 void connection_hand_over(struct connection *connection)
@@ -209,15 +234,15 @@ void connection_await_body(struct connection *connection)
 
 void connection_end_exchange(struct connection *connection)
 {
+    http_forget_body(&connection->exchange);
     arena_free(&connection->exchange.arena);
     connection->exchange = (struct http_exchange){ 0 };
-    buf_free(&connection->body);
     buf_free(&connection->reply_head);
     connection->aborted = NULL;
     connection->head_only = connection->request_complete = false;
 
     set_state(connection, SENDING);
-    if (!connection->dropped && queued(connection) == 0)
+    if (!connection->dropped && connection_queued(connection) == 0)
         move_on(connection);
     unref(connection);
 }
@@ -250,9 +275,8 @@ void connection_accept(struct http_server *server)
     connection->deadline = timer_new(server->listener.loop, on_deadline, connection);
     uv_tcp_init(server->listener.loop, &connection->socket);
     connection->socket.data = connection;
-    LIST_INSERT_HEAD(&server->connections, connection, link);
-    server->connection_count++;
 
+    bool has_room = crowd_admit(connection, &err);
     if (uv_accept((uv_stream_t *)&server->listener, stream_of(connection)) < 0 ||
         uv_tcp_getpeername(&connection->socket, (struct sockaddr *)&connection->peer, &peer_size) <
             0 ||
@@ -262,8 +286,6 @@ void connection_accept(struct http_server *server)
     }
     uv_tcp_nodelay(&connection->socket, 1);
     set_state(connection, AWAITING_HEAD);
-    if (server->connection_count > MAX_CONNECTIONS) {
-        err_set(&err, ERR_BUSY, "the server is at its limit of %d connections", MAX_CONNECTIONS);
+    if (!has_room)
         request_reject(connection, 503, &err);
-    }
 }

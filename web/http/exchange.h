@@ -18,6 +18,8 @@ struct http_exchange {
     size_t header_count;
     size_t max_body; /* on_head sets this; it starts at 0. */
     struct str body;
+    struct arena body_arena; /* For what is made from the body; see http_forget_body. */
+    const char *caching; /* The reply's Cache-Control; no-store unless the handler sets it. */
     uint64_t started_ns; /* When its head had arrived, by uv_hrtime; 0 if it never did. */
     struct arena arena;  /* Lives until the exchange ends. */
     void *data;          /* The handler's own. */
@@ -30,6 +32,20 @@ struct str http_query(struct http_exchange *exchange, const char *name);
 /* Undoes percent-encoding. */
 struct str http_decode(struct arena *arena, struct str encoded);
 
+/* The bytes that one client's open requests and unread replies hold, on all its connections. */
+struct http_share {
+    size_t held, max;
+};
+
+/* For on_head, once it knows the client, which is then no longer dropped to make room for others.
+ * The share must outlive the server. This and the next fail with ERR_RATE_LIMITED. */
+MUST_USE bool http_count_against(struct http_exchange *exchange, struct http_share *share,
+                                 struct err *err);
+/* Counts memory that the handler is about to take in the body's arena. */
+MUST_USE bool http_hold(struct http_exchange *exchange, size_t bytes, struct err *err);
+/* Frees the body and its arena early, for a reply that takes long. */
+void http_forget_body(struct http_exchange *exchange);
+
 /* The other end of the connection, which may be a proxy. */
 const struct sockaddr *http_peer(const struct http_exchange *exchange);
 
@@ -40,9 +56,11 @@ void http_on_abort(struct http_exchange *exchange, loop_cb aborted, void *ctx);
 /* The value must hold no line break. */
 void http_add_header(struct http_exchange *exchange, const char *name, struct str value);
 
-/* These end the exchange. The type is NULL for an empty reply. An error of load gets Retry-After.
- */
+/* These three end the exchange. The type is NULL for an empty reply. */
 void http_reply(struct http_exchange *exchange, int status, const char *type, struct str body);
+/* A 200 reply that is not copied, however slowly it is read. The body must outlive the server. */
+void http_reply_constant(struct http_exchange *exchange, const char *type, struct str body);
+/* An error of load gets Retry-After. */
 void http_reply_error(struct http_exchange *exchange, int status, const struct err *err);
 
 /* A 200 reply of unknown length. A client that stops reading is dropped. */

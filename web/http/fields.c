@@ -26,7 +26,14 @@ static struct str find_pair(struct str pairs, char separator, const char *name)
 
 struct str http_cookie(const struct http_exchange *exchange, const char *name)
 {
-    return find_pair(http_header(exchange, "cookie"), ';', name);
+    struct str value = { 0 };
+
+    /* HTTP/2 may send each cookie as a header of its own, and not every proxy joins them. */
+    for (size_t i = 0; !value.ptr && i < exchange->header_count; i++) {
+        if (str_is_nocase(exchange->headers[i].name, "cookie"))
+            value = find_pair(exchange->headers[i].value, ';', name);
+    }
+    return value;
 }
 
 static struct str decode(struct arena *arena, struct str encoded, char plus)

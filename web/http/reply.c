@@ -1,5 +1,6 @@
 #include <assert.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "web/http/connection.h"
 
@@ -25,6 +26,7 @@ static const char *reason_phrase(int status)
     } phrases[] = {
         { 200, "OK" },
         { 201, "Created" },
+        { 202, "Accepted" },
         { 204, "No Content" },
         { 303, "See Other" },
         { 304, "Not Modified" },
@@ -33,16 +35,18 @@ static const char *reason_phrase(int status)
         { 403, "Forbidden" },
         { 404, "Not Found" },
         { 405, "Method Not Allowed" },
+        { 408, "Request Timeout" },
         { 409, "Conflict" },
         { 412, "Precondition Failed" },
         { 413, "Content Too Large" },
         { 422, "Unprocessable Content" },
+        { 428, "Precondition Required" },
         { 429, "Too Many Requests" },
+        { 431, "Request Header Fields Too Large" },
         { 500, "Internal Server Error" },
         { 502, "Bad Gateway" },
         { 503, "Service Unavailable" },
         { 504, "Gateway Timeout" },
-        { 428, "Precondition Required" },
     };
 
     for (size_t i = 0; i < ARRAY_LEN(phrases); i++) {
@@ -52,10 +56,23 @@ static const char *reason_phrase(int status)
     return status < 400 ? "OK" : "Error";
 }
 
+static const char *date_header(struct http_server *server)
+{
+    time_t now = time(NULL);
+    struct tm utc;
+
+    if (now != server->date_made_at)
+        strftime(server->date, sizeof(server->date), "Date: %a, %d %b %Y %H:%M:%S GMT\r\n",
+                 gmtime_r(&now, &utc));
+    server->date_made_at = now;
+    return server->date;
+}
+
 static void send_head(struct connection *connection, int status, const char *type, struct str body)
 {
     struct buf *head = &connection->reply_head;
-    const struct http_server *server = connection->server;
+    struct http_server *server = connection->server;
+    const char *caching = connection->exchange.caching;
     char status_line[64];
 
     if (server->handlers->on_reply)
@@ -68,6 +85,8 @@ static void send_head(struct connection *connection, int status, const char *typ
         http_add_header(&connection->exchange, "Content-Type", str_of(type));
     if (!connection->keep_alive)
         buf_puts(head, "Connection: close\r\n");
+    http_add_header(&connection->exchange, "Cache-Control", str_of(caching ? caching : "no-store"));
+    buf_puts(head, date_header(server));
     buf_puts(head, server->handlers->fixed_headers);
     buf_puts(head, "\r\n");
 
@@ -83,6 +102,16 @@ void http_reply(struct http_exchange *exchange, int status, const char *type, st
     if (status != 204 && status != 304)
         buf_printf(&connection->reply_head, "Content-Length: %zu\r\n", body.len);
     send_head(connection, status, type, body);
+    connection_end_exchange(connection);
+}
+
+void http_reply_constant(struct http_exchange *exchange, const char *type, struct str body)
+{
+    struct connection *connection = connection_of(exchange);
+
+    http_stream_begin_sized(exchange, type, body.len);
+    if (!connection->head_only)
+        connection_write_constant(connection, body);
     connection_end_exchange(connection);
 }
 

@@ -4,6 +4,7 @@
 #include "web/http/connection.h"
 
 #define MAX_HEAD (32 * KIB)
+#define MAX_HEADERS 200
 
 static struct http_exchange *exchange_of(llhttp_t *parser)
 {
@@ -27,9 +28,14 @@ static int on_header_name(llhttp_t *parser, const char *at, size_t length)
 {
     struct http_exchange *exchange = exchange_of(parser);
 
-    if (!in_trailer(parser))
-        *ARENA_PUSH(&exchange->arena, exchange->headers, exchange->header_count) =
-            (struct http_field){ { at, length }, STR("") };
+    if (in_trailer(parser))
+        return HPE_OK;
+    if (exchange->header_count == MAX_HEADERS) {
+        connection_of(exchange)->excess = TOO_MANY_HEADERS;
+        return -1;
+    }
+    *ARENA_PUSH(&exchange->arena, exchange->headers, exchange->header_count) =
+        (struct http_field){ { at, length }, STR("") };
     return HPE_OK;
 }
 
@@ -56,11 +62,14 @@ static int on_body(llhttp_t *parser, const char *at, size_t length)
 {
     struct connection *connection = parser->data;
 
-    if (length > connection->exchange.max_body - connection->body.len) {
-        connection->body_too_large = true;
+    if (length > connection->exchange.max_body - connection->body.len)
+        connection->excess = BODY_PAST_LIMIT;
+    else if (!share_has_room(connection->share, length))
+        connection->excess = BODY_PAST_SHARE;
+    if (connection->excess)
         return -1;
-    }
     buf_add(&connection->body, (struct str){ at, length });
+    share_recount(connection);
     return HPE_OK;
 }
 
@@ -106,6 +115,22 @@ static void reject_large(struct connection *connection, int status, const char *
     request_reject(connection, status, &err);
 }
 
+static void reject_excess(struct connection *connection)
+{
+    struct err err;
+
+    if (connection->excess == TOO_MANY_HEADERS) {
+        err_set(&err, ERR_TOO_LARGE, "the request has more than the limit of %d headers",
+                MAX_HEADERS);
+        request_reject(connection, 431, &err);
+    } else if (connection->excess == BODY_PAST_SHARE) {
+        share_refuse(connection->share, &err);
+        request_reject(connection, 429, &err);
+    } else {
+        reject_large(connection, 413, "body", connection->exchange.max_body);
+    }
+}
+
 /* False if the request was rejected. */
 static bool feed(struct connection *connection, struct str bytes, size_t *used)
 {
@@ -114,8 +139,8 @@ static bool feed(struct connection *connection, struct str bytes, size_t *used)
     *used = bytes.len;
     if (outcome == HPE_PAUSED)
         *used = (size_t)(llhttp_get_error_pos(&connection->parser) - bytes.ptr);
-    else if (connection->body_too_large)
-        reject_large(connection, 413, "body", connection->exchange.max_body);
+    else if (connection->excess)
+        reject_excess(connection);
     else if (outcome != HPE_OK)
         reject_malformed(connection, llhttp_get_error_reason(&connection->parser));
     return outcome == HPE_OK || outcome == HPE_PAUSED;
@@ -152,6 +177,45 @@ static void skip_blank_lines(struct buf *input)
     buf_drop(input, blank);
 }
 
+/* A target such as http://host/path stands for its path, and its host replaces the header's. */
+static void take_absolute_target(struct http_exchange *exchange, struct http_field *host)
+{
+    struct str scheme, rest, authority, path;
+
+    if (str_starts(exchange->path, STR("/")) || !str_cut(exchange->path, ':', &scheme, &rest) ||
+        !str_starts(rest, STR("//")))
+        return;
+    rest = str_from(rest, 2);
+    exchange->path = str_cut(rest, '/', &authority, &path) ? str_from(rest, authority.len) : STR("/");
+    if (host)
+        host->value = authority;
+}
+
+/* The rules of RFC 9112 that llhttp leaves to its caller. Gives the fault, or NULL. */
+static const char *interpret_head(struct connection *connection)
+{
+    struct http_exchange *exchange = &connection->exchange;
+    bool is_old = connection->parser.http_minor == 0;
+    struct http_field *host = NULL;
+
+    if (connection->parser.http_major != 1)
+        return "only HTTP/1.0 and HTTP/1.1 are served";
+    for (size_t i = 0; i < exchange->header_count; i++) {
+        struct http_field *header = &exchange->headers[i];
+
+        if (str_is_nocase(header->name, "transfer-encoding") &&
+            (is_old || !str_is_nocase(header->value, "chunked")))
+            return "Transfer-Encoding can only be chunked, and only in HTTP/1.1";
+        if (!str_is_nocase(header->name, "host"))
+            continue;
+        if (host)
+            return "it has two Host headers";
+        host = header;
+    }
+    take_absolute_target(exchange, host);
+    return host || is_old ? NULL : "it has no Host header";
+}
+
 /* True once a head has been parsed. */
 static bool read_head(struct connection *connection)
 {
@@ -178,8 +242,8 @@ static bool read_head(struct connection *connection)
     connection->parser.data = connection;
     if (!feed(connection, head, &length))
         return false;
-    if (connection->parser.http_major != 1) {
-        reject_malformed(connection, "only HTTP/1.0 and HTTP/1.1 are served");
+    if ((fault = interpret_head(connection))) {
+        reject_malformed(connection, fault);
         return false;
     }
     connection->head_only = connection->parser.method == HTTP_HEAD;

@@ -2,19 +2,27 @@
 
 #include <stdio.h>
 
+#include "base/log.h"
 #include "web/http/connection.h"
 
 #define BACKLOG 4096
+#define COMPLAINT_GAP_MS 1000
 
 static void on_connection(uv_stream_t *listener, int status)
 {
-    if (status == 0)
-        connection_accept(listener->data);
+    struct http_server *server = listener->data;
+
+    if (status == 0) {
+        connection_accept(server);
+    } else if (uv_now(listener->loop) - server->complained_at >= COMPLAINT_GAP_MS) {
+        server->complained_at = uv_now(listener->loop);
+        log_line("cannot accept a connection: %s", uv_strerror(status));
+    }
 }
 
 static void finish_closing(struct http_server *server)
 {
-    if (!server->listener_closed || server->connection_count)
+    if (!server->listener_closed || server->crowds[GONE].count)
         return;
     if (server->closed)
         server->closed(server->closed_ctx);
@@ -31,8 +39,7 @@ static void on_listener_closed(uv_handle_t *listener)
 
 void server_forget(struct http_server *server, struct connection *connection)
 {
-    LIST_REMOVE(connection, link);
-    server->connection_count--;
+    crowd_leave(connection);
     finish_closing(server);
 }
 
@@ -59,6 +66,8 @@ struct http_server *http_listen(uv_loop_t *loop, const char *host, unsigned port
 
     server->handlers = handlers;
     server->ctx = ctx;
+    for (size_t i = 0; i < STANDING_COUNT; i++)
+        TAILQ_INIT(&server->crowds[i].members);
     request_settings_init(&server->parser_settings);
     uv_tcp_init(loop, &server->listener);
     server->listener.data = server;
@@ -88,9 +97,22 @@ size_t http_exchange_count(const struct http_server *server)
     const struct connection *connection;
     size_t count = 0;
 
-    LIST_FOREACH(connection, &server->connections, link)
-        count += connection->state == HANDLING;
+    for (enum standing standing = SERVED; standing <= GONE; standing++) {
+        TAILQ_FOREACH(connection, &server->crowds[standing].members, link)
+            count += connection->state == HANDLING;
+    }
     return count;
+}
+
+void http_drop_where(struct http_server *server, bool (*is_unwanted)(struct http_exchange *))
+{
+    struct connection *next = TAILQ_FIRST(&server->crowds[SERVED].members);
+
+    for (struct connection *connection; (connection = next);) {
+        next = TAILQ_NEXT(connection, link);
+        if (connection->aborted && is_unwanted(&connection->exchange))
+            connection_drop(connection);
+    }
 }
 
 void http_close(struct http_server *server, loop_cb closed, void *ctx)
@@ -100,6 +122,8 @@ void http_close(struct http_server *server, loop_cb closed, void *ctx)
     server->closed = closed;
     server->closed_ctx = ctx;
     uv_close((uv_handle_t *)&server->listener, on_listener_closed);
-    LIST_FOREACH(connection, &server->connections, link)
-        connection_drop(connection);
+    for (enum standing standing = IDLE; standing < GONE; standing++) {
+        while ((connection = TAILQ_FIRST(&server->crowds[standing].members)))
+            connection_drop(connection);
+    }
 }

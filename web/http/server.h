@@ -28,5 +28,7 @@ MUST_USE struct http_server *http_listen(uv_loop_t *loop, const char *host, unsi
 unsigned http_port(const struct http_server *server);
 /* The requests that a handler holds and has not finished answering. */
 size_t http_exchange_count(const struct http_server *server);
+/* Asks about each exchange that waits in http_on_abort, and drops its client if it is unwanted. */
+void http_drop_where(struct http_server *server, bool (*is_unwanted)(struct http_exchange *));
 /* Drops every connection, and calls back once every exchange has been ended. */
 void http_close(struct http_server *server, loop_cb closed, void *ctx);

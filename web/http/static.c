@@ -25,10 +25,9 @@ static bool accepts_gzip(const struct http_exchange *exchange)
     struct str codings = http_header(exchange, "accept-encoding"), coding, name, weight;
 
     while (str_next(&codings, ',', &coding)) {
-        bool weighted = str_cut(coding, ';', &name, &weight);
-
+        str_cut(coding, ';', &name, &weight);
         if (str_is_nocase(str_trim(name), "gzip"))
-            return !weighted || !str_is(str_trim(weight), "q=0");
+            return !str_in_list_nocase(" q=0 q=0. q=0.0 q=0.00 q=0.000 ", str_trim(weight));
     }
     return false;
 }
@@ -48,8 +47,7 @@ bool http_reply_file(struct http_exchange *exchange, const struct embedded_folde
         body = packed;
     }
     http_add_header(exchange, "Vary", STR("Accept-Encoding"));
-    http_add_header(exchange, "Cache-Control",
-                    immutable ? STR("public, max-age=31536000, immutable") : STR("no-cache"));
-    http_reply(exchange, 200, media_type(path), body);
+    exchange->caching = immutable ? "public, max-age=31536000, immutable" : "no-cache";
+    http_reply_constant(exchange, media_type(path), body);
     return true;
 }
