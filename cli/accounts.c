@@ -1,4 +1,6 @@
 /* assay user and assay token */
+#include <time.h>
+
 #include "agent/auth/tokens.h"
 #include "agent/auth/users.h"
 #include "base/json_write.h"
@@ -255,13 +257,28 @@ static void on_token_made(void *ctx, const struct outcome *outcome, const struct
 
 static void create_token(struct errand *errand)
 {
-    tokens_create(errand->auth, &account_operator, &errand->actor, errand->operand,
-                  str_of(command_option(errand->invocation, "label")), on_token_made, errand);
+    const char *days = command_option(errand->invocation, "days");
+    struct token_request request = { errand->operand,
+                                     str_of(command_option(errand->invocation, "label")), days };
+    uint64_t count;
+
+    request.days = str_to_u64(str_of(days), &count) ? (double)count : 0;
+    tokens_create(errand->auth, &account_operator, &errand->actor, &request, on_token_made, errand);
 }
 
 static int run_token_create(struct invocation *invocation)
 {
     return run_errand(&(struct errand){ invocation }, create_token);
+}
+
+static void add_expiry(struct buf *out, time_t expires)
+{
+    char note[sizeof(" (expires YYYY-MM-DD)")] = "";
+    struct tm utc;
+
+    if (expires)
+        strftime(note, sizeof(note), " (expires %Y-%m-%d)", gmtime_r(&expires, &utc));
+    buf_puts(out, note);
 }
 
 static void list_tokens(struct errand *errand)
@@ -282,6 +299,7 @@ static void list_tokens(struct errand *errand)
             buf_printf(out, "%s%s  %.10s  %-24s ", out->len ? "\n" : "", token->id.ptr,
                        token->created_at.ptr, user->account.name.ptr);
             terminal_add_text(out, token->label, false);
+            add_expiry(out, token->expires);
         }
     }
     if (!out->len)
@@ -353,7 +371,9 @@ const struct command command_token_create = {
     .operand = "USER",
     .summary = "Makes an API token for a user, and prints it this once",
     .has_json = true,
-    .options = { { "label", "TEXT", "What it is for" } },
+    .options = { { "label", "TEXT", "What it is for" },
+                 { "days", "N",
+                   "Whole days until it expires; by default it lasts until revoked" } },
     .run = run_token_create,
 };
 

@@ -6,6 +6,11 @@ const struct account account_operator = {
     .role = ROLE_ADMINISTRATOR,
 };
 
+bool account_is_operator(const struct account *account)
+{
+    return str_eq(account->id, account_operator.id);
+}
+
 bool account_may_use(const struct account *account, struct str source)
 {
     for (size_t i = 0; i < account->source_count; i++) {

@@ -24,6 +24,7 @@ struct account {
 /* Whoever holds ASSAY_TOKEN, or runs a command with the service's own settings. */
 extern const struct account account_operator;
 
+bool account_is_operator(const struct account *account);
 bool account_may_use(const struct account *account, struct str source);
 struct account *account_copy(struct arena *arena, const struct account *account);
 

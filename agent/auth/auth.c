@@ -1,6 +1,5 @@
 #include <ctype.h>
 #include <sodium.h>
-#include <time.h>
 
 #include "agent/auth/state.h"
 #include "agent/auth/users.h"
@@ -131,9 +130,10 @@ static const struct store_credential *find_credential(const struct auth *auth,
 {
     const struct store_credential *found =
         map_get(&auth_roll(auth)->credentials_by_digest, secret_digest_str(&digest));
-    bool has_ended = found && found->expires && found->expires <= time(NULL);
 
-    return has_ended || directory_is_stale(auth->directory) ? NULL : found;
+    return !found || store_credential_has_ended(found) || directory_is_stale(auth->directory)
+               ? NULL
+               : found;
 }
 
 static struct identity holder_of(const struct auth *auth, struct secret_digest digest)
@@ -172,6 +172,21 @@ struct identity auth_identify(const struct auth *auth, struct proof proof)
     if (proof.kind == PROOF_SESSION)
         return identify_session(auth, proof.text);
     return (struct identity){ account_of(auth, auth_user_named(auth, proof.text)) };
+}
+
+void auth_watch(struct auth *auth, loop_cb changed, void *ctx)
+{
+    directory_watch(auth->directory, changed, ctx);
+}
+
+bool auth_keeps_reach(const struct auth *auth, const struct account *account)
+{
+    return account_is_operator(account) || directory_keeps_reach(auth->directory, account);
+}
+
+bool auth_is_revoked(const struct auth *auth, struct str digest)
+{
+    return digest.len && !map_get(&auth_roll(auth)->credentials_by_digest, digest);
 }
 
 struct look_up {

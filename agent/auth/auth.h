@@ -47,6 +47,12 @@ struct identity auth_identify(const struct auth *auth, struct proof proof);
 /* Calls back once auth_identify's answer about the proof is sure. The proof is borrowed. */
 void auth_look_up(struct auth *auth, struct proof proof, store_cb done, void *ctx);
 
+/* For work that is under way: see directory_watch and directory_keeps_reach. */
+void auth_watch(struct auth *auth, loop_cb changed, void *ctx);
+bool auth_keeps_reach(const struct auth *auth, const struct account *account);
+/* Whether the credential with this digest is gone. An empty one never is. */
+bool auth_is_revoked(const struct auth *auth, struct str digest);
+
 /* NULL if there is none. Letter case does not matter. */
 const struct user *auth_user_named(const struct auth *auth, struct str name);
 const struct user *auth_user_with_id(const struct auth *auth, struct str id);

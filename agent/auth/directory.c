@@ -36,6 +36,8 @@ struct directory {
     struct timer *rest;
     bool is_stale;
     uint64_t read_at;
+    loop_cb changed;
+    void *changed_ctx;
 };
 
 static void take_sources(struct arena *arena, struct account *account, struct str json)
@@ -83,8 +85,10 @@ static void take_credential(struct roll *roll, struct store_credential *credenti
     *map_at(arena, &roll->credentials_by_digest, credential->digest) = credential;
 }
 
-static bool keeps_reach(const struct account *old, const struct user *user)
+bool directory_keeps_reach(const struct directory *directory, const struct account *old)
 {
+    const struct user *user = map_get(&directory->roll.users_by_id, old->id);
+
     if (!user || user->is_disabled || !str_eq(old->database_role, user->account.database_role))
         return false;
     for (size_t i = 0; i < old->source_count; i++) {
@@ -100,8 +104,7 @@ static void stop_overreaching_turns(struct directory *directory, const struct ro
     for (size_t i = 0; i < before->user_count && leases_exist(directory->store); i++) {
         const struct account *old = &before->users[i].account;
 
-        if (!before->users[i].is_disabled &&
-            !keeps_reach(old, map_get(&directory->roll.users_by_id, old->id)))
+        if (!before->users[i].is_disabled && !directory_keeps_reach(directory, old))
             leases_stop(directory->store, old->id, (struct str){ 0 });
     }
 }
@@ -124,6 +127,8 @@ static void take_accounts(struct directory *directory, const struct store_accoun
         take_credential(roll, &roll->credentials[i], &accounts->credentials[i]);
     stop_overreaching_turns(directory, &before);
     arena_free(&before.arena);
+    if (directory->changed)
+        directory->changed(directory->changed_ctx);
 }
 
 static void call_back(struct waiter *waiter, const struct err *err)
@@ -210,6 +215,12 @@ void directory_close(struct directory *directory)
         directory->state = CLOSED;
     else
         free(directory);
+}
+
+void directory_watch(struct directory *directory, loop_cb changed, void *ctx)
+{
+    directory->changed = changed;
+    directory->changed_ctx = ctx;
 }
 
 const struct roll *directory_roll(const struct directory *directory)

@@ -35,6 +35,11 @@ const struct roll *directory_roll(const struct directory *directory);
 /* True while the store has changes that could not be read, or has been silent for some seconds. */
 bool directory_is_stale(const struct directory *directory);
 
+/* Whether the account, as it was, can reach no more than its user now may. */
+bool directory_keeps_reach(const struct directory *directory, const struct account *old);
+/* Calls back after each change that may have taken a right away. It replaces the last watcher. */
+void directory_watch(struct directory *directory, loop_cb changed, void *ctx);
+
 /* Calls back once it holds all that was committed before this call. Callers share one read, and
  * reads that find nothing new are spaced out, so strangers can cause little work. */
 void directory_refresh(struct directory *directory, store_cb done, void *ctx);

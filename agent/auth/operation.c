@@ -54,22 +54,31 @@ void operation_start(struct operation *op, void (*prepare)(struct operation *op)
         auth_refresh(op->auth, on_refreshed, op);
 }
 
-void operation_add_credential(struct operation *op, const struct account *account, int64_t expires)
+void operation_add_credential(struct operation *op, const struct account *account,
+                              enum proof_kind kind, int64_t expires)
 {
     struct store_credential *credential = &op->change.credential;
     struct arena *arena = &op->arena;
 
-    op->secret = arena_printf(arena, "%s%s", expires ? "" : TOKEN_PREFIX,
+    op->secret = arena_printf(arena, "%s%s", kind == PROOF_SESSION ? "" : TOKEN_PREFIX,
                               secret_random(arena, SECRET_BYTES).ptr);
 
     struct secret_digest digest =
-        expires ? auth_session_digest(op->auth, account == &account_operator, op->secret)
-                : auth_token_digest(op->secret);
+        kind == PROOF_SESSION
+            ? auth_session_digest(op->auth, account == &account_operator, op->secret)
+            : auth_token_digest(op->secret);
     op->change.action = STORE_ADD_CREDENTIAL;
     op->change.user.id = credential->user_id = arena_copy(arena, account->id);
     credential->id = secret_random(arena, ID_BYTES);
     credential->digest = arena_copy(arena, secret_digest_str(&digest));
     credential->expires = expires;
+    if (kind == PROOF_TOKEN)
+        credential->token_id = credential->id;
+}
+
+int64_t operation_earlier_end(int64_t a, int64_t b)
+{
+    return !a || (b && b < a) ? b : a;
 }
 
 static void on_committed(void *op, const struct err *err)

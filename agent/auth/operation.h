@@ -31,6 +31,9 @@ void operation_init(struct operation *op, struct auth *auth, const struct actor 
 void operation_start(struct operation *op, void (*prepare)(struct operation *op));
 
 /* Makes the change add a token or a session for this account, with a new secret. */
-void operation_add_credential(struct operation *op, const struct account *account, int64_t expires);
+void operation_add_credential(struct operation *op, const struct account *account,
+                              enum proof_kind kind, int64_t expires);
+/* The earlier of two ends, where 0 is never. */
+int64_t operation_earlier_end(int64_t a, int64_t b);
 void operation_commit(struct operation *op);
 void operation_end(struct operation *op, const struct err *err);

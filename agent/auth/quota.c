@@ -13,6 +13,7 @@
 #define DAY_S 86400
 /* What a running turn is expected to cost, until it ends and is charged. */
 #define TOKENS_SET_ASIDE 50000
+#define USUAL_RUNNING_TURNS 100
 
 struct quota {
     uv_loop_t *loop;
@@ -150,7 +151,7 @@ static bool admit(struct quota *quota, struct rates *rates, struct allowance all
 
 bool quota_admit_request(struct quota *quota, const struct account *account, struct err *err)
 {
-    return str_eq(account->id, account_operator.id) ||
+    return account_is_operator(account) ||
            admit(quota, quota->requests,
                  (struct allowance){ account->id, quota->limits.requests_per_minute }, "requests",
                  err);
@@ -178,11 +179,25 @@ static bool check_budget(struct quota *quota, struct str id, uint64_t budget, st
     return err_hint(err, "Wait for one of them, or stop it.");
 }
 
+/* Whoever raises the rate, or turns it off, expects as many at once. */
+static bool check_running(const struct quota *quota, const struct account *account, struct err *err)
+{
+    size_t limit = max_size(USUAL_RUNNING_TURNS, quota->limits.turns_per_minute);
+
+    if (!quota->limits.turns_per_minute || account_is_operator(account) ||
+        leases_count(quota->store, account->id) < limit)
+        return true;
+    err_set(err, ERR_RATE_LIMITED, "%zu questions of yours are running, which is the limit", limit);
+    err->retry_after_s = 1;
+    return err_hint(err, "Wait for one of them, or stop it.");
+}
+
 bool quota_admit_turn(struct quota *quota, const struct account *account, struct err *err)
 {
     uint64_t budget = quota_budget(quota, account);
 
-    return (!budget || check_budget(quota, account->id, budget, err)) &&
+    return check_running(quota, account, err) &&
+           (!budget || check_budget(quota, account->id, budget, err)) &&
            admit(quota, quota->turns,
                  (struct allowance){ account->id, quota->limits.turns_per_minute }, "questions",
                  err);

@@ -68,12 +68,15 @@ static void name_actor(struct operation *op, const struct account *account)
     op->subject = op->actor.user = arena_copy(&op->arena, account->name);
 }
 
-static void begin_session(struct attempt *attempt, const struct account *account)
+static void begin_session(struct attempt *attempt, const struct account *account,
+                          int64_t latest_end)
 {
     count_against(attempt, "sessions", account->id, SESSIONS_A_MINUTE);
     if (!pass_throttle(attempt))
         return;
-    operation_add_credential(&attempt->op, account, time(NULL) + (time_t)SESSION_SECONDS);
+    operation_add_credential(
+        &attempt->op, account, PROOF_SESSION,
+        operation_earlier_end(time(NULL) + (time_t)SESSION_SECONDS, latest_end));
     operation_commit(&attempt->op);
 }
 
@@ -127,7 +130,7 @@ static void on_password_checked(void *ctx, struct str hash, const struct err *er
     if (err || hash.len)
         forgive(attempt);
     if (!err && hash.len && user) {
-        begin_session(attempt, &user->account);
+        begin_session(attempt, &user->account, 0);
         return;
     }
     err_set(&op->err, ERR_UNAUTHORIZED, "the name or the password is wrong");
@@ -176,7 +179,7 @@ static void check_token(struct operation *op)
         name_actor(op, holder.account);
         if (holder.credential)
             op->change.credential.token_id = arena_copy(&op->arena, holder.credential->id);
-        begin_session(attempt, holder.account);
+        begin_session(attempt, holder.account, holder.credential ? holder.credential->expires : 0);
         return;
     }
     count_against(attempt, "address", attempt->visitor.address, GUESSES_BY_ADDRESS);

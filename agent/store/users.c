@@ -8,6 +8,7 @@
 #define USER_COLUMNS \
     "id, name, role, password_hash, sources, database_role, daily_tokens, disabled, created_at"
 #define CREDENTIAL_COLUMNS "id, digest, user_id, token_id, label, created_at, expires"
+#define IS_SESSION "(expires > 0 AND token_id <> id)"
 
 struct accounts_job {
     struct store_job job;
@@ -17,6 +18,16 @@ struct accounts_job {
     struct store_credential added;
     store_accounts_cb done;
 };
+
+bool store_credential_is_session(const struct store_credential *credential)
+{
+    return credential->expires && !str_eq(credential->token_id, credential->id);
+}
+
+bool store_credential_has_ended(const struct store_credential *credential)
+{
+    return credential->expires && credential->expires <= time(NULL);
+}
 
 static int64_t number_at(const struct db_rows *rows, size_t row, size_t column)
 {
@@ -130,7 +141,7 @@ static bool set_user(struct store_job *job, struct db_blocking *db,
     if (!given->password_hash.ptr && !str_is(given->disabled, "1"))
         return true;
     return store_execute(job, db,
-                         "DELETE FROM credentials WHERE user_id = $1 AND expires > 0 AND id <> $2",
+                         "DELETE FROM credentials WHERE user_id = $1 AND id <> $2 AND " IS_SESSION,
                          (struct str[]){ old.id, change->kept_session });
 }
 
@@ -153,14 +164,11 @@ static bool make_room_for_session(struct store_job *job, struct db_blocking *db,
         !require_row(job, db, "SELECT id FROM credentials WHERE id = $1", &session->token_id,
                      ERR_UNAUTHORIZED, "the token has been revoked"))
         return false;
-    if (!store_execute(job, db, "DELETE FROM credentials WHERE expires > 0 AND expires < $1",
-                       (struct str[]){ arena_printf(&job->arena, "%lld", (long long)time(NULL)) }))
-        return false;
 
     const struct db_rows *oldest =
         store_query(job, db,
-                    "DELETE FROM credentials WHERE user_id = $1 AND expires > 0"
-                    "  AND id NOT IN (SELECT id FROM credentials WHERE user_id = $1 AND expires > 0"
+                    "DELETE FROM credentials WHERE user_id = $1 AND " IS_SESSION
+                    "  AND id NOT IN (SELECT id FROM credentials WHERE user_id = $1 AND " IS_SESSION
                     "    ORDER BY created_at DESC LIMIT $2) RETURNING id",
                     (struct str[]){ session->user_id,
                                     arena_printf(&job->arena, "%d", STORE_MAX_SESSIONS - 1) });
@@ -171,7 +179,8 @@ static bool make_room_for_session(struct store_job *job, struct db_blocking *db,
 static bool check_room_for_token(struct store_job *job, struct db_blocking *db, struct str user_id)
 {
     const struct db_rows *rows = store_query(
-        job, db, "SELECT count(*) FROM credentials WHERE user_id = $1 AND expires = 0", &user_id);
+        job, db, "SELECT count(*) FROM credentials WHERE user_id = $1 AND NOT " IS_SESSION,
+        &user_id);
 
     if (!rows || number_at(rows, 0, 0) < STORE_MAX_TOKENS)
         return rows != NULL;
@@ -189,8 +198,13 @@ static bool add_credential(struct store_job *job, struct db_blocking *db,
     op->added = change->credential;
     op->added.created_at = timestamp_in(&job->arena, 0);
 
-    bool has_room = added->expires ? make_room_for_session(job, db, added, &ended_any)
-                                   : check_room_for_token(job, db, added->user_id);
+    if (!store_execute(job, db, "DELETE FROM credentials WHERE expires > 0 AND expires <= $1",
+                       (struct str[]){ arena_printf(&job->arena, "%lld", (long long)time(NULL)) }))
+        return false;
+
+    bool has_room = store_credential_is_session(added)
+                        ? make_room_for_session(job, db, added, &ended_any)
+                        : check_room_for_token(job, db, added->user_id);
     op->accounts.added = ended_any ? NULL : added;
     return has_room &&
            store_execute(

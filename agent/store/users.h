@@ -24,16 +24,20 @@ struct store_credential {
     struct str id;
     struct str digest; /* Of its secret. */
     struct str user_id;
-    struct str token_id; /* The token that a session was begun with, and ends with; or empty. */
+    /* The token that it ends with: a token's own id, or the one that a session was begun with. */
+    struct str token_id;
     struct str label;
     struct str created_at;
-    int64_t expires; /* A session's end, in Unix time; 0 for a token. */
+    int64_t expires; /* In Unix time; 0 for a token that lasts until it is revoked. */
 };
+
+bool store_credential_is_session(const struct store_credential *credential);
+bool store_credential_has_ended(const struct store_credential *credential);
 
 struct store_accounts {
     uint64_t generation;
-    /* If set, it is all that tells this generation from the last, ended sessions apart, and the
-     * lists are empty. */
+    /* If set, it is all that tells this generation from the last, expired credentials apart, and
+     * the lists are empty. */
     const struct store_credential *added;
     struct store_user *users; /* By name. */
     size_t user_count;

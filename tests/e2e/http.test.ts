@@ -1,6 +1,7 @@
 /** The HTTP layer: framing, limits, the page's files and malformed requests. */
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { signIn } from "../support/accounts.ts";
 import { readJson, type Server, startServer } from "../support/assay.ts";
 import { chatRequest } from "../support/chat.ts";
 import { openSocket, statusesIn } from "../support/socket.ts";
@@ -125,12 +126,30 @@ describe("framing", () => {
     ["a bare LF", `${LENGTH}X-A: 1\nX-B: 2\r\n`, SQL],
     ["a space before a colon", `${LENGTH}X-A : 1\r\n`, SQL],
     ["a folded header", `${LENGTH}X-A: 1\r\n 2\r\n`, SQL],
+    ["two hosts", `${LENGTH}Host: b\r\n`, SQL],
+    ["a coding beside chunks", "Transfer-Encoding: gzip, chunked\r\n", "0\r\n\r\n"],
     ["a bad chunk terminator", CHUNKED, `${SQL.length.toString(16)}\r\n${SQL}xx0\r\n\r\n`],
   ])("a request with %s is refused, and nothing after it is read", async (_, headers, body) => {
     const received = await exchange(
       request("POST /api/sql", headers, body) + request("GET /healthz", CLOSE),
     );
     expect(statusesIn(received)).toEqual([400]);
+    expect(received).toContain("not valid HTTP");
+  });
+
+  test("only HTTP/1.0 may leave out Host", async () => {
+    expect(await exchange("GET /healthz HTTP/1.1\r\n\r\n")).toContain("no Host header");
+    expect(statusesIn(await exchange("GET /healthz HTTP/1.0\r\n\r\n"))).toEqual([200]);
+  });
+
+  test("a target may be a whole URL, as a client sends to a proxy", async () => {
+    expect(await exchange(request("GET http://a:1/api/me?x", CLOSE))).toContain('"name":"admin"');
+  });
+
+  test("the session's cookie is found in any Cookie header", async () => {
+    const { cookie } = (await signIn(server, { token: server.token })).headers;
+    const text = `GET /api/me HTTP/1.0\r\nCookie: a=1\r\nCookie: ${cookie}\r\n\r\n`;
+    expect(statusesIn(await exchange(text))).toEqual([200]);
   });
 });
 
@@ -138,6 +157,10 @@ describe("limits", () => {
   test("huge headers are refused", async () => {
     const received = await exchange(request("GET /healthz", `X-Big: ${"a".repeat(1 << 20)}\r\n`));
     expect(statusesIn(received)).toEqual([431]);
+  });
+
+  test("too many headers are refused", async () => {
+    expect(await exchange(request("GET /", "A:\r\n".repeat(199)))).toMatch(/ 431 [^]*200 headers/);
   });
 
   test("a huge body is refused by its declared length, unread", async () => {
@@ -202,6 +225,11 @@ describe("a malformed body gets 400 and a reason", () => {
   });
 });
 
+test("a source that is not a string does not mean the default one", async () => {
+  const { status, body } = await server.post("/api/sql", { sql: "SELECT 1", source: ["other"] });
+  expect([status, body.error.message]).toEqual([404, expect.stringContaining("not a string")]);
+});
+
 test("a body with a byte order mark, as PowerShell sends, is read", async () => {
   const reply = await readJson(
     await server.fetch("/api/sql", { method: "POST", body: `\ufeff${SQL}` }),
@@ -213,7 +241,34 @@ test.each(["limit=-1", "limit=ten", "offset=1e99"])("/api/chats?%s is invalid", 
   expect((await server.get(`/api/chats?${query}`)).body.error.code).toBe("invalid");
 });
 
+test.each(["/api/chats/a%00b", "/api/boards/%ff", "/api/audit?user=a%00"])(
+  "%s is not text, so no store is asked",
+  async (path) => {
+    expect((await server.get(path)).body.error.message).toMatch(/must be UTF-8 text/);
+  },
+);
+
+test.each(["/metrics", "/api/chat/idle/stream", "/api/chats/absent"])(
+  "the reply to %s is dated, and no cache may keep it",
+  async (path) => {
+    const { headers } = await server.fetch(path);
+
+    expect(headers.get("cache-control")).toBe("no-store");
+    expect(new Date(headers.get("date")!).toUTCString()).toBe(headers.get("date"));
+  },
+);
+
 describe("the page", () => {
+  test("may fetch from no other host, nor look one up", async () => {
+    const { headers } = await server.fetch("/");
+    const directives = headers.get("content-security-policy")!.split("; ");
+    const sources = directives.flatMap((directive) => directive.split(" ").slice(1));
+
+    expect(directives).toEqual(expect.arrayContaining(["default-src 'self'", "form-action 'self'"]));
+    expect(new Set(sources)).toEqual(new Set(["'self'", "'none'", "data:", "blob:"]));
+    expect(headers.get("x-dns-prefetch-control")).toBe("off");
+  });
+
   test("is served at any path outside the API, and may not be framed", async () => {
     const [root, deep] = [await server.fetch("/"), await server.fetch("/chat/abc?x=1")];
 
@@ -228,7 +283,7 @@ describe("the page", () => {
     const get = (encoding: string) =>
       server.fetch(path, { headers: { "accept-encoding": encoding } });
 
-    const [packed, plain] = [await get("gzip, br"), await get("identity")];
+    const [packed, plain] = [await get("gzip, br"), await get("identity, gzip; q=0.0")];
 
     expect(packed.headers.get("content-type")).toMatch(/javascript/);
     expect(packed.headers.get("cache-control")).toContain("immutable");
@@ -241,6 +296,7 @@ describe("the page", () => {
   test.each([
     "/api/nothing",
     "/assets/nothing.js",
+    "/.well-known/oauth-protected-resource",
     "/assets/../../CMakeLists.txt",
     "/assets/%2e%2e/index.html",
   ])("is not what %s gets", async (path) => {

@@ -1,16 +1,12 @@
 /* /api/boards and /api/tiles */
 #include "agent/store/boards.h"
 
-#include <ctype.h>
-
 #include "agent/auth/secret.h"
 #include "base/timestamp.h"
-#include "base/utf8.h"
 #include "web/api/chat_result.h"
 #include "web/api/workbench.h"
 
 #define ID_BYTES 8
-#define MAX_LABEL 200
 #define MAX_CHART (16 * KIB)
 
 /* A call with what its job borrows. Lives in the call's arena. */
@@ -156,22 +152,6 @@ void route_unpin_tile(struct api_call *call)
 
 /* The readers leave their result as it is if the body lacks the member. */
 
-static bool read_label(const cJSON *body, const char *key, struct str *label, struct err *err)
-{
-    if (!json_get(body, key))
-        return true;
-    *label = str_trim(json_get_str(body, key));
-    if (!label->len)
-        return err_set(err, ERR_INVALID, "\"%s\" must be a string that is not blank", key);
-    for (size_t i = 0; i < label->len; i++) {
-        if (iscntrl((unsigned char)label->ptr[i]))
-            return err_set(err, ERR_INVALID, "\"%s\" is one line, without control characters", key);
-    }
-    return utf8_count(*label) <= MAX_LABEL ||
-           err_set(err, ERR_INVALID, "\"%s\" is longer than the limit of %d characters", key,
-                   MAX_LABEL);
-}
-
 static bool is_list_of_strings(const cJSON *list)
 {
     JSON_EACH(item, list) {
@@ -222,7 +202,7 @@ static bool read_chart(struct board_call *op, struct err *err)
         op->request.tile.chart = STR("null");
     if (!chart || cJSON_IsNull(chart))
         return true;
-    if (str_contains(type, STR(" ")) || !str_in_list(" bar line area pie scatter metric ", type))
+    if (!str_in_list(" bar line area pie scatter metric ", type))
         return err_set(err, ERR_INVALID,
                        "chartType must be bar, line, area, pie, scatter or metric");
     if (!is_list_of_strings(y) || !json_first(y) ||
@@ -241,7 +221,7 @@ void route_change_board(struct api_call *call)
 {
     struct board_call *op = begin(call, BOARD_CHANGE);
     struct err err;
-    bool ok = read_label(call->body, "name", &op->request.name, &err) && read_order(op, &err) &&
+    bool ok = api_read_label(call->body, "name", &op->request.name, &err) && read_order(op, &err) &&
               (op->request.name.len || op->request.order ||
                err_set(&err, ERR_INVALID, "the request needs \"name\" or \"order\""));
 
@@ -253,7 +233,7 @@ void route_change_tile(struct api_call *call)
     struct board_call *op = begin(call, TILE_CHANGE);
     struct store_tile *tile = &op->request.tile;
     struct err err;
-    bool ok = read_label(call->body, "title", &tile->title, &err) && read_chart(op, &err) &&
+    bool ok = api_read_label(call->body, "title", &tile->title, &err) && read_chart(op, &err) &&
               (tile->title.len || tile->chart.len ||
                err_set(&err, ERR_INVALID, "the request needs \"title\" or \"chart\""));
 
@@ -268,8 +248,8 @@ static bool read_pin(struct board_call *op, struct err *err)
     request->tile.id = secret_random(op->arena, ID_BYTES);
     request->tile.chart = STR("null");
     request->id = json_get_str(body, "boardId");
-    if (!read_label(body, "title", &request->tile.title, err) ||
-        !read_label(body, "boardName", &request->name, err) || !read_chart(op, err))
+    if (!api_read_label(body, "title", &request->tile.title, err) ||
+        !api_read_label(body, "boardName", &request->name, err) || !read_chart(op, err))
         return false;
     if (!request->tile.title.len)
         return err_set(err, ERR_INVALID, "the request needs \"title\"");

@@ -77,12 +77,15 @@ bool api_authorize(struct api_call *call, struct proof proof, struct err *err)
         [ADMINISTRATORS] = ROLE_ADMINISTRATOR,
     };
     const struct api_config *config = &call->api->config;
-    const struct account *account = auth_identify(config->auth, proof).account;
+    struct identity identity = auth_identify(config->auth, proof);
+    const struct account *account = identity.account;
     enum role least = least_roles[call->route->access];
 
     if (!account)
         return refuse_stranger(proof.kind, err);
     call->account = account_copy(&call->http->arena, account);
+    if (identity.credential)
+        call->credential = arena_copy(&call->http->arena, identity.credential->digest);
     call->actor = (struct actor){ config->agent->store, call->account->name,
                                   proof.kind == PROOF_TOKEN ? "api" : "page" };
     if (account->role >= least)

@@ -5,8 +5,6 @@
 #include "catalog/describe.h"
 
 #define SAMPLE_ROWS 20
-/* Each may hold a thread and two of the pool's connections. */
-#define MAX_DRIFT_CHECKS 2
 
 /* If there is none, replies and returns NULL. */
 static const struct catalog_table *find_table(struct api_call *call, struct str id)
@@ -51,12 +49,8 @@ struct sampling {
 static void reply_sample(void *ctx, struct sql_result *result, const struct err *err)
 {
     const struct sampling *sampling = ctx;
-    struct buf out = { 0 };
 
-    audit_statement(&sampling->call->actor, sampling->sql, result, err);
-    if (!err)
-        sql_result_write_json(&out, result, 1);
-    api_reply(sampling->call, &out, err);
+    api_reply_result(sampling->call, sampling->sql, result, err);
 }
 
 static void start_sample(void *ctx, const struct err *err)
@@ -113,7 +107,7 @@ static void reply_drift(void *ctx, const struct err *err)
     struct api_call *call = checking->call;
     struct buf out = { 0 };
 
-    call->api->drift_check_count--;
+    api_leave_place(call, PLACE_DRIFT_CHECK);
     audit_record(&call->actor, "catalog.check", json_get_str(call->body, "table"), STR(""), err);
     buf_putc(&out, '{');
     put_items(&out, "findings", &checking->report.findings);
@@ -124,32 +118,27 @@ static void reply_drift(void *ctx, const struct err *err)
     api_reply(call, &out, err);
 }
 
-static bool may_check(const struct api_call *call, struct err *err)
-{
-    if (call->api->drift_check_count < MAX_DRIFT_CHECKS)
-        return true;
-    err_set(err, ERR_BUSY, "%d drift checks are already running", MAX_DRIFT_CHECKS);
-    return err_hint(err, "Try again in a moment.");
-}
-
 static void start_drift(void *ctx, const struct err *err)
 {
     struct api_call *call = ctx;
     struct str id = json_get_str(call->body, "table");
     struct err refusal;
 
-    if (err || !may_check(call, &refusal)) {
-        api_reply_error(call, err ? err : &refusal);
+    if (err) {
+        api_reply_error(call, err);
         return;
     }
     const struct catalog_table *only = id.ptr ? find_table(call, id) : NULL;
     if (id.ptr && !only)
         return;
+    if (!api_take_place(call, PLACE_DRIFT_CHECK, &refusal)) {
+        api_reply_error(call, &refusal);
+        return;
+    }
 
     struct checking *checking = ARENA_NEW(&call->http->arena, struct checking, 1);
     checking->call = call;
     checking->catalog = catalog_ref(source_catalog(call->source));
-    call->api->drift_check_count++;
 
     struct curate_request request = { .loop = call->api->config.agent->loop,
                                       .db = source_db(call->source),

@@ -166,20 +166,19 @@ static bool fail_steps(struct err *err)
 
 static bool draw(struct catalog_work *work, struct err *err)
 {
-    const cJSON *steps = cJSON_GetObjectItemCaseSensitive(work->call->body, "expand"), *step;
+    const cJSON *steps = json_get(work->call->body, "expand");
     struct graph graph = { 0 };
     struct node *centre = NULL;
 
     if (steps && (!cJSON_IsArray(steps) || cJSON_GetArraySize(steps) > MAX_STEPS))
         return fail_steps(err);
     build(&graph, work);
-    cJSON_ArrayForEach(step, steps)
-    {
+    JSON_EACH(step, steps) {
         if (!cJSON_IsString(step))
             return fail_steps(err);
 
         const struct catalog_table *table =
-            table_id_find(work->catalog, work->default_schema, str_of(step->valuestring), err);
+            table_id_find(work->catalog, work->default_schema, json_str(step), err);
         if (!table)
             return false;
         if (!centre)

@@ -1,6 +1,4 @@
 /* Stored chats. */
-#include <ctype.h>
-
 #include "agent/db/rows.h"
 #include "base/utf8.h"
 #include "web/api/chat_result.h"
@@ -9,7 +7,6 @@
 #define DEFAULT_PAGE 100
 #define LARGEST_PAGE 1000
 #define MAX_SEARCH 500
-#define MAX_TITLE 200
 #define MAX_COMMENT 4000
 /* A longer chat is sent in pieces of about this size, so that it does not hold the loop. */
 #define PIECE_BYTES (256 * KIB)
@@ -80,13 +77,6 @@ static void reply_listing(void *ctx, const struct store_chat *chats, size_t coun
     api_reply(op->call, &out, err);
 }
 
-static bool check_search(struct str search, struct err *err)
-{
-    if (!utf8_valid(search) || str_contains(search, STR("\0")))
-        return err_set(err, ERR_INVALID, "q must be UTF-8 text, without NUL");
-    return check_length("q", search, MAX_SEARCH, err);
-}
-
 void route_list_chats(struct api_call *call)
 {
     struct chat_call *op = chat_call_new(call);
@@ -94,7 +84,7 @@ void route_list_chats(struct api_call *call)
     uint64_t limit = DEFAULT_PAGE, offset = 0;
     struct err err;
 
-    if (!check_search(search, &err)) {
+    if (!check_length("q", search, MAX_SEARCH, &err)) {
         api_reply_error(call, &err);
     } else if (api_number_parameter(call, "limit", LARGEST_PAGE, &limit) &&
                api_number_parameter(call, "offset", INT32_MAX, &offset)) {
@@ -260,18 +250,12 @@ static bool read_change(const cJSON *body, struct store_chat_change *change, str
 {
     const cJSON *title = json_get(body, "title"), *shared = json_get(body, "shared");
 
-    *change = (struct store_chat_change){ str_trim(json_str(title)), shared, cJSON_IsTrue(shared) };
+    *change = (struct store_chat_change){ STR(""), shared, cJSON_IsTrue(shared) };
     if (!title && !shared)
         return err_set(err, ERR_INVALID, "the request needs \"title\" or \"shared\"");
     if (shared && !cJSON_IsBool(shared))
         return err_set(err, ERR_INVALID, "\"shared\" must be true or false");
-    if (title && !change->title.len)
-        return err_set(err, ERR_INVALID, "\"title\" must be a string that is not blank");
-    for (size_t i = 0; i < change->title.len; i++) {
-        if (iscntrl((unsigned char)change->title.ptr[i]))
-            return err_set(err, ERR_INVALID, "a title is one line, without control characters");
-    }
-    return check_length("the title", change->title, MAX_TITLE, err);
+    return api_read_label(body, "title", &change->title, err);
 }
 
 void route_change_chat(struct api_call *call)
@@ -283,14 +267,6 @@ void route_change_chat(struct api_call *call)
         store_change_chat(store_of(call), api_chat_key(call), &op->change, reply_changed, op);
     else
         api_reply_error(call, &err);
-}
-
-static void reply_empty(struct api_call *call, const struct err *err)
-{
-    if (err)
-        api_reply_error(call, err);
-    else
-        http_reply(call->http, 204, NULL, STR(""));
 }
 
 static void reply_rated(void *ctx, const struct store_chat *chat, const struct err *err)
@@ -305,7 +281,7 @@ static void reply_rated(void *ctx, const struct store_chat *chat, const struct e
                    rating.len ? arena_printf(&call->http->arena, "%s%s%.*s", rating.ptr,
                                              comment.len ? ": " : "", STR_ARG(comment))
                               : STR("withdrawn"));
-    reply_empty(call, err);
+    api_reply_empty(call, err);
 }
 
 static bool read_feedback(struct api_call *call, struct str *json, struct err *err)
@@ -350,7 +326,7 @@ static void reply_deleted(void *call, const struct store_chat *chat, const struc
         leases_stop(store_of(call), chat->owner, chat->id);
         audit_chat(call, chat, "chat.delete", chat->title, STR(""));
     }
-    reply_empty(call, err);
+    api_reply_empty(call, err);
 }
 
 /* A turn on another replica stops by itself, on finding its chat gone. */

@@ -3,7 +3,6 @@
 #include "agent/store/elsewhere.h"
 #include "web/api/ui_stream.h"
 
-#define MAX_INQUIRERS 512
 #define POLL_MS 100
 /* A turn is stored a moment before the end of its stream is relayed. */
 #define LAST_PIECE_MS 3000
@@ -30,7 +29,7 @@ static const struct agent *agent_of(const struct inquirer *inquirer)
 static struct api_call *conclude(struct inquirer *inquirer)
 {
     timer_free(inquirer->timer);
-    inquirer->call->api->inquirer_count--;
+    api_leave_place(inquirer->call, PLACE_INQUIRY);
     http_on_abort(inquirer->call->http, NULL, NULL);
     return inquirer->call;
 }
@@ -176,15 +175,13 @@ static void start(struct api_call *call, struct str chat_id, enum store_wish wis
     struct inquirer *inquirer = ARENA_NEW(&call->http->arena, struct inquirer, 1);
     struct err err;
 
+    if (!api_take_place(call, PLACE_INQUIRY, &err)) {
+        api_reply_error(call, &err);
+        return;
+    }
     inquirer->call = call;
     inquirer->inquiry = (struct store_inquiry){ { chat_id, call->account->id }, wish };
     inquirer->timer = timer_new(agent_of(inquirer)->loop, ask, inquirer);
-    if (++call->api->inquirer_count > MAX_INQUIRERS) {
-        err_set(&err, ERR_BUSY, "the server is at its limit of %d requests about turns elsewhere",
-                MAX_INQUIRERS);
-        fail(inquirer, &err);
-        return;
-    }
     inquirer->stopped_here =
         wish == STORE_TO_STOP && leases_stop(agent_of(inquirer)->store, call->account->id, chat_id);
     http_on_abort(call->http, on_client_left, inquirer);

@@ -2,9 +2,6 @@
 #include "agent/store/boards.h"
 #include "web/api/chat_result.h"
 
-/* Each may hold a temporary file and a process. */
-#define MAX_EXPORTS 8
-
 /* Lives in the call's arena. */
 struct download {
     struct api_call *call;
@@ -26,7 +23,7 @@ static void end_reply(struct download *download)
 {
     struct http_exchange *http = download->call->http;
 
-    download->call->api->export_count--;
+    api_leave_place(download->call, PLACE_EXPORT);
     if (download->has_failed)
         http_stream_abort(http);
     else
@@ -109,7 +106,7 @@ static void on_ended(void *ctx, const struct export_summary *summary, const stru
     download->has_failed = err;
     audit(download, summary, err);
     if (!download->has_begun) {
-        download->call->api->export_count--;
+        api_leave_place(download->call, PLACE_EXPORT);
         api_reply_error(download->call, err);
         return;
     }
@@ -132,13 +129,12 @@ static void start(struct download *download)
     struct api_call *call = download->call;
     struct err err;
 
-    if (call->api->export_count == MAX_EXPORTS) {
-        err_set(&err, ERR_BUSY, "%d exports are under way, which is the limit", MAX_EXPORTS);
-        err_hint(&err, "Try again when one has finished.");
+    if (!api_take_place(call, PLACE_EXPORT, &err)) {
         api_reply_error(call, &err);
         return;
     }
-    call->api->export_count++;
+    /* Rows may have left by the time that a crash keeps its end from being recorded. */
+    audit_record(&call->actor, "export.begin", download->subject, STR(""), NULL);
     download->op =
         export_start(call->api->config.agent->loop, &download->request, on_ended, download);
     http_on_abort(call->http, on_client_gone, download);

@@ -31,6 +31,7 @@ struct live_turn {
     struct api *api;
     struct turn *turn; /* NULL once it has ended. */
     struct store_chat_key chat;
+    char *credential; /* The asker's. */
     LIST_ENTRY(live_turn) link;
     LIST_HEAD(, listener) listeners;
     size_t listener_count;
@@ -72,6 +73,18 @@ bool live_turn_is_abandoned(const struct live_turn *live)
     return !lease_is_followed(turn_lease(live->turn));
 }
 
+void live_turns_stop_revoked(struct api *api)
+{
+    struct live_turn *live;
+
+    for (size_t i = 0; i < ARRAY_LEN(api->turns); i++) {
+        LIST_FOREACH(live, &api->turns[i], link) {
+            if (auth_is_revoked(api->config.auth, str_of(live->credential)))
+                turn_cancel(live->turn);
+        }
+    }
+}
+
 /* The reply's head goes out with the first of it. */
 static struct str unsent(struct listener *listener)
 {
@@ -92,6 +105,7 @@ static void flush(void *ctx)
     if (!live->turn) {
         buf_free(&live->stream.bytes);
         answer_free(&live->answer);
+        free(live->credential);
         free(live);
         return;
     }
@@ -171,6 +185,7 @@ static void add_listener(struct live_turn *live, struct listener wanted)
 
     *listener = wanted;
     listener->live = live;
+    listener->call->awaits_own_turn = wanted.has_asked;
     LIST_INSERT_HEAD(&live->listeners, listener, link);
     if (live->listener_count++ == 0)
         timer_start(live->timer, UI_STREAM_HEARTBEAT_MS);
@@ -206,7 +221,13 @@ static void on_event(void *ctx, const struct turn_event *event)
     struct live_turn *live = ctx;
     struct listener *listener;
 
-    live->has_begun |= event->type == TURN_START;
+    if (event->type == TURN_START) {
+        live->has_begun = true;
+        LIST_FOREACH(listener, &live->listeners, link) {
+            if (listener->has_asked)
+                api_forget_body(listener->call);
+        }
+    }
     ui_stream_event(&live->stream, event);
     if (live->keeps_answer)
         answer_event(&live->answer, event);
@@ -265,6 +286,7 @@ static struct live_turn *start(struct api_call *call, const struct turn_request 
     }
     live->api = api;
     live->chat = turn_chat(live->turn);
+    live->credential = mem_strdup(call->credential.ptr);
     lease_set_host(turn_lease(live->turn), &host, live);
     live->timer = timer_new(api->config.agent->loop, on_timer, live);
     live->straggler = timer_new(api->config.agent->loop, flush_soon, live);

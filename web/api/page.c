@@ -15,6 +15,8 @@ void route_page(struct api_call *call)
     struct err err;
 
     http_add_header(call->http, "Content-Security-Policy", STR(POLICY));
+    /* No policy covers this, and a look-up of a name that a model wrote would carry it out. */
+    http_add_header(call->http, "X-DNS-Prefetch-Control", STR("off"));
     if (http_reply_file(call->http, &embedded_page, path, is_asset) ||
         (!is_asset && http_reply_file(call->http, &embedded_page, STR("index.html"), false)))
         return;

@@ -2,6 +2,7 @@
 #include "web/api/routes.h"
 
 #include "web/api/accounts.h"
+#include "web/api/live_turn.h"
 #include "web/http/route.h"
 
 static const struct route page_route = { "GET", NULL, route_page, ANYONE };
@@ -37,29 +38,12 @@ void api_reply(struct api_call *call, struct buf *json, const struct err *err)
     buf_free(json);
 }
 
-bool api_text_field(struct api_call *call, const char *name, struct str *value)
+void api_reply_empty(struct api_call *call, const struct err *err)
 {
-    struct err err;
-
-    *value = json_get_str(call->body, name);
-    if (value->ptr)
-        return true;
-    err_set(&err, ERR_INVALID, "the request needs \"%s\", as a string", name);
-    api_reply_error(call, &err);
-    return false;
-}
-
-bool api_number_parameter(struct api_call *call, const char *name, uint64_t max, uint64_t *value)
-{
-    struct str text = http_query(call->http, name);
-    struct err err;
-
-    if (text.len == 0 || (str_to_u64(text, value) && *value <= max))
-        return true;
-    err_set(&err, ERR_INVALID, "%s must be a whole number up to %llu", name,
-            (unsigned long long)max);
-    api_reply_error(call, &err);
-    return false;
+    if (err)
+        api_reply_error(call, err);
+    else
+        http_reply(call->http, 204, NULL, STR(""));
 }
 
 void api_cancel_on_abort(struct api_call *call, struct source_op *op)
@@ -88,7 +72,9 @@ static const struct route *find_route(struct api_call *call, struct str *allowed
         *allowed = arena_printf(&http->arena, "%.*s%s%s", STR_ARG(*allowed),
                                 allowed->len ? ", " : "", api_routes[i].method);
     }
-    bool is_page = !allowed->len && !str_starts(http->path, STR("/api/"));
+    /* An MCP client looks under /.well-known/ for OAuth, and must learn that there is none. */
+    bool is_page = !allowed->len && !str_starts(http->path, STR("/api/")) &&
+                   !str_starts(http->path, STR("/.well-known/"));
     return is_page && str_is(http->method, "GET") ? &page_route : NULL;
 }
 
@@ -111,7 +97,8 @@ static bool admit(struct api_call *call, struct err *err)
 
     call->accounts_generation = auth_roll(config->auth)->generation;
     return api_authorize(call, call->proof, err) &&
-           quota_admit_request(config->agent->quota, call->account, err);
+           quota_admit_request(config->agent->quota, call->account, err) &&
+           http_count_against(call->http, &api_tally(call)->memory, err);
 }
 
 static void on_looked_up(void *ctx, const struct err *err)
@@ -150,6 +137,7 @@ static bool on_head(void *api, struct http_exchange *http)
 {
     struct api_call *call = ARENA_NEW(&http->arena, struct api_call, 1);
     struct str allowed = { 0 };
+    struct err err;
 
     call->api = api;
     call->http = http;
@@ -159,15 +147,12 @@ static bool on_head(void *api, struct http_exchange *http)
         reply_no_route(http, allowed);
         return false;
     }
+    if (call->route != &page_route && !api_check_target(http, &err)) {
+        api_reply_error(call, &err);
+        return false;
+    }
     http->max_body = max_size(call->route->max_json + call->route->max_bytes, SMALL_BODY);
     return call->route->access == ANYONE || authenticate(call);
-}
-
-struct str api_source_name(struct api_call *call)
-{
-    struct str name = json_get_str(call->body, "source");
-
-    return name.len ? name : http_query(call->http, "source");
 }
 
 static bool choose_source(struct api_call *call, struct err *err)
@@ -193,23 +178,29 @@ static void on_request(void *api, struct http_exchange *http)
     struct err err;
 
     (void)api;
-    if (!is_still_allowed(call, &err)) {
-        api_reply_error(call, &err);
-        return;
-    }
-    if (call->route->max_json) {
-        call->body = json_parse(&http->arena, http->body, &err);
-        if (!cJSON_IsObject(call->body)) {
-            err_set(&err, ERR_INVALID, "the body must be a JSON object%s%s", call->body ? "" : ": ",
-                    call->body ? "" : err.message);
-            api_reply_error(call, &err);
-            return;
-        }
-    }
-    if (call->route->uses_source && !choose_source(call, &err))
-        api_reply_error(call, &err);
-    else
+    if (is_still_allowed(call, &err) && (!call->route->max_json || api_read_body(call, &err)) &&
+        (!call->route->uses_source || choose_source(call, &err)))
         call->route->handle(call);
+    else
+        api_reply_error(call, &err);
+}
+
+/* A turn is stopped instead, so that whoever asked is told. */
+static bool has_lost_its_rights(struct http_exchange *http)
+{
+    const struct api_call *call = http->data;
+    const struct auth *auth = call->api->config.auth;
+
+    return call->account && !call->awaits_own_turn &&
+           (auth_is_revoked(auth, call->credential) || !auth_keeps_reach(auth, call->account));
+}
+
+static void on_accounts_changed(void *ctx)
+{
+    struct api *api = ctx;
+
+    live_turns_stop_revoked(api);
+    http_drop_where(api->server, has_lost_its_rights);
 }
 
 struct api *api_start(const struct api_config *config, struct err *err)
@@ -218,14 +209,17 @@ struct api *api_start(const struct api_config *config, struct err *err)
         .on_head = on_head,
         .on_request = on_request,
         .on_reply = api_note_reply,
-        .fixed_headers = "X-Content-Type-Options: nosniff\r\nReferrer-Policy: same-origin\r\n",
+        .fixed_headers = "X-Content-Type-Options: nosniff\r\nReferrer-Policy: same-origin\r\n"
+                         "Cross-Origin-Resource-Policy: same-origin\r\n",
     };
     struct api *api = NEW(struct api);
 
     api->config = *config;
     api->server = http_listen(config->agent->loop, config->host, config->port, &handlers, api, err);
-    if (api->server)
+    if (api->server) {
+        auth_watch(config->auth, on_accounts_changed, api);
         return api;
+    }
     err_hint(err, "Set PORT to a free port, and ASSAY_HOST to an address of this machine.");
     free(api);
     return NULL;
@@ -241,11 +235,13 @@ static void on_server_closed(void *ctx)
     struct api *api = ctx;
 
     api->closed(api->closed_ctx);
+    arena_free(&api->arena);
     free(api);
 }
 
 void api_close(struct api *api, loop_cb closed, void *ctx)
 {
+    auth_watch(api->config.auth, NULL, NULL);
     api->closed = closed;
     api->closed_ctx = ctx;
     http_close(api->server, on_server_closed, api);

@@ -7,17 +7,32 @@
 #include "agent/source/probe.h"
 #include "base/json.h"
 #include "base/json_write.h"
+#include "base/map.h"
 #include "web/api/api.h"
 #include "web/http/server.h"
+
+/* Work of which only so much may be under way. */
+enum place {
+    PLACE_EXPORT,
+    PLACE_DRIFT_CHECK,
+    PLACE_INQUIRY,
+    PLACE_COUNT,
+};
+
+/* One account's. */
+struct tally {
+    struct http_share memory;
+    unsigned places[PLACE_COUNT];
+};
 
 struct api {
     struct api_config config;
     struct http_server *server;
     LIST_HEAD(live_turns, live_turn) turns[1024]; /* By the hash of their chats' ids. */
     size_t turn_count;
-    size_t inquirer_count; /* Requests about turns that run elsewhere. */
-    size_t export_count;
-    size_t drift_check_count;
+    unsigned places[PLACE_COUNT];
+    struct map tallies; /* By account id. */
+    struct arena arena;
     struct mcp mcp;
     loop_cb closed; /* Set while closing. */
     void *closed_ctx;
@@ -31,6 +46,8 @@ struct api_call {
     const struct account *account; /* NULL on a route that anyone may call. */
     struct proof proof;
     uint64_t accounts_generation; /* When the proof was checked. */
+    struct str credential;        /* The digest of its token or session; empty for none. */
+    bool awaits_own_turn;
     struct actor actor;
     struct source *source; /* As the account sees it, on routes that use one. */
     struct str parameter;  /* What the route's wildcard stood for, decoded. */
@@ -59,6 +76,20 @@ struct route {
 extern const struct route api_routes[];
 extern const size_t api_route_count;
 
+/* Fails unless the path and the query decode to text, which any store can be asked about. */
+MUST_USE bool api_check_target(struct http_exchange *http, struct err *err);
+/* Fills in the call's body. */
+MUST_USE bool api_read_body(struct api_call *call, struct err *err);
+/* For a call that will last, and has no more use for it. */
+void api_forget_body(struct api_call *call);
+/* A member that is one short line of text. If it is absent, the label is left as it is. */
+MUST_USE bool api_read_label(const cJSON *body, const char *key, struct str *label,
+                             struct err *err);
+
+struct tally *api_tally(const struct api_call *call);
+MUST_USE bool api_take_place(struct api_call *call, enum place place, struct err *err);
+void api_leave_place(struct api_call *call, enum place place);
+
 /* The source that the body or the query names; empty if neither does. */
 struct str api_source_name(struct api_call *call);
 
@@ -76,6 +107,8 @@ MUST_USE bool api_number_parameter(struct api_call *call, const char *name, uint
 void api_reply_error(struct api_call *call, const struct err *err);
 /* Replies with the error, or else with the JSON. Frees json either way. */
 void api_reply(struct api_call *call, struct buf *json, const struct err *err);
+/* Replies with the error, or else with 204. */
+void api_reply_empty(struct api_call *call, const struct err *err);
 /* Audits the statement, and replies with its result or its error. */
 void api_reply_result(struct api_call *call, struct str sql, const struct sql_result *result,
                       const struct err *err);

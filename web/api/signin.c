@@ -30,15 +30,10 @@ static struct visitor visitor_of(struct api_call *call)
                              http_cookie(call->http, DEVICE_COOKIE) };
 }
 
-void api_reply_done(void *ctx, const struct outcome *outcome, const struct err *err)
+void api_reply_done(void *call, const struct outcome *outcome, const struct err *err)
 {
-    struct api_call *call = ctx;
-
     (void)outcome;
-    if (err)
-        api_reply_error(call, err);
-    else
-        http_reply(call->http, 204, NULL, STR(""));
+    api_reply_empty(call, err);
 }
 
 static void on_link_followed(void *ctx, const struct outcome *outcome, const struct err *err)

@@ -1,4 +1,5 @@
 /* The routes that start, resume and stop a turn. */
+#include "agent/tools/tools.h"
 #include "web/api/elsewhere.h"
 #include "web/api/live_turn.h"
 
@@ -44,6 +45,9 @@ static bool add_decision(struct api_call *call, struct turn_request *request, co
     struct turn_decision *decisions = (struct turn_decision *)request->decisions;
     const cJSON *approved = json_get(given, "approved");
 
+    if (request->decision_count == TOOLS_MAX_CALLS)
+        return err_set(err, ERR_TOO_LARGE, "the request holds more than the limit of %d approvals",
+                       TOOLS_MAX_CALLS);
     if (!json_get_str(given, "id").len || !cJSON_IsBool(approved) ||
         (edit && !cJSON_IsNull(edit) && !cJSON_IsString(edit)))
         return err_set(
@@ -71,10 +75,12 @@ static bool read_responded_parts(struct api_call *call, struct turn_request *req
     JSON_EACH(part, json_get(last, "parts")) {
         const cJSON *approval = json_get(part, "approval");
         struct str id = json_get_str(approval, "id");
-        const cJSON *edit = id.ptr ? json_get(json_get(call->body, "edits"), id.ptr) : NULL;
 
-        if (str_is(json_get_str(part, "state"), "approval-responded") &&
-            !add_decision(call, request, approval, edit, err))
+        if (!str_is(json_get_str(part, "state"), "approval-responded"))
+            continue;
+
+        const cJSON *edit = id.ptr ? json_get(json_get(call->body, "edits"), id.ptr) : NULL;
+        if (!add_decision(call, request, approval, edit, err))
             return false;
     }
     /* Taken for the question before it, this would replace that turn. */

@@ -6,7 +6,7 @@
 #include "web/http/exchange.h"
 
 #define UI_STREAM_HEARTBEAT STR(": waiting\n\n")
-#define UI_STREAM_HEARTBEAT_MS 15000
+#define UI_STREAM_HEARTBEAT_MS 5000
 
 struct ui_stream {
     struct buf bytes;

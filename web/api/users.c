@@ -69,11 +69,13 @@ static void reply_token(void *call, const struct outcome *outcome, const struct 
 /* A user that is no string must not quietly mean the caller, whose rights may be far greater. */
 void route_create_token(struct api_call *call)
 {
-    struct str user = call->account->name, label = STR("");
+    const cJSON *days = json_get(call->body, "days");
+    struct token_request request = { call->account->name, STR(""), days && !cJSON_IsNull(days),
+                                     cJSON_GetNumberValue(days), call->credential };
 
-    if ((!json_get(call->body, "user") || api_text_field(call, "user", &user)) &&
-        (!json_get(call->body, "label") || api_text_field(call, "label", &label)))
-        tokens_create(call->api->config.auth, call->account, &call->actor, user, label, reply_token,
+    if ((!json_get(call->body, "user") || api_text_field(call, "user", &request.user)) &&
+        (!json_get(call->body, "label") || api_text_field(call, "label", &request.label)))
+        tokens_create(call->api->config.auth, call->account, &call->actor, &request, reply_token,
                       call);
 }
 

@@ -171,7 +171,12 @@ paths:
         required: true
         content:
           application/json:
-            schema: {type: object, properties: {label: {type: string}, user: {type: string}}}
+            schema:
+              type: object
+              properties:
+                label: {type: string}
+                user: {type: string}
+                days: {type: [number, "null"], description: "Until it expires; by default never"}
       responses:
         "200":
           description: The token, with its secret
@@ -230,10 +235,11 @@ components:
         createdAt: {type: string}
     Token:
       type: object
-      required: [id, user, label, createdAt]
+      required: [id, user, label, createdAt, expiresAt]
       properties:
         id: {type: string}
         user: {type: string}
         label: {type: string}
         createdAt: {type: string}
+        expiresAt: {type: [string, "null"]}
         token: {type: string, description: "The secret, given only when it is made"}
