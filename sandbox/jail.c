@@ -12,6 +12,7 @@
 #define DEFAULT_TIMEOUT_MS 10000
 #define DEFAULT_IDLE_MS 300000
 #define START_TIMEOUT_MS 30000
+#define LAST_LOOK_MS 1
 /* Most commands take far less time than starting a worker does, and one user's slow commands must
  * leave workers for the others. */
 #define WORKERS_PER_KEY 2
@@ -55,6 +56,7 @@ struct worker {
     struct jail *jail;
     enum worker_state state;
     struct timer *timer; /* Bounds its stay in each state. */
+    bool is_overdue;
     uint64_t since;
     uint64_t busy_ms;
     struct key key;
@@ -131,6 +133,7 @@ static void worker_enter(struct worker *worker, enum worker_state state)
     if (worker->state == WORKER_BUSY)
         worker->busy_ms += uv_now(jail->loop) - worker->since;
     worker->state = state;
+    worker->is_overdue = false;
     worker->since = uv_now(jail->loop);
     timer_start(worker->timer, limits[state]);
 }
@@ -180,6 +183,12 @@ static void on_worker_timer(void *ctx)
     struct worker *worker = ctx;
     struct err err;
 
+    /* If it was the loop that stood still, the worker's answer is waiting to be read. */
+    if (!worker->is_overdue) {
+        worker->is_overdue = true;
+        timer_start(worker->timer, LAST_LOOK_MS);
+        return;
+    }
     if (worker->state == WORKER_STARTING) {
         on_worker_exit(worker, "did not start in time");
         return;

@@ -20,11 +20,13 @@
 #define FIRST_CLOSED_FD (STDERR_FILENO + 1)
 #define MAX_MEMORY RLIM_INFINITY
 #define MAX_FILE_SIZE RLIM_INFINITY
+#define MADVISE_ACTION SCMP_ACT_ALLOW
 #else
 /* Standard error is the service's log, which a worker has no business writing to. */
 #define FIRST_CLOSED_FD STDERR_FILENO
 #define MAX_MEMORY (1024 * MIB)
 #define MAX_FILE_SIZE 0
+#define MADVISE_ACTION SCMP_ACT_ERRNO(EINVAL)
 #endif
 
 static bool lower_limit(int resource, rlim_t value)
@@ -108,7 +110,6 @@ static bool load_filter(void)
 #ifdef ASSAY_SANITIZE
         { SCMP_SYS(write), 1, SCMP_A0(SCMP_CMP_EQ, STDERR_FILENO) },
         { SCMP_SYS(mmap), 1, SCMP_A3(SCMP_CMP_MASKED_EQ, MAP_ANONYMOUS, MAP_ANONYMOUS) },
-        { SCMP_SYS(madvise) },
         { SCMP_SYS(sigaltstack) },
         { SCMP_SYS(clock_gettime) },
         { SCMP_SYS(getpid) },
@@ -124,6 +125,9 @@ static bool load_filter(void)
     for (size_t i = 0; result == 0 && i < ARRAY_LEN(allowed); i++)
         result = seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, allowed[i].call,
                                         allowed[i].conditions, &allowed[i].condition);
+    /* From glibc 2.43, malloc asks for huge pages on aarch64. It does as well without them. */
+    if (result == 0)
+        result = seccomp_rule_add(filter, MADVISE_ACTION, SCMP_SYS(madvise), 0);
     if (result == 0)
         result = seccomp_load(filter);
     seccomp_release(filter);
@@ -157,8 +161,10 @@ unsigned confine(unsigned wanted, const char **failure)
     unsigned layers = wanted & JAIL_SECCOMP;
 
     closefrom(FIRST_CLOSED_FD);
-    if (!lower_limit(RLIMIT_CORE, 0) || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0) {
-        *failure = "give up new privileges";
+    /* The kernel ignores RLIMIT_CORE where dumps go to a program, such as systemd-coredump. */
+    if (prctl(PR_SET_DUMPABLE, 0) < 0 || !lower_limit(RLIMIT_CORE, 0) ||
+        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0) {
+        *failure = "give up core dumps and new privileges";
         return 0;
     }
     if ((wanted & JAIL_NAMESPACES) && host_allows(enter_namespaces))

@@ -191,6 +191,11 @@ static void privileges_are_dropped(void **state)
     assert_int_equal(probe(host, JAIL_NAMESPACES | JAIL_LANDLOCK, "restricted", ""), WORKED);
 }
 
+static void malloc_may_ask_for_huge_pages(void **state)
+{
+    assert_int_equal(probe(host_of(state, 0), CONFINE_ALL, "advise", ""), WORKED);
+}
+
 /* Sends the real worker one command, and gives all that it wrote. */
 static int talk_to_worker(struct host host, const char *command, struct wire_reader *said)
 {
@@ -270,6 +275,7 @@ int main(void)
         ON(landlock_alone_holds, HOST_AS_IT_IS),
         ON(the_snapshot_cannot_change, HOST_AS_IT_IS),
         ON(privileges_are_dropped, HOST_AS_IT_IS),
+        ON(malloc_may_ask_for_huge_pages, HOST_AS_IT_IS),
         ON(the_worker_answers, HOST_AS_IT_IS),
         ON(the_worker_answers, HOST_DENIES_NAMESPACES),
         ON(the_worker_answers, HOST_DENIES_CAPABILITIES),

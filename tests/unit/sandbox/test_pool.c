@@ -1,3 +1,4 @@
+#include <poll.h>
 #include <sys/wait.h>
 
 #include "tests/unit/sandbox/rig.h"
@@ -266,6 +267,23 @@ TEST(the_last_callback_may_close_the_jail)
     rig_close(&rig);
 }
 
+TEST(a_loop_that_stood_still_does_not_time_a_worker_out)
+{
+    struct rig rig;
+
+    open_mock(&rig, (struct jail_config){ .timeout_ms = 1 }, "");
+    struct outcome *outcome = rig_start(&rig, "ann", STR("pid"));
+    /* The loop turns only while there is something to read, and each time after the limit. */
+    while (!outcome->done) {
+        uv_run(&rig.loop, UV_RUN_NOWAIT);
+        if (!outcome->done)
+            poll(&(struct pollfd){ uv_backend_fd(&rig.loop), POLLIN }, 1, -1);
+        uv_sleep(5);
+    }
+    assert_int_equal(outcome->code, ERR_NONE);
+    rig_close(&rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -283,6 +301,7 @@ int main(void)
         cmocka_unit_test(missing_layers_are_reported),
         cmocka_unit_test(a_missing_program_is_named),
         cmocka_unit_test(the_last_callback_may_close_the_jail),
+        cmocka_unit_test(a_loop_that_stood_still_does_not_time_a_worker_out),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

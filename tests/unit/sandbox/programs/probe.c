@@ -81,6 +81,13 @@ static bool unlock_and_store(const char *text)
     return mprotect(snapshot, 1, PROT_READ | PROT_WRITE) == 0 && store_in_snapshot(text);
 }
 
+static bool ask_for_huge_pages(const char *unused)
+{
+    (void)unused;
+    madvise(snapshot, 1, MADV_HUGEPAGE);
+    return true;
+}
+
 static bool limit_is(int resource, rlim_t value)
 {
     struct rlimit limit;
@@ -102,18 +109,21 @@ static bool is_restricted(const char *unused)
 #endif
     return prctl(PR_GET_PDEATHSIG, &death_signal) == 0 && death_signal == SIGKILL &&
            prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1 && limit_is(RLIMIT_CORE, 0) &&
-           limit_is(RLIMIT_CPU, JAIL_CPU_SECONDS) && limit_is(RLIMIT_NPROC, 0) &&
-           syscall(SYS_capget, &header, held) == 0 && !held[0].permitted && !held[1].permitted;
+           prctl(PR_GET_DUMPABLE) == 0 && limit_is(RLIMIT_CPU, JAIL_CPU_SECONDS) &&
+           limit_is(RLIMIT_NPROC, 0) && syscall(SYS_capget, &header, held) == 0 &&
+           !held[0].permitted && !held[1].permitted;
 }
 
 static const struct {
     const char *name;
     bool (*attempt)(const char *target);
 } actions[] = {
-    { "nothing", do_nothing },       { "open", open_file },          { "create", create_file },
-    { "exec", run_program },         { "unix", connect_unix },       { "tcp", connect_loopback },
-    { "write", write_snapshot },     { "store", store_in_snapshot }, { "unlock", unlock_and_store },
-    { "restricted", is_restricted },
+    { "nothing", do_nothing },        { "open", open_file },
+    { "create", create_file },        { "exec", run_program },
+    { "unix", connect_unix },         { "tcp", connect_loopback },
+    { "write", write_snapshot },      { "store", store_in_snapshot },
+    { "unlock", unlock_and_store },   { "restricted", is_restricted },
+    { "advise", ask_for_huge_pages },
 };
 
 int main(int argc, char **argv)
