@@ -202,8 +202,9 @@ static bool matches_suffix(const char *glob, const char *name)
 {
     while (fnmatch(glob, name, 0) != 0) {
         name = strchr(name, '/');
-        if (!name++)
+        if (!name)
             return false;
+        name++;
     }
     return true;
 }

@@ -30,6 +30,8 @@ struct pattern {
     pcre2_match_data *match;
     pcre2_match_context *context;
     pcre2_jit_stack *stack;
+    struct str source;
+    struct pattern *bare; /* The same without whole_words, made when first needed. */
 };
 
 struct span {
@@ -98,6 +100,7 @@ struct pattern *pattern_new(struct str source, const struct pattern_options *opt
     const struct clues *required = &pattern->translation.required;
 
     pattern->options = *options;
+    pattern->source = arena_copy(&pattern->arena, source);
     pattern->error = translate(&pattern->arena, source, options, &pattern->translation);
     if (pattern->error)
         return pattern;
@@ -114,6 +117,9 @@ struct pattern *pattern_new(struct str source, const struct pattern_options *opt
 
 void pattern_free(struct pattern *pattern)
 {
+    if (!pattern)
+        return;
+    pattern_free(pattern->bare);
     pcre2_code_free(pattern->code);
     pcre2_code_free(pattern->dfa_code);
     pcre2_match_data_free(pattern->match);
@@ -180,6 +186,49 @@ static bool match_in_line(struct pattern *pattern, struct str line, size_t from,
     return take_span(pattern, result, span);
 }
 
+/* GNU's grep takes an empty match for a word only where no longer match starts, word or not. */
+static bool is_in_doubt(const struct pattern *pattern, struct span span)
+{
+    const struct pattern_options *options = &pattern->options;
+
+    return span.start == span.end && options->whole_words && !options->whole_lines &&
+           options->syntax != PATTERN_PERL;
+}
+
+static bool matches_text_at(struct pattern *pattern, struct str line, size_t at)
+{
+    struct span span;
+    int result = pcre2_match(pattern->code, (PCRE2_SPTR)line.ptr, line.len, at,
+                             PCRE2_ANCHORED | PCRE2_NOTEMPTY, pattern->match, pattern->context);
+
+    return take_span(pattern, result, &span) && span.start == at;
+}
+
+static bool bare_matches_text_at(struct pattern *pattern, struct str line, size_t at)
+{
+    if (!pattern->bare) {
+        struct pattern_options options = pattern->options;
+
+        options.whole_words = false;
+        options.wants_matches = true;
+        pattern->bare = pattern_new(pattern->source, &options);
+    }
+    return matches_text_at(pattern->bare, line, at);
+}
+
+static bool line_matches(struct pattern *pattern, struct str line)
+{
+    struct span span;
+
+    for (size_t at = 0; at <= line.len && match_in_line(pattern, line, at, &span);) {
+        if (!is_in_doubt(pattern, span) || !bare_matches_text_at(pattern, line, span.start) ||
+            matches_text_at(pattern, line, span.start))
+            return true;
+        at = span.start + max_size(utf8_char_len(str_from(line, span.start)), 1);
+    }
+    return false;
+}
+
 /* The interpreter checks all of its subject's UTF-8 on every call, so it is given single lines. */
 static bool can_sweep(const struct pattern *pattern)
 {
@@ -189,15 +238,19 @@ static bool can_sweep(const struct pattern *pattern)
 size_t pattern_find_line(struct pattern *pattern, struct str text)
 {
     struct span span;
+    size_t at = 0;
 
     if (pattern->needles.count == 0 && can_sweep(pattern)) {
-        /* An empty match after the last newline is on no line, and gives the length. */
-        if (backtrack(pattern, text, 0, &span))
-            return text_line_start(text, span.start);
-        if (!pattern->too_hard)
+        if (backtrack(pattern, text, 0, &span)) {
+            /* An empty match after the last newline is on no line, and gives the length. */
+            at = text_line_start(text, span.start);
+            if (!is_in_doubt(pattern, span))
+                return at;
+        } else if (!pattern->too_hard) {
             return text.len;
+        }
     }
-    for (size_t at = 0, end; at < text.len && !pattern->error; at = end) {
+    for (size_t end; at < text.len && !pattern->error; at = end) {
         if (pattern->needles.count) {
             at += needles_find(&pattern->needles, str_from(text, at));
             if (at == text.len)
@@ -206,8 +259,7 @@ size_t pattern_find_line(struct pattern *pattern, struct str text)
         size_t start = text_line_start(text, at);
 
         end = text_line_end(text, at);
-        if (!pattern->code ||
-            match_in_line(pattern, text_chomp(str_slice(text, start, end)), 0, &span))
+        if (!pattern->code || line_matches(pattern, text_chomp(str_slice(text, start, end))))
             return start;
     }
     return text.len;

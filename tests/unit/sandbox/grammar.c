@@ -95,6 +95,9 @@ static const struct {
                         "grep -rl «word» /catalog¦grep -ri -A3 «filter» «word» /catalog/¦"
                         "grep -r «pattern» . | wc -l" },
     { "class grep", "grep -rE '«runs»'¦grep -riE '«runs»'¦grep -rcE '«runs»'" },
+    { "optional",
+      "«extended atom»?¦«class»*¦«class»{,2}¦«class»?$¦^«class»?¦(|«word»)¦«optional»|«optional»" },
+    { "word grep", "grep -rwE '«optional»'¦grep -riwnE '«optional»'¦grep -rwvcE '«optional»'" },
     { "odd grep", "grep -r «grep flags» «word»¦grep -rin -e kiss -e kapi¦grep -ri KAPı¦"
                   "grep -riE 'k.[r-t]{2}'¦"
                   "grep -rio '«word»\\|is'¦grep -rc '«word».*«word»'¦grep -rE '^«word»|[0-9]{4}'" },

@@ -233,6 +233,11 @@ TEST(searching_crlf_and_broken_utf8)
     compare((struct trial){ "«odd line»", "«odd grep»", 300, .any_order = true });
 }
 
+TEST(words_that_may_be_empty)
+{
+    compare((struct trial){ "«line»", "«word grep»", 150, .any_order = true });
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -244,6 +249,7 @@ int main(void)
         cmocka_unit_test(shell),
         cmocka_unit_test(reading_crlf_and_broken_utf8),
         cmocka_unit_test(searching_crlf_and_broken_utf8),
+        cmocka_unit_test(words_that_may_be_empty),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
