@@ -1,5 +1,7 @@
 #include "agent/llm/calls.h"
 
+#include "agent/net/exact_json.h"
+
 /* The only form of id that Mistral accepts is nine letters and digits. */
 #define ID_LENGTH 9
 
@@ -22,15 +24,17 @@ static bool id_is_taken(const struct llm_reply *reply, struct str id)
     return false;
 }
 
-/* Our parser forgives raw control characters and broken surrogates; a provider's does not. */
-static bool may_be_refused(struct str json)
+/* Our parser forgives raw control characters, broken surrogates and numbers like 01; a provider's
+ * does not. */
+static bool may_be_refused(struct arena *arena, struct str json)
 {
     for (size_t i = 0; i < json.len; i++) {
         if ((unsigned char)json.ptr[i] < ' ')
             return true;
     }
     return str_contains(json, STR("\\ud")) || str_contains(json, STR("\\uD")) ||
-           !str_starts(str_trim(json), STR("{"));
+           !str_starts(str_trim(json), STR("{")) ||
+           !exact_json_parse(arena, json, &(struct err){ 0 });
 }
 
 /* Returns the input for the tool. */
@@ -38,8 +42,9 @@ static struct str settle_input(struct draft *draft, struct part *call)
 {
     struct str input = str_trim(buf_str(&call->body)).len ? buf_str(&call->body) : STR("{}");
     struct err err;
-    const cJSON *parsed = json_parse(&draft->scratch, input, &err);
 
+    arena_reset(&draft->scratch);
+    const cJSON *parsed = json_parse(&draft->scratch, input, &err);
     /* Some servers encode the arguments twice. */
     if (cJSON_IsString(parsed)) {
         input = arena_copy(&draft->arena, json_str(parsed));
@@ -47,7 +52,7 @@ static struct str settle_input(struct draft *draft, struct part *call)
     }
     if (!cJSON_IsObject(parsed)) {
         call->valid_input = STR("{}");
-    } else if (may_be_refused(input)) {
+    } else if (may_be_refused(&draft->scratch, input)) {
         struct buf clean = { 0 };
 
         json_write_node(&clean, parsed);

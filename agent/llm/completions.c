@@ -3,8 +3,7 @@
 #include "agent/llm/models.h"
 #include "agent/llm/protocol.h"
 
-/* Inside a JSON string these quotes would be escaped, so a match starts a message. */
-#define MESSAGE_START STR("{\"role\":\"")
+#define MESSAGE_START "{\"role\":\""
 
 static bool is_deepseek(const struct endpoint *endpoint)
 {
@@ -59,19 +58,14 @@ static void write_alternating(struct buf *out, const struct endpoint *endpoint, 
     bool user_may_speak = true;
 
     while (rest.len) {
-        const char *next = memmem(rest.ptr + 1, rest.len - 1, MESSAGE_START.ptr, MESSAGE_START.len);
-        struct str message = str_slice(rest, 0, next ? (size_t)(next - rest.ptr) : rest.len);
-        struct str role = str_from(message, MESSAGE_START.len);
+        struct str message = str_slice(rest, 0, nesting_scan(&(struct nesting){ 0 }, rest));
 
-        if (str_starts(role, STR("user")) && !user_may_speak) {
-            /* The comma that ended the last message is written again. */
-            out->len--;
+        if (str_starts(message, STR(MESSAGE_START "user")) && !user_may_speak)
             add_assistant(out, endpoint, STR("(no reply yet)"));
-            json_comma(out);
-        }
-        user_may_speak = str_starts(role, STR("assistant"));
+        user_may_speak = str_starts(message, STR(MESSAGE_START "assistant"));
+        json_comma(out);
         buf_add(out, message);
-        rest = str_from(rest, message.len);
+        rest = str_from(rest, message.len + strlen(","));
     }
 }
 
@@ -96,13 +90,13 @@ static void write_request(struct buf *out, const struct endpoint *endpoint,
         json_put_raw(out, "content", system_json);
         buf_putc(out, '}');
     }
-    if (request->transcript.len)
-        json_comma(out);
     /* A model with no name could have any template. */
-    if (is_mistral || !endpoint->model.len || model_needs_alternation(endpoint->model))
+    if (is_mistral || !endpoint->model.len || model_needs_alternation(endpoint->model)) {
         write_alternating(out, endpoint, request->transcript);
-    else
+    } else if (request->transcript.len) {
+        json_comma(out);
         buf_add(out, request->transcript);
+    }
     buf_putc(out, ']');
 }
 

@@ -3,6 +3,12 @@
 #include "agent/llm/content.h"
 #include "base/json_write.h"
 
+/* The reasons to finish that leave a reply short: OpenAI's, and those of Mistral, DeepSeek, vLLM,
+ * GLM, and gateways that pass on Anthropic's or Gemini's own. */
+#define CUT_REASONS " length model_length max_tokens model_context_window_exceeded repetition "
+#define REFUSED_REASONS " refusal sensitive safety recitation prohibited_content "
+#define FAILED_REASONS " error abort insufficient_system_resource network_error "
+
 static void think(struct draft *draft, enum reasoning_form form, struct str text)
 {
     if (!text.len)
@@ -158,19 +164,21 @@ static void read_finish(struct draft *draft, const cJSON *given)
         return;
     /* Usage or an error may still follow, but some servers send no [DONE]. */
     draft->complete = true;
-    if (str_is(reason, "length") || str_is(reason, "model_length"))
+    if (str_in_list_nocase(CUT_REASONS, reason))
         draft->stop = LLM_STOP_LENGTH;
-    else if (str_starts(reason, STR("content_filter")))
+    else if (str_starts(reason, STR("content_filter")) ||
+             str_in_list_nocase(REFUSED_REASONS, reason))
         draft->stop = LLM_STOP_REFUSAL;
     else if (str_contains(reason, STR("MALFORMED_FUNCTION_CALL")))
         draft_fail(draft, DRAFT_UNREADABLE_CALL);
-    else if (str_is(reason, "error") || str_is(reason, "abort") ||
-             str_is(reason, "insufficient_system_resource"))
+    else if (str_in_list_nocase(FAILED_REASONS, reason))
         draft_report(draft, given);
 }
 
 static void read_usage(struct draft *draft, const cJSON *usage)
 {
+    uint64_t total = 0;
+
     if (!cJSON_IsObject(usage))
         return;
     draft_read_count(&draft->usage.input_tokens, usage, "prompt_tokens");
@@ -178,6 +186,10 @@ static void read_usage(struct draft *draft, const cJSON *usage)
     draft_read_count(&draft->usage.cached_input_tokens, usage, "prompt_cache_hit_tokens");
     draft_read_count(&draft->usage.cached_input_tokens, json_get(usage, "prompt_tokens_details"),
                      "cached_tokens");
+    /* Gemini counts its thinking in the total alone. */
+    draft_read_count(&total, usage, "total_tokens");
+    if (draft->usage.input_tokens && total > draft->usage.input_tokens + draft->usage.output_tokens)
+        draft->usage.output_tokens = total - draft->usage.input_tokens;
 }
 
 void completions_read_event(struct draft *draft, const cJSON *event)

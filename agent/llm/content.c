@@ -34,12 +34,12 @@ static size_t step_start(struct draft *draft, struct str text)
 
 static void think(struct draft *draft, struct str text)
 {
+    buf_add(&draft->chat.reasoning, text);
     /* A model whose thinking is turned off still writes the tags, around blank lines. */
     if (!draft->chat.has_thought)
-        draft->chat.has_thought = str_trim(text).len > 0;
-    buf_add(&draft->chat.reasoning, text);
-    if (draft->chat.has_thought)
-        draft_think(draft, text);
+        text = str_from(text, leading_space(text));
+    draft->chat.has_thought |= text.len > 0;
+    draft_think(draft, text);
 }
 
 static size_t step_thinking(struct draft *draft, struct str text)

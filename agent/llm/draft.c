@@ -17,6 +17,14 @@ void draft_free(struct draft *draft)
     arena_free(&draft->arena);
 }
 
+void draft_restart(struct draft *draft)
+{
+    draft->fault = DRAFT_OK;
+    draft->stop = LLM_STOP_END;
+    draft->complete = draft->ended = false;
+    draft->report.len = 0;
+}
+
 void draft_fail(struct draft *draft, enum draft_fault fault)
 {
     /* No call would run now, so the caller is better placed to say what went wrong. */
@@ -125,6 +133,6 @@ void draft_read_count(uint64_t *count, const cJSON *usage, const char *key)
 {
     int64_t value = json_get_int(usage, key, -1);
 
-    if (value >= 0)
+    if (value >= 0 && value <= UINT32_MAX)
         *count = (uint64_t)value;
 }

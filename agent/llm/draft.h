@@ -98,6 +98,14 @@ struct draft {
 
 void draft_free(struct draft *draft);
 
+static inline bool draft_has_begun(const struct draft *draft)
+{
+    return draft->size || draft->part_count;
+}
+
+/* Forgets how a draft that has not begun ended. */
+void draft_restart(struct draft *draft);
+
 /* Ends the draft. The first fault stands. */
 void draft_fail(struct draft *draft, enum draft_fault fault);
 /* Ends it with the provider's own error: an object, or a string. */
@@ -121,5 +129,5 @@ size_t draft_parts_to_echo(const struct draft *draft);
 void draft_say(struct draft *draft, struct str text);
 void draft_think(struct draft *draft, struct str text);
 
-/* Leaves the count as it is unless usage has the key. */
+/* Leaves the count as it is unless usage has the key, with a value that a reply could have. */
 void draft_read_count(uint64_t *count, const cJSON *usage, const char *key);

@@ -29,7 +29,6 @@ struct attempt {
     int status; /* 0 until the head arrives. */
     struct retry_advice advice;
     struct buf reply;
-    bool timed_out;
 };
 
 struct embedder_op {
@@ -37,7 +36,7 @@ struct embedder_op {
     enum embedder_pace pace;
     struct buf body;
     struct net_op *transfer; /* NULL between attempts. */
-    struct timer *timer;     /* Ends a transfer that takes too long, or the wait for a retry. */
+    struct timer *timer;     /* Ends the wait for a retry. */
     struct attempt attempt;
     unsigned retries;
     bool cancelled;
@@ -181,7 +180,7 @@ static void on_transfer_done(void *ctx, const struct net_error *error)
         finish_cancelled(op);
     } else if (op->attempt.reply.len > MAX_REPLY) {
         fail_on_reply(op, arena_printf(&op->arena, "more than %zu MiB", MAX_REPLY / MIB).ptr);
-    } else if (op->attempt.timed_out) {
+    } else if (error && error->fault == NET_OVERDUE) {
         err_set(&err, ERR_MODEL, "the embeddings server at %s did not answer within %g s",
                 endpoint->shown_url, paces[op->pace].timeout_ms / 1000.0);
         err_hint(&err, "Try again, or use a faster server or a smaller model.");
@@ -200,26 +199,20 @@ static void send_request(struct embedder_op *op)
 {
     static const struct net_handlers handlers = { on_head, on_body, on_transfer_done };
     const struct endpoint *endpoint = &op->embedder->endpoint;
-    unsigned timeout_ms = paces[op->pace].timeout_ms;
-    /* The timer comes first: it also ends a reply that trickles in. */
-    struct net_request request = endpoint_request(endpoint, buf_str(&op->body), 2 * timeout_ms);
+    struct net_request request = endpoint_request(endpoint, buf_str(&op->body));
 
+    request.stall_timeout_ms = request.total_timeout_ms = paces[op->pace].timeout_ms;
     op->transfer = net_start(op->embedder->net, &request, &handlers, op);
-    timer_start(op->timer, timeout_ms);
 }
 
 static void on_timer(void *ctx)
 {
     struct embedder_op *op = ctx;
 
-    if (op->transfer) {
-        op->attempt.timed_out = true;
-        net_cancel(op->transfer);
-    } else if (op->cancelled) {
+    if (op->cancelled)
         finish_cancelled(op);
-    } else {
+    else
         send_request(op);
-    }
 }
 
 struct embedder_op *embedder_start(struct embedder *embedder, const struct str *texts, size_t count,
@@ -233,12 +226,8 @@ struct embedder_op *embedder_start(struct embedder *embedder, const struct str *
     op->timer = timer_new(embedder->loop, on_timer, op);
     buf_putc(&op->body, '{');
     json_put_str(&op->body, "model", embedder->endpoint.model);
-    json_put_raw(&op->body, "input", STR("["));
-    for (size_t i = 0; i < count; i++) {
-        json_comma(&op->body);
-        json_write_str(&op->body, texts[i]);
-    }
-    buf_puts(&op->body, "]}");
+    json_put_strs(&op->body, "input", texts, count);
+    buf_putc(&op->body, '}');
     send_request(op);
     return op;
 }

@@ -1,11 +1,15 @@
 #include "agent/llm/endpoint.h"
 
+#include <limits.h>
+
 #include "agent/llm/models.h"
 #include "agent/llm/protocol.h"
 #include "agent/net/url.h"
 
 #define CONNECT_TIMEOUT_MS 10000
 #define DEFAULT_STALL_TIMEOUT_MS 300000
+/* A server that sends keep-alives is never silent, so a whole reply has a limit too. */
+#define SILENCES_PER_REPLY 12
 
 /* One family of variables, such as OPENAI_API_KEY and OPENAI_BASE_URL. */
 struct vendor {
@@ -351,6 +355,8 @@ bool endpoint_resolve(struct endpoint *endpoint, const struct llm_settings *sett
     endpoint->max_output_tokens = settings->max_output_tokens;
     endpoint->stall_timeout_ms =
         settings->stall_timeout_ms ? settings->stall_timeout_ms : DEFAULT_STALL_TIMEOUT_MS;
+    endpoint->total_timeout_ms =
+        (unsigned)min_size((size_t)endpoint->stall_timeout_ms * SILENCES_PER_REPLY, UINT_MAX);
     return true;
 }
 
@@ -384,8 +390,7 @@ bool endpoint_resolve_embeddings(struct endpoint *endpoint,
     return true;
 }
 
-struct net_request endpoint_request(const struct endpoint *endpoint, struct str body,
-                                    unsigned stall_timeout_ms)
+struct net_request endpoint_request(const struct endpoint *endpoint, struct str body)
 {
     return (struct net_request){
         .method = "POST",
@@ -394,6 +399,5 @@ struct net_request endpoint_request(const struct endpoint *endpoint, struct str 
         .header_count = endpoint->header_count,
         .body = body,
         .connect_timeout_ms = CONNECT_TIMEOUT_MS,
-        .stall_timeout_ms = stall_timeout_ms,
     };
 }

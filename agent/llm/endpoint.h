@@ -23,6 +23,7 @@ struct endpoint {
     struct str model; /* Empty if the server is left to choose. */
     unsigned max_output_tokens;
     unsigned stall_timeout_ms;
+    unsigned total_timeout_ms; /* For one reply. */
 
     const char *url;
     const char **headers;
@@ -47,5 +48,5 @@ MUST_USE bool endpoint_resolve_embeddings(struct endpoint *endpoint,
                                           const struct llm_vendor_settings *settings,
                                           struct err *err);
 
-struct net_request endpoint_request(const struct endpoint *endpoint, struct str body,
-                                    unsigned stall_timeout_ms);
+/* The caller adds the time limits. */
+struct net_request endpoint_request(const struct endpoint *endpoint, struct str body);

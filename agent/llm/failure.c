@@ -6,6 +6,7 @@
 #include "agent/llm/redact.h"
 
 #define PROXY_REMEDY "Check https_proxy, http_proxy and no_proxy."
+#define TIME_REMEDY "Try again. For a slow model, raise ASSAY_MODEL_TIMEOUT_MS."
 #define TOOLS_REMEDY                                                                             \
     "Set ASSAY_MODEL to a model that can call tools, and start the server with tool calling on " \
     "(llama.cpp: --jinja; vLLM: --enable-auto-tool-choice --tool-call-parser)."
@@ -53,7 +54,11 @@ bool failure_of_network(const struct endpoint *endpoint, const struct net_error 
     case NET_STALLED:
         err_set(err, ERR_MODEL, "the model server at %s timed out: it sent nothing for %g s", url,
                 endpoint->stall_timeout_ms / 1000.0);
-        return err_hint(err, "Try again. For a slow model, raise ASSAY_MODEL_TIMEOUT_MS.");
+        return err_hint(err, TIME_REMEDY);
+    case NET_OVERDUE:
+        err_set(err, ERR_MODEL, "the model server at %s timed out: its reply took more than %g s",
+                url, endpoint->total_timeout_ms / 1000.0);
+        return err_hint(err, TIME_REMEDY);
     default:
         err_set(err, ERR_MODEL, "the model server at %s closed the connection without answering",
                 url);

@@ -23,6 +23,7 @@ struct llm {
 struct attempt {
     int status; /* 0 until the head arrives. */
     bool labelled_as_events;
+    bool was_sent_whole;
     struct retry_advice advice;
     struct buf plain_body; /* The start of the body, until it turns out to hold events. */
 };
@@ -143,9 +144,7 @@ static void on_head(void *ctx, const struct net_head *head)
             str_starts(net_head_get(head, "content-type"), STR("text/event-stream"));
     else
         attempt->advice = retry_read_advice(head);
-    /* It will not be sent again, and is the largest thing that an open stream would hold. */
-    if (accepted(attempt) && net_head_follows_body(head))
-        buf_free(&op->body);
+    attempt->was_sent_whole = net_head_follows_body(head);
 }
 
 /* A label is no proof either way: servers send events as JSON, and JSON as events. */
@@ -168,6 +167,9 @@ static void on_body(void *ctx, struct str chunk)
         return;
     if (accepted(&op->attempt))
         reader_feed(&op->reader, chunk);
+    /* It will not be sent again, and is the largest thing that an open stream would hold. */
+    if (draft_has_begun(draft) && op->attempt.was_sent_whole)
+        buf_free(&op->body);
     if (!op->reader.event_count)
         buf_add(plain, str_slice(chunk, 0, MAX_PLAIN_BODY - plain->len));
 
@@ -192,26 +194,32 @@ static void conclude_rejection(struct llm_op *op)
                   &err);
 }
 
-/* Once a request is accepted it is never sent again: output may have been shown, and is paid for.
- */
+/* A request whose reply may have begun is never sent again: output has been shown, or paid for. */
 static void conclude_stream(struct llm_op *op, const struct net_error *error)
 {
     const struct endpoint *endpoint = &op->llm->endpoint;
     struct draft *draft = &op->reader.draft;
     struct llm_reply reply;
     struct err err;
-    bool ok;
+    bool timed_out = error && (error->fault == NET_STALLED || error->fault == NET_OVERDUE), ok;
 
     /* What was lost with the connection may have been an error. */
     if (error && !draft->ended)
         draft->complete = false;
     if (is_plain(op))
         ok = failure_of_plain_body(endpoint, buf_str(&op->attempt.plain_body), &err);
-    else if (error && error->fault == NET_STALLED && !draft->ended)
+    else if (timed_out && !draft->ended)
         ok = failure_of_network(endpoint, error, &err);
     else
         ok = reader_finish(&op->reader, &reply, &err);
-    finish(op, ok ? &reply : NULL, ok ? NULL : &err);
+    if (ok) {
+        finish(op, &reply, NULL);
+    } else if (reader_was_turned_away(&op->reader)) {
+        reader_restart(&op->reader);
+        retry_or_fail(op, true, &err);
+    } else {
+        finish(op, NULL, &err);
+    }
 }
 
 static void on_transfer_done(void *ctx, const struct net_error *error)
@@ -237,9 +245,10 @@ static void send_request(struct llm_op *op)
 {
     static const struct net_handlers handlers = { on_head, on_body, on_transfer_done };
     const struct endpoint *endpoint = &op->llm->endpoint;
-    struct net_request request =
-        endpoint_request(endpoint, buf_str(&op->body), endpoint->stall_timeout_ms);
+    struct net_request request = endpoint_request(endpoint, buf_str(&op->body));
 
+    request.stall_timeout_ms = endpoint->stall_timeout_ms;
+    request.total_timeout_ms = endpoint->total_timeout_ms;
     request.trickles = true;
     op->transfer = net_start(op->llm->net, &request, &handlers, op);
 }

@@ -112,6 +112,25 @@ bool reader_finish(struct reader *reader, struct llm_reply *reply, struct err *e
     return true;
 }
 
+bool reader_was_turned_away(struct reader *reader)
+{
+    struct draft *draft = &reader->draft;
+
+    if (draft->fault != DRAFT_REPORTED || draft_has_begun(draft))
+        return false;
+
+    enum cause cause = complaint_read(&draft->scratch, 0, buf_str(&draft->report)).cause;
+    return cause == CAUSE_SERVER || cause == CAUSE_RATE;
+}
+
+void reader_restart(struct reader *reader)
+{
+    sse_free(&reader->sse);
+    reader->sse = (struct sse){ 0 };
+    reader->event_count = 0;
+    draft_restart(&reader->draft);
+}
+
 void reader_free(struct reader *reader)
 {
     sse_free(&reader->sse);

@@ -21,4 +21,8 @@ void reader_init(struct reader *reader, const struct endpoint *endpoint,
 void reader_feed(struct reader *reader, struct str chunk);
 /* Call at the end of the stream. The reply lives as long as the reader. */
 MUST_USE bool reader_finish(struct reader *reader, struct llm_reply *reply, struct err *err);
+/* Whether the provider said that it is overloaded or rate-limited, before any of a reply. */
+bool reader_was_turned_away(struct reader *reader);
+/* After that, readies the reader for the response to the same request. */
+void reader_restart(struct reader *reader);
 void reader_free(struct reader *reader);

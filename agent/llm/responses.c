@@ -67,6 +67,9 @@ static struct part *part_at(struct draft *draft, int64_t index, enum part_kind k
 
 static void say(struct draft *draft, struct part *message, struct str text)
 {
+    /* A reply can hold several messages, such as commentary and then the answer. */
+    if (text.len && !message->body.len && draft->text.len)
+        draft_say(draft, STR("\n\n"));
     draft_append(draft, &message->body, text);
     draft_say(draft, text);
 }

@@ -179,6 +179,7 @@ size_t written_call_take(struct draft *draft, struct str text, bool *was_call)
     struct nesting nesting = { 0 };
     struct err err;
 
+    arena_reset(&draft->scratch);
     take_opening(&cursor, &opening);
     struct str body = str_from(text, opening.body);
     body.len = nesting_scan(&nesting, body);

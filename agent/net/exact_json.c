@@ -1,5 +1,7 @@
 #include "agent/net/exact_json.h"
 
+#include <ctype.h>
+
 /* Moves past strings and all else to the next of these characters; false at the end. */
 static bool seek(struct str text, size_t *at, const char *wanted)
 {
@@ -16,19 +18,36 @@ static bool seek(struct str text, size_t *at, const char *wanted)
     return false;
 }
 
+/* Of what the parser takes for a number. It forgives 01, 1. and -.5, which JSON does not. */
+static bool is_well_formed(const char *number)
+{
+    const char *digits = number + (number[0] == '-'), *point = strchr(number, '.');
+
+    return isdigit((unsigned char)digits[0]) &&
+           !(digits[0] == '0' && isdigit((unsigned char)digits[1])) &&
+           (!point || isdigit((unsigned char)point[1]));
+}
+
 /* The tree holds the numbers in the order of the text. The parser has bounded its depth. */
-static void keep_digits(struct arena *arena, cJSON *node, struct str text, size_t *at)
+static bool keep_digits(struct arena *arena, cJSON *node, struct str text, size_t *at)
 {
     if (cJSON_IsNumber(node) && seek(text, at, "-0123456789")) {
         size_t start = *at;
 
         while (*at < text.len && strchr("+-.eE0123456789", text.ptr[*at]))
             ++*at;
+        struct str number = arena_copy(arena, str_slice(text, start, *at));
+
+        if (!is_well_formed(number.ptr))
+            return false;
         node->type = cJSON_Raw;
-        node->valuestring = (char *)arena_copy(arena, str_slice(text, start, *at)).ptr;
+        node->valuestring = (char *)number.ptr;
     }
-    for (cJSON *child = node->child; child; child = child->next)
-        keep_digits(arena, child, text, at);
+    for (cJSON *child = node->child; child; child = child->next) {
+        if (!keep_digits(arena, child, text, at))
+            return false;
+    }
+    return true;
 }
 
 const cJSON *exact_json_parse(struct arena *arena, struct str text, struct err *err)
@@ -43,7 +62,8 @@ const cJSON *exact_json_parse(struct arena *arena, struct str text, struct err *
     }
 
     cJSON *root = (cJSON *)json_parse(arena, text, err);
-    if (root)
-        keep_digits(arena, root, text, &(size_t){ 0 });
-    return root;
+    if (!root || keep_digits(arena, root, text, &(size_t){ 0 }))
+        return root;
+    err_set(err, ERR_INVALID, "the JSON holds a malformed number");
+    return NULL;
 }

@@ -8,8 +8,9 @@
 /* A longer message is parsed off the loop. */
 #define MAX_LEN_ON_LOOP (128 * KIB)
 
-/* One message. While it is off the loop, so is the post's arena. */
+/* One message. Those before the response are dropped, so that their memory does not add up. */
 struct parsing {
+    struct arena arena;
     struct str text;
     const cJSON *message;
     const void *result;
@@ -71,10 +72,11 @@ static void parse(uv_work_t *work)
     struct mcp_post *post = CONTAINER_OF(work, struct mcp_post, parsing.work);
     struct parsing *parsing = &post->parsing;
 
-    parsing->message = exact_json_parse(&post->arena, utf8_skip_bom(parsing->text), &parsing->err);
+    parsing->message =
+        exact_json_parse(&parsing->arena, utf8_skip_bom(parsing->text), &parsing->err);
     parsing->result = json_get(parsing->message, "result");
     if (parsing->result && post->options.study)
-        parsing->result = post->options.study(&post->arena, parsing->result);
+        parsing->result = post->options.study(&parsing->arena, parsing->result);
 }
 
 static void take_message(struct mcp_post *post)
@@ -96,10 +98,11 @@ static void on_parsed(uv_work_t *work, int status);
 
 static void read_message(struct mcp_post *post, struct str text)
 {
+    arena_free(&post->parsing.arena);
     post->is_off_loop = text.len > MAX_LEN_ON_LOOP;
     /* An event may lie in the chunk that brought it. */
     post->parsing.text =
-        post->is_off_loop && post->is_stream ? arena_copy(&post->arena, text) : text;
+        post->is_off_loop && post->is_stream ? arena_copy(&post->parsing.arena, text) : text;
     if (post->is_off_loop) {
         uv_queue_work(post->loop, &post->parsing.work, parse, on_parsed);
         return;
@@ -145,6 +148,7 @@ static bool explain(const char *server, const struct net_error *error, struct er
     case NET_FORBIDDEN:
         return err_set(err, ERR_FORBIDDEN, "%s", error->detail);
     case NET_STALLED:
+    case NET_OVERDUE:
         return err_set(err, ERR_TIMEOUT, "%s did not answer in time", server);
     case NET_CERTIFICATE:
         err_set(err, ERR_UNAVAILABLE, "cannot trust the TLS certificate of %s: %s", server,
@@ -172,6 +176,7 @@ static void finish_if_over(struct mcp_post *post)
                             post->err.code == ERR_NONE ? NULL : &post->err);
     sse_free(&post->events);
     buf_free(&post->body);
+    arena_free(&post->parsing.arena);
     arena_free(&post->arena);
     free(post);
 }

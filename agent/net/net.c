@@ -12,6 +12,7 @@
 #define TRICKLE_PATIENCE_MS 25
 #define TRICKLE_AGE_PER_PATIENCE 4
 #define POLICY_TIMEOUT_MS (10 * 60 * 1000)
+#define THIS_MACHINE "localhost,127.0.0.0/8,0.0.0.0,::1"
 
 struct net {
     uv_loop_t *loop;
@@ -109,7 +110,7 @@ static long info_number(CURL *easy, CURLINFO info)
     return value;
 }
 
-static const struct net_error overdue = { NET_STALLED, "the server took too long" };
+static const struct net_error overdue = { NET_OVERDUE, "the server took too long" };
 
 static bool is_overdue(const struct net_op *op)
 {
@@ -260,7 +261,7 @@ static struct net_error describe(struct net_op *op, CURLcode result)
     const char *exact = op->curl_error[0] ? op->curl_error : general;
     int os_error = (int)info_number(op->easy, CURLINFO_OS_ERRNO);
 
-    if (result == CURLE_RECV_ERROR && info_number(op->easy, CURLINFO_HTTP_CONNECTCODE) >= 300)
+    if (info_number(op->easy, CURLINFO_HTTP_CONNECTCODE) >= 300)
         return (struct net_error){ NET_PROXY, "it refused to open a tunnel" };
     if (is_overdue(op))
         return overdue;
@@ -337,6 +338,22 @@ static void add_header(struct net_op *op, const char *line)
         abort();
 }
 
+/* A proxy would be shown what is meant for a local server, and then look for it on its own host. */
+static void exempt_this_machine(CURL *easy)
+{
+    struct str exempt = str_of(getenv("no_proxy"));
+    struct buf list = { 0 };
+
+    if (!exempt.len)
+        exempt = str_of(getenv("NO_PROXY"));
+    /* A star counts only by itself. */
+    if (!str_is(exempt, "*"))
+        buf_puts(&list, THIS_MACHINE ",");
+    buf_add(&list, exempt);
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, buf_cstr(&list));
+    buf_free(&list);
+}
+
 struct net_op *net_start(struct net *net, const struct net_request *request,
                          const struct net_handlers *handlers, void *ctx)
 {
@@ -363,6 +380,7 @@ struct net_op *net_start(struct net *net, const struct net_request *request,
     /* A spare handle remembers its last request, so each of these is always set. */
     CURL *easy = op->easy = take_handle(net);
     op->head = (struct net_head){ easy, request->body.len };
+    exempt_this_machine(easy);
     curl_easy_setopt(easy, CURLOPT_BUFFERSIZE,
                      request->trickles ? (long)TRICKLE_BUFFER : CURL_MAX_WRITE_SIZE);
     curl_easy_setopt(easy, CURLOPT_URL, request->url);

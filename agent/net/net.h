@@ -1,5 +1,6 @@
 /* An HTTP client on the event loop. It reuses connections, speaks only http and https, follows no
- * redirect, and reads the proxy variables as curl does. */
+ * redirect, and asks for no compression. It reads the proxy variables as curl does, but reaches
+ * this machine directly. */
 #pragma once
 
 #include "base/loop.h"
@@ -42,7 +43,8 @@ enum net_fault {
     NET_CERTIFICATE,
     NET_TLS,
     NET_NOT_HTTP,
-    NET_STALLED,   /* Silent for too long, or past the total time limit. */
+    NET_STALLED,   /* Silent for too long. */
+    NET_OVERDUE,   /* Past the total time limit. */
     NET_BROKEN,    /* Lost before the response was complete. */
     NET_FORBIDDEN, /* By the policy. The detail is its whole message, with the remedy. */
 };

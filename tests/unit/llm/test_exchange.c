@@ -254,6 +254,31 @@ TEST(silence_ends_the_exchange)
     }
 }
 
+static void send_keep_alive(uv_timer_t *timer)
+{
+    (void)timer;
+    if (server.request_count == server.reply_count && server.open_count)
+        server_send(&server, ": keep-alive\n\n");
+}
+
+TEST(keep_alives_do_not_hold_the_exchange_for_ever)
+{
+    static uv_timer_t timer;
+
+    rig_open_with((struct llm_settings){ .openai = { KEY, rig_url("http://", "") },
+                                         .stall_timeout_ms = 100 });
+    uv_timer_init(&server.loop, &timer);
+    uv_timer_start(&timer, send_keep_alive, 10, 10);
+    /* On a busy machine a pause of the test's own can end a try as silence. */
+    do {
+        rig_reply_unfinished(CHAT_TEXT("Hi"), false);
+        rig_ask(&sample_request);
+        server.reply_count = server.request_count;
+    } while (str_contains(buf_str(&got.error_text), STR("sent nothing")));
+    uv_close((uv_handle_t *)&timer, NULL);
+    assert_failed("took more than 1.2 s", "ASSAY_MODEL_TIMEOUT_MS");
+}
+
 TEST(a_wrong_scheme_or_port_is_explained)
 {
     server.speaks_first = true;
@@ -354,6 +379,27 @@ TEST(the_last_handler_may_start_again_or_close)
     assert_int_equal(server.connection_count, 1);
 }
 
+TEST(a_stream_that_opens_with_a_passing_fault_is_retried)
+{
+    rig_open("anthropic", "m");
+    rig_reply("{'type':'message_start'}\n{'type':'error','error':{'type':'overloaded_error'}}");
+    rig_reply(TEXT_BLOCK(0, "Hi") MESSAGE_END("end_turn"));
+    ask();
+    assert_str(got.reply.text, "Hi");
+    assert_true(str_eq(server.requests[0].body, server.requests[1].body));
+
+    rig_open("openai", "m");
+    reject(429, AT_ONCE, "");
+    reject(429, AT_ONCE, "");
+    rig_reply("{'type':'error','code':'rate_limit_exceeded','message':'Slow down'}");
+    ask();
+    assert_failed("rate limit was reached: Slow down", "try again");
+
+    rig_reply("{'type':'error','code':'insufficient_quota'}");
+    ask();
+    assert_failed("quota", "OPENAI_API_KEY");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -370,10 +416,12 @@ int main(void)
         WITH_RIG(an_endless_body_is_not_read_to_its_end),
         WITH_RIG(a_stream_that_fails_is_not_retried),
         WITH_RIG(silence_ends_the_exchange),
+        WITH_RIG(keep_alives_do_not_hold_the_exchange_for_ever),
         WITH_RIG(a_wrong_scheme_or_port_is_explained),
         WITH_RIG(cancels_in_every_state),
         WITH_RIG(a_handler_may_cancel),
         WITH_RIG(the_last_handler_may_start_again_or_close),
+        WITH_RIG(a_stream_that_opens_with_a_passing_fault_is_retried),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

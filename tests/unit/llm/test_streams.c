@@ -292,6 +292,7 @@ TEST(markup_in_content_is_not_the_answer)
     } cases[] = {
         { "\n<think>a < b</think>\n\nHi", "Hi", "a < b", "" },
         { "<think>\n\n</think>\n\nHi", "Hi", "", "" },
+        { "<think>\n a\n</think>Hi", "Hi", "a\n", "" },
         { "<think>never </thi", "", "never </thi", "" },
         { "<think>" WRITTEN "</think><tool_call>" WRITTEN "</tool_call>", "", WRITTEN, RUNS },
         { "On it. <tool_call>\n" WRITTEN "\n</tool_call>\n<tool_call>{'name':'no','args':{}}",
@@ -413,6 +414,42 @@ TEST(an_endless_reply_is_refused)
     arena_free(&arena);
 }
 
+TEST(no_servers_word_for_a_short_reply_passes_for_an_end)
+{
+    decode(COMPATIBLE, CHAT_TEXT("Hi") CHAT_FINISH("repetition"));
+    assert_int_equal(got.reply.stop, LLM_STOP_LENGTH);
+    decode(COMPATIBLE, CHAT_TEXT("Hi") CHAT_FINISH("MAX_TOKENS"));
+    assert_int_equal(got.reply.stop, LLM_STOP_LENGTH);
+    decode(COMPATIBLE, CHAT_TEXT("Hi") CHAT_FINISH("sensitive"));
+    assert_int_equal(got.reply.stop, LLM_STOP_REFUSAL);
+    decode(COMPATIBLE, CHAT_TEXT("Hi") CHAT_FINISH("network_error"));
+    assert_error("network_error");
+}
+
+TEST(usage_counts_all_thinking_and_nothing_absurd)
+{
+    decode(COMPATIBLE,
+           "{'usage':{'prompt_tokens':20,'completion_tokens':5,'total_tokens':85}}\n" CHAT_END);
+    assert_int_equal(got.reply.usage.output_tokens, 65);
+    decode(COMPATIBLE, "{'usage':{'prompt_tokens':9e18,'completion_tokens':5}}\n" CHAT_END);
+    assert_int_equal(got.reply.usage.input_tokens, 0);
+}
+
+TEST(an_input_goes_back_as_json_that_any_parser_takes)
+{
+    decode("anthropic", SQL_BLOCK(0, "{~n~:[01,1.,-.5]}") MESSAGE_END("tool_use"));
+    assert_str_has(got.reply.transcript, "\"input\":{\"n\":[1,1,-0.5]}");
+    decode("anthropic", SQL_BLOCK(0, "{~q~:~C:\\\\users~}") MESSAGE_END("tool_use"));
+    assert_str_has(got.reply.transcript, "\"input\":{}");
+}
+
+TEST(responses_parts_its_messages)
+{
+    decode("openai", ITEM("done", 0, MESSAGE_ITEM) ITEM_DELTA("output_text", 1, "Five")
+                         ITEM_DELTA("output_text", 1, ".") RESPONSE_END("completed", ""));
+    assert_reply("Hi\n\nFive.", "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -431,6 +468,10 @@ int main(void)
         cmocka_unit_test(errors_inside_a_stream_fail_it),
         cmocka_unit_test(a_stream_cut_anywhere_fails),
         cmocka_unit_test(an_endless_reply_is_refused),
+        cmocka_unit_test(no_servers_word_for_a_short_reply_passes_for_an_end),
+        cmocka_unit_test(usage_counts_all_thinking_and_nothing_absurd),
+        cmocka_unit_test(an_input_goes_back_as_json_that_any_parser_takes),
+        cmocka_unit_test(responses_parts_its_messages),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -231,11 +231,13 @@ TEST(obeys_the_proxy_variables)
     assert_fault(tunnel, NET_PROXY);
     assert_int_equal(tunnel.status, 0);
 
+    setenv("NO_PROXY", "*", 1);
+    assert_fault(fetch((struct net_request){ .url = "http://far.invalid/x" }), NET_NO_HOST);
     setenv("no_proxy", "far.invalid", 1);
     assert_fault(fetch((struct net_request){ .url = "http://far.invalid/x" }), NET_NO_HOST);
 
     setenv("http_proxy", "bad://user:hunter2@proxy.invalid", 1);
-    struct exchange misspelt = fetch((struct net_request){ 0 });
+    struct exchange misspelt = fetch((struct net_request){ .url = "http://other.invalid" });
     assert_true(misspelt.failed);
     assert_false(str_contains(misspelt.detail, STR("hunter2")));
 }
@@ -340,6 +342,38 @@ TEST(cancels_a_fast_trickle)
 
 #define WITH_SERVER(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
+TEST(reaches_this_machine_without_the_proxy)
+{
+    const char *by_name = arena_printf(&server.arena, "http://localhost:%d/path", server.port).ptr;
+
+    setenv("http_proxy", "http://proxy.invalid", 1);
+    server_reply(&server, 200, "", STR("direct"));
+    assert_str(fetch((struct net_request){ 0 }).body, "direct");
+
+    setenv("no_proxy", "far.invalid", 1);
+    server_reply(&server, 200, "", STR("direct"));
+    assert_str(fetch((struct net_request){ .url = by_name }).body, "direct");
+}
+
+TEST(nothing_is_decompressed)
+{
+    server_reply(&server, 200, "Content-Encoding: gzip\r\n", STR("as it came"));
+    assert_str(fetch((struct net_request){ 0 }).body, "as it came");
+    assert_false(str_contains(server.requests[0].head, STR("Accept-Encoding")));
+}
+
+TEST(an_endless_head_is_not_read_to_its_end)
+{
+    struct buf head = { 0 };
+
+    buf_puts(&head, "HTTP/1.1 200 OK\r\n");
+    while (head.len < MIB)
+        buf_printf(&head, "Filler: %01000d\r\n", 0);
+    server_reply_raw(&server, arena_copy(&server.arena, buf_str(&head)).ptr, false);
+    buf_free(&head);
+    assert_fault(fetch((struct net_request){ 0 }), NET_BROKEN);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -355,6 +389,9 @@ int main(void)
         WITH_SERVER(cancels_in_every_state),
         WITH_SERVER(hears_a_fast_trickle_to_its_end_and_keeps_the_connection),
         WITH_SERVER(cancels_a_fast_trickle),
+        WITH_SERVER(reaches_this_machine_without_the_proxy),
+        WITH_SERVER(nothing_is_decompressed),
+        WITH_SERVER(an_endless_head_is_not_read_to_its_end),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -213,7 +213,7 @@ TEST(ends_a_response_that_never_stalls_and_never_ends)
 {
     server_start(&server);
     server_reply_raw(&server, "HTTP/1.1 200 OK\r\n\r\nstart", false);
-    assert_int_equal(fetch(NULL, "http://127.0.0.1", 100), NET_STALLED);
+    assert_int_equal(fetch(NULL, "http://127.0.0.1", 100), NET_OVERDUE);
     assert_str_has(str_of(outcome.detail), "too long");
     server_finish(&server);
 }
