@@ -201,14 +201,6 @@ static void start(struct mcp_request *request, struct str name, const cJSON *arg
               source_prepare(source, SOURCE_NEEDS_CATALOG, on_ready, call));
 }
 
-/* Some clients send null for what they leave out. */
-static const cJSON *optional(const cJSON *object, const char *key)
-{
-    const cJSON *member = json_get(object, key);
-
-    return cJSON_IsNull(member) ? NULL : member;
-}
-
 static bool check_arguments(struct str name, const cJSON *arguments, struct err *err)
 {
     static const char *const texts[] = { "source", "chatId" };
@@ -216,7 +208,7 @@ static bool check_arguments(struct str name, const cJSON *arguments, struct err 
     if (arguments && !cJSON_IsObject(arguments))
         return err_set(err, ERR_INVALID, "\"arguments\" must be an object");
     for (size_t i = 0; i < ARRAY_LEN(texts); i++) {
-        if (optional(arguments, texts[i]) && !json_get_str(arguments, texts[i]).ptr)
+        if (mcp_optional(arguments, texts[i]) && !json_get_str(arguments, texts[i]).ptr)
             return err_set(err, ERR_INVALID, "\"%s\" must be a string", texts[i]);
     }
     return !str_is(name, MCP_CHART) || str_trim(json_get_str(arguments, "sql")).len ||
@@ -227,7 +219,7 @@ static bool check_arguments(struct str name, const cJSON *arguments, struct err 
 void mcp_call_tool(struct mcp_request *request)
 {
     const struct mcp_caller *caller = request->caller;
-    const cJSON *arguments = optional(request->params, "arguments");
+    const cJSON *arguments = mcp_optional(request->params, "arguments");
     struct str name = json_get_str(request->params, "name");
     struct str wanted = json_get_str(arguments, "source");
     struct source *source = NULL;

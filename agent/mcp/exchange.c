@@ -180,7 +180,7 @@ static void answer(struct mcp_request *request, const cJSON *message)
 
     request->id = id_as_json(request->arena, json_get(message, "id"));
     request->method = json_get_str(message, "method");
-    request->params = json_get(message, "params");
+    request->params = mcp_optional(message, "params");
     if (!check_form(request, message, &err)) {
         reject(request, RPC_INVALID_REQUEST, &err);
     } else if (request->id.len && request->method.len) {

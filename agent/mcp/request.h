@@ -62,6 +62,14 @@ struct str mcp_source_at(const struct mcp_caller *caller, size_t index);
 /* An empty name means the first within reach. */
 struct source *mcp_find_source(const struct mcp_caller *caller, struct str name, struct err *err);
 
+/* Some clients send null for what they leave out. */
+static inline const cJSON *mcp_optional(const cJSON *object, const char *key)
+{
+    const cJSON *member = json_get(object, key);
+
+    return cJSON_IsNull(member) ? NULL : member;
+}
+
 /* A viewer may only ask. */
 static inline bool mcp_may_explore(const struct mcp_caller *caller)
 {
