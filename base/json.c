@@ -43,7 +43,8 @@ static long escaped_unit(struct str text, size_t at)
     return strspn(digits, "0123456789abcdefABCDEF") == 4 ? strtol(digits, NULL, 16) : -1;
 }
 
-/* cJSON cuts a string at an escaped NUL and fails on a lone surrogate. */
+/* cJSON cuts a string at an escaped NUL, and at a \u without its four digits, which it reads as
+ * one. It fails on a lone surrogate. */
 static struct str replace_awkward_escapes(struct arena *arena, struct str text)
 {
     if (!memchr(text.ptr, '\\', text.len) || !str_contains(text, STR("\\u")))
@@ -55,6 +56,8 @@ static struct str replace_awkward_escapes(struct arena *arena, struct str text)
         long unit = escaped_unit(text, at);
         if (unit >> 10 == 0xD800 >> 10 && escaped_unit(text, at + ESCAPE_LEN) >> 10 == 0xDC00 >> 10)
             at += ESCAPE_LEN;
+        else if (unit < 0 && text.ptr[at + 1] == 'u')
+            ((char *)text.ptr)[at + 1] = '?'; /* An escape that it does refuse. */
         else if (unit == 0 || (unit >= 0xD800 && unit <= 0xDFFF))
             memcpy((char *)text.ptr + at + 2, (char[]){ 'F', 'F', 'F', 'D' }, 4);
         at++;

@@ -73,6 +73,7 @@ TEST(parsed_json_loses_no_text)
     assert_int_equal(json_get_int(root, "A", 0), 1);
     assert_int_equal(json_get_int(root, "a", 7), 7);
     assert_null(json_parse(&arena, STR("{} x"), &err));
+    assert_null(json_parse(&arena, STR("\"C:\\users\""), &err));
     assert_null(json_parse(&arena, STR("\"\xFF\""), &err));
     assert_null(json_parse(&arena, STR(""), &err));
     arena_free(&arena);
