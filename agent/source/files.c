@@ -218,7 +218,11 @@ static bool names_version(struct str condition, struct str version)
     struct str item;
 
     while (version.len && str_next(&condition, ',', &item)) {
-        if (str_is(str_trim(item), "*") || str_eq(str_trim(item), version))
+        item = str_trim(item);
+        /* nginx weakens the tag of whatever it compresses. It still names the same bytes. */
+        if (str_starts(item, STR("W/")))
+            item = str_from(item, 2);
+        if (str_is(item, "*") || str_eq(item, version))
             return true;
     }
     return false;

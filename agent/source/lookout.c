@@ -275,6 +275,18 @@ void lookout_mark_changed(struct lookout *lookout)
     lookout->changed = true;
 }
 
+/* inotify reports the setting of a file's time alone as a write, and no closing follows. A real
+ * write leaves the two times equal. */
+static bool was_only_dated(const struct lookout *lookout, struct str path)
+{
+    char absolute[PATH_MAX];
+    struct stat status;
+
+    snprintf(absolute, sizeof(absolute), "%s/%.*s", lookout->folder, STR_ARG(path));
+    return stat(absolute, &status) == 0 && (status.st_mtim.tv_sec != status.st_ctim.tv_sec ||
+                                            status.st_mtim.tv_nsec != status.st_ctim.tv_nsec);
+}
+
 enum lookout_state lookout_state(const struct lookout *lookout, struct str path)
 {
     const char *slash = memrchr(path.ptr, '/', path.len);
@@ -288,5 +300,7 @@ enum lookout_state lookout_state(const struct lookout *lookout, struct str path)
 
     const struct activity *activity = map_get(
         &lookout->activities.by_key, key_of(key, subfolder->descriptor, str_from(path, name_at)));
-    return activity ? activity->state : LOOKOUT_SETTLED;
+    if (!activity || (activity->state == LOOKOUT_OPEN && was_only_dated(lookout, path)))
+        return LOOKOUT_SETTLED;
+    return activity->state;
 }

@@ -4,6 +4,9 @@
 #include "agent/source/target.h"
 #include "base/utf8.h"
 
+/* Below what a folder may hold, so that no save keeps the catalog from being read again. */
+#define MAX_FILES 50000
+#define MAX_BYTES (256 * MIB)
 #define CONFLICT_REMEDY "Save a merged file to resolve the conflict, or discard the edit."
 
 /* The files that the edits lie over. */
@@ -307,6 +310,23 @@ static bool check_room(struct file_job *job, const struct folder_files *others)
     return true;
 }
 
+static bool check_growth(struct file_job *job, const struct revision *revision)
+{
+    const struct folder_files *others = &revision->others;
+    size_t bytes = job->request.text.len;
+
+    if (job->request.action != FILE_WRITE ||
+        (revision->current && bytes <= revision->current->text.len))
+        return true;
+    for (size_t i = 0; i < others->count; i++)
+        bytes += others->items[i].text.len;
+    if (bytes <= MAX_BYTES && (revision->current || others->count < MAX_FILES))
+        return true;
+    err_set(&job->err, ERR_TOO_LARGE, "a save may not take a catalog past %d files or %zu MiB",
+            MAX_FILES, MAX_BYTES / MIB);
+    return err_hint(&job->err, "Delete the files that are not needed.");
+}
+
 static void leave_to_store(const struct shelf *shelf, struct file_job *job,
                            const struct revision *revision)
 {
@@ -332,7 +352,8 @@ static struct shelf_news *change(struct shelf *shelf, struct file_job *job, stru
     struct revision revision = { 0 };
 
     if (!choose_place(shelf, job, &revision) || !survey(shelf, job, arena, &revision) ||
-        !check_request(shelf, job, &revision) || !check_room(job, &revision.others))
+        !check_request(shelf, job, &revision) || !check_room(job, &revision.others) ||
+        !check_growth(job, &revision))
         return NULL;
     revision.wanted = discards                        ? revision.deployed
                       : request->action == FILE_WRITE ? &written

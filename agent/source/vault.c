@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <sodium.h>
 #include <unistd.h>
 
@@ -26,7 +27,18 @@ static bool check_length(struct str secret, const char *origin, struct err *err)
 
 bool vault_check(const struct vault *vault, struct err *err)
 {
-    return !vault->secret || check_length(str_of(vault->secret), "ASSAY_SECRET_KEY", err);
+    return !vault->secret || check_length(str_trim(str_of(vault->secret)), "ASSAY_SECRET_KEY", err);
+}
+
+/* Or a power cut could lose the key, and keep what was sealed with it. */
+static void sync_folder_of(struct arena *arena, const char *path)
+{
+    int fd = open(dirname((char *)arena_copy(arena, str_of(path)).ptr), O_RDONLY | O_CLOEXEC);
+
+    if (fd >= 0) {
+        fsync(fd);
+        close(fd);
+    }
 }
 
 /* Written aside and linked, so that it appears whole, and never replaces another's. */
@@ -45,6 +57,7 @@ static bool make_key_file(struct arena *arena, const char *path, struct err *err
     if (fd >= 0) {
         close(fd);
         unlink(draft);
+        sync_folder_of(arena, path);
     }
     return ok || err_hint(err, MAKE_A_KEY);
 }

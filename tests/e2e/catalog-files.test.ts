@@ -121,6 +121,14 @@ test("a change must name the version that it replaces", async () => {
   expect((await put("new.md", "x", { "if-none-match": "*" })).status).toBe(201);
 });
 
+test("a version still counts once a proxy that compresses has weakened it", async () => {
+  const { put, current } = await start();
+  const weak = { "if-match": `W/${(await current(PATH))["if-match"]}` };
+
+  expect((await put(PATH, `${ORDERS}# one\n`, weak)).status).toBe(204);
+  expect((await put(PATH, `${ORDERS}# two\n`, weak)).status).toBe(412);
+});
+
 test("of concurrent writers to one version, exactly one wins", async () => {
   const { at, put, current } = await start();
   const version = await current(PATH);

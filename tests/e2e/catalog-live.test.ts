@@ -1,4 +1,5 @@
 /** Edits to the catalog's folder while the server runs. */
+import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -38,6 +39,14 @@ describe("a save takes effect", () => {
 
   test.each<[string, (live: Live) => void]>([
     ["in place", ({ save }) => save(edited)],
+    [
+      "in place, and then given its time of change alone",
+      ({ at }) => {
+        // With -h, touch does not open the file, so no closing follows.
+        const script = 'cat > "$0" && touch -mh -d yesterday "$0"';
+        execFileSync("sh", ["-c", script, at("tables/orders.yaml")], { input: HIDING_TOTAL });
+      },
+    ],
     [
       "with CRLF, a byte-order mark and a leading ---",
       ({ save }) =>
