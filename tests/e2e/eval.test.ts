@@ -1,9 +1,9 @@
 /** assay eval, with a scripted model. */
-import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { runAssay, startAssay } from "../support/assay.ts";
-import { testDatabase, testFolder, testModel } from "../support/fixtures.ts";
+import { testDatabase, testFolder, testModel, testServer } from "../support/fixtures.ts";
 import type { Json } from "../support/json.ts";
 import { MODEL_KEY, type Reply, sqlCall } from "../support/model.ts";
 import { hasShared, sharedPath } from "../support/paths.ts";
@@ -106,6 +106,46 @@ describe("scoring", () => {
     });
   });
 
+  test("order counts only where the gold query sorts", async () => {
+    const question = "Which names were ordered by phone?";
+    const { model, report } = await setUp(lines({ question, sql: "SELECT name FROM customers" }));
+    model.enqueue(...answer(BACKWARDS));
+
+    expect(await report()).toMatchObject({ right: 1 });
+  });
+
+  test("a question that outgrows the model's context fails alone", async () => {
+    const { model, report } = await setUp(lines(COUNT, NAMES));
+    const tooLong = { status: 400, message: "prompt is too long: 300000 tokens > 200000 maximum" };
+    model.always(({ question, results }) => {
+      if (question.includes(COUNT.question)) return { fail: tooLong };
+      return question.includes(NAMES.question) && !results.length
+        ? { calls: [sqlCall(NAMES.sql)] }
+        : { text: "OK" };
+    });
+
+    expect(await report()).toMatchObject({ failed: 1, right: 1 });
+  });
+
+  test("what was hidden in the page stays hidden, and the store gets no chat", async () => {
+    const { model, options, report } = await setUp(lines(COUNT));
+    const server = await testServer(options());
+    const path = "/api/catalog/files/tables/orders.yaml";
+    const file = await server.fetch(path);
+    const body = (await file.text()).replace("- name: placed_on\n", "$&    hidden: true\n");
+    const headers = { "if-match": file.headers.get("etag")! };
+    expect((await server.fetch(path, { method: "PUT", headers, body })).status).toBe(204);
+    model.enqueue(...answer(COUNT.sql));
+
+    expect(await report()).toMatchObject({ right: 1 });
+    expect(model.requests[0].raw).not.toContain("placed_on");
+    expect((await server.get("/api/chats")).body.chats).toEqual([]);
+
+    const drafting = await runAssay(["catalog", "init", "--describe"], options());
+    expect(drafting.stderr).toContain("nothing is drafted while the store holds edits");
+    expect(model.requests).toHaveLength(2);
+  });
+
   test("--plain shows the model no catalog", async () => {
     const { model, report } = await setUp(lines(COUNT));
     model.enqueue(...answer(COUNT.sql), ...answer(COUNT.sql));
@@ -165,12 +205,21 @@ describe("the question file", () => {
   });
 
   test.each([
+    [lines({ ...COUNT, note: "x".repeat(2 ** 20) }), "limit of 1 MiB"],
+    [lines({ question: "?", sql: null }).repeat(100_001), "limit of 100000"],
+  ])("is refused past a limit (%#)", async (text, cause) => {
+    expect((await (await setUp(text)).run()).stderr).toContain(cause);
+  });
+
+  test.each([
     ["{oops", /JSON/],
     ["[]", /object/],
     ['{"sql": "SELECT 1"}', /"question"/],
     ['{"question": "Why?", "query": "SELECT 1"}', /"sql"/],
     ['{"question": "Why?", "sql": "SELECT 1", "sql_alternatives": "SELECT 2"}', /list/],
     ['{"id": "line-1", "question": "Why?", "sql": null}', /twice/],
+    ['{"question": "Why?", "sql": null, "sql_alternatives": ["SELECT 2"]}', /is null/],
+    [JSON.stringify({ ...COUNT, sql_alternatives: Array(101).fill("1") }), /limit of 100/],
   ])("the bad line %s is named before the model is asked", async (line, cause) => {
     const { model, run } = await setUp(`${lines(COUNT)}\n${line}\n`);
 
@@ -203,6 +252,7 @@ describe("stopping and resuming", () => {
     expect((await run([...RESULTS, "--model", "other"])).stderr).toContain('differs in "model"');
     model.enqueue(...answer(NAMES.sql));
     expect(await report(RESULTS)).toMatchObject({ right: 2 });
+    writeFileSync(join(home, "r.jsonl"), readFileSync(join(home, "r.jsonl"), "utf8").trim());
     expect(await report(RESULTS)).toMatchObject({ right: 2 });
     expect(model.requests).toHaveLength(5);
     appendFileSync(join(home, "q.jsonl"), lines(COUNT));

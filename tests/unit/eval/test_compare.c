@@ -50,6 +50,12 @@ TEST(columns_may_be_extra_and_anywhere)
     differ("a", "");
 }
 
+TEST(long_identifiers_sort_by_every_digit)
+{
+    same("100000000000000000000001;100000000000000000000002",
+         "100000000000000000000002;100000000000000000000001");
+}
+
 TEST(duplicates_count)
 {
     differ("a;a;b", "a;b");
@@ -115,9 +121,12 @@ TEST(many_equal_columns_end_the_search)
 
 TEST(wording)
 {
-    assert_true(wording_asks_for_order(STR("List the names, Sorted by age.")));
-    assert_true(wording_asks_for_order(STR("Rates from lowest to highest?")));
-    assert_false(wording_asks_for_order(STR("What sort of order is the largest?")));
+    assert_true(
+        wording_asks_for_order(STR("List the names, Sorted by age."), STR("SELECT 1 ORDER\nBY 1")));
+    assert_true(
+        wording_asks_for_order(STR("Rates from lowest to highest?"), STR("SELECT 1 ORDER\nBY 1")));
+    assert_false(wording_asks_for_order(STR("What sort of order is the largest?"),
+                                        STR("SELECT 1 ORDER\nBY 1")));
     assert_true(wording_declines(STR("The data can’t tell: no weather is recorded.")));
     assert_false(wording_declines(STR("Three customers cannot pay.")));
     assert_str(wording_first_sentence(STR(" It is 1.5. I cannot tell why.")), "It is 1.5.");
@@ -127,6 +136,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_may_be_extra_and_anywhere),
+        cmocka_unit_test(long_identifiers_sort_by_every_digit),
         cmocka_unit_test(duplicates_count),
         cmocka_unit_test(numbers_agree_within_rounding),
         cmocka_unit_test(other_values_are_exact),
