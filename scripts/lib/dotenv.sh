@@ -10,10 +10,19 @@ export_dotenv() {
     local -A values=()
     local line name value number=0
 
+    if (($(head --bytes=65537 -- "$1" | wc --bytes) > 65536)); then
+        echo "$1 is larger than the limit of 64 KiB" >&2
+        return 1
+    fi
     while IFS= read -r line || [[ -n $line ]]; do
         ((++number))
         line=${line#$'\xef\xbb\xbf'}
         line=${line%$'\r'}
+        # Otherwise a first comment would swallow the whole file.
+        if [[ $line == *$'\r'?* ]]; then
+            echo "$1, line $number: lines must end with LF or CRLF, in a file saved as UTF-8" >&2
+            return 1
+        fi
         [[ $line =~ ^[[:space:]]*(#|$) ]] && continue
         # Errors never quote the line, which may hold a secret.
         if [[ ! $line =~ $assignment ]]; then

@@ -21,6 +21,14 @@ as_root() {
     fi
 }
 
+# Runs this script again as the user who typed sudo, if the checkout is theirs: root would leave
+# files in it that they cannot replace. Pass on the script's arguments.
+leave_sudo() {
+    if ((EUID == 0 && ${SUDO_UID:-0} != 0)) && [[ $(stat --format=%u "$root") == "$SUDO_UID" ]]; then
+        exec sudo --preserve-env --set-home --user="#$SUDO_UID" -- "$(readlink -f -- "$0")" "$@"
+    fi
+}
+
 # Prints the first of "a|b" that apt offers.
 choose_package() {
     local candidate
@@ -49,7 +57,7 @@ need_packages() {
 
     ((EUID == 0)) || command -v sudo >/dev/null ||
         die "cannot install packages without root or sudo; have these installed: ${missing[*]//|/ or }"
-    say "Installing ${missing[*]}"
+    say "Installing with apt, which can take a few minutes: ${missing[*]//|/ or }"
     # One unreachable third-party source fails the update, yet need not fail the install.
     as_root apt-get update -qq >&2 || say "apt-get update failed; trying the lists at hand"
     for wanted in "${missing[@]}"; do
@@ -88,6 +96,7 @@ need_modules() {
     local stamp=$1/node_modules/.installed-lock.json
     need_node
     cmp -s "$1/package-lock.json" "$stamp" && return
+    say "Fetching the npm packages of $1"
     (cd "$1" && npm ci --include=dev --no-audit --no-fund --loglevel=error </dev/null >&2)
     cp "$1/package-lock.json" "$stamp"
 }

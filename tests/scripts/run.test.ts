@@ -63,6 +63,22 @@ test("the real environment wins, even when empty", async () => {
   expect(seen.env).toMatchObject({ A: "real", B: "", C: "file" });
 });
 
+test("the checkout's database comes with the checkout's catalog, from any folder", async () => {
+  const config = async (options: ProcessOptions) =>
+    (await run("DATABASE_URL=sqlite:/a.db\n", [], options)).seen.env.ASSAY_CONFIG;
+
+  expect(await config({ cwd: testFolder() })).toMatch(/\/my assay$/);
+  expect(await config({ cwd: testFolder({ "assay.yaml": "" }) })).toBeUndefined();
+  expect(await config({ cwd: testFolder(), env: { DATABASE_URL: "other" } })).toBeUndefined();
+});
+
+test.each([
+  ["# Mine\rASSAY_PRIVATE=true\r", "LF or CRLF"],
+  ["#".repeat(65_537), "limit of 64 KiB"],
+])("refuses a file that it would misread or be slow on (%#)", async (dotenv, cause) => {
+  expect(await run(dotenv)).toMatchObject({ status: 1, stderr: expect.stringContaining(cause) });
+});
+
 test("nothing in the file is run", async () => {
   const cwd = testFolder();
   const dotenv = 'A=$(touch a)\nB="`touch b`"\nC=x; touch c\nOPTIND=x[$(touch d)]\nUID=1000\n';
