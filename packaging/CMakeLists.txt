@@ -1,3 +1,21 @@
+# The standard output of the command, compressed as Debian wants its manuals and changelogs.
+function(assay_gzip name source)
+    add_custom_command(OUTPUT ${name}.gz DEPENDS ${source} VERBATIM
+                       COMMAND ${ARGN} > ${name} COMMAND gzip -9nf ${name})
+endfunction()
+
+assay_gzip(assay.1 assay assay --manual)
+set(page ${CMAKE_CURRENT_SOURCE_DIR}/deb/assay-service.1)
+assay_gzip(assay-service.1 ${page} cat ${page})
+set(changes ${PROJECT_SOURCE_DIR}/CHANGELOG.md)
+assay_gzip(changelog ${changes} cat ${changes})
+add_custom_target(documents ALL DEPENDS assay.1.gz assay-service.1.gz changelog.gz)
+
+# So that "sudo cmake --install" writes to the user's own file, and leaves none of root's.
+if(NOT EXISTS ${PROJECT_BINARY_DIR}/install_manifest.txt)
+    file(TOUCH ${PROJECT_BINARY_DIR}/install_manifest.txt)
+endif()
+
 # Fixed folders, because assay looks for its helpers in ../libexec/assay on every system.
 install(TARGETS assay DESTINATION bin)
 install(TARGETS assay-jail assay-sqlite assay-xlsx DESTINATION libexec/assay)
@@ -11,6 +29,7 @@ if(NOT libllhttp_FOUND)
     install(FILES /usr/share/doc/node-llhttp/copyright DESTINATION share/doc/assay
             RENAME copyright-llhttp OPTIONAL)
 endif()
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/assay.1.gz DESTINATION share/man/man1)
 install(FILES completion/assay.bash DESTINATION share/bash-completion/completions RENAME assay)
 install(FILES completion/assay.fish DESTINATION share/fish/vendor_completions.d)
 
@@ -21,7 +40,9 @@ set(deb_only COMPONENT deb EXCLUDE_FROM_ALL)
 install(FILES completion/_assay DESTINATION share/zsh/vendor-completions ${deb_only})
 install(FILES deb/assay.service DESTINATION /lib/systemd/system ${deb_only})
 install(FILES deb/assay.env ../scripts/lib/dotenv.sh DESTINATION share/assay ${deb_only})
-install(PROGRAMS deb/assay-service DESTINATION sbin ${deb_only})
+install(PROGRAMS deb/assay-service DESTINATION bin ${deb_only})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/assay-service.1.gz DESTINATION share/man/man1 ${deb_only})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/changelog.gz DESTINATION share/doc/assay ${deb_only})
 install(FILES ../README.md DESTINATION share/doc/assay ${deb_only})
 install(DIRECTORY ../docs DESTINATION share/doc/assay ${deb_only})
 

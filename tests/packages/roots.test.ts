@@ -10,6 +10,7 @@ import { createDatabase } from "../support/postgres.ts";
 import { type Environment, type RunningProcess, startProcess } from "../support/process.ts";
 import { expectStoredTurn, expectWholeTurn, type Launcher, serve, TOKEN } from "./turn.ts";
 
+const UNIT = "/lib/systemd/system/assay.service";
 const roots = process.env.ASSAY_TEST_ROOTS!;
 
 function assignments(env: Environment): string[] {
@@ -159,7 +160,7 @@ test("the .deb serves, and keeps the store through an upgrade, removal and purge
 
   await shell("apt-get update -qq");
   await install("/root/assay.deb");
-  expect(statSync(settingsFile).mode & 0o777).toBe(0o600);
+  expect(statSync(settingsFile).mode & 0o777).toBe(0o640);
   await withService(expectWholeTurn);
   expect(await shell("stat -c %U /var/lib/assay/store.db")).toBe("assay\n");
 
@@ -178,7 +179,13 @@ test("the .deb serves, and keeps the store through an upgrade, removal and purge
   await install("/root/assay.deb");
   await withService(expectStoredTurn);
 
+  // The unit's own command and user, with a line that systemd's reader would skip.
+  appendFileSync(settingsFile, "export ASSAY_MAX_ROWS=2 # Few.\r\n");
+  const [, program] = /^ExecStart=(\S+) serve$/m.exec(await shell(`cat ${UNIT}`))!;
+  const asService = `setpriv --reuid=assay --regid=assay --clear-groups ${program}`;
+  expect(await shell(`${asService} sql 'SELECT id FROM orders'`)).toContain("(2 rows)");
+
   await install("systemd");
-  expect(await shell("systemd-analyze verify assay.service")).toBe("");
+  expect(await shell("systemd-analyze verify --man=no assay.service")).toBe("");
   expect(await shell("systemctl is-enabled assay")).toBe("enabled\n");
 });

@@ -53,7 +53,13 @@ test("the .deb names its libraries, and its files serve a turn", async () => {
   const depends = await output("dpkg-deb", "--field", deb, "Depends");
   for (const name of ["libpq5", "libseccomp2", "libsqlite3-0", "tzdata"])
     expect(depends).toContain(name);
-  for (const path of ["lib/systemd/system/assay.service", "usr/share/doc/assay/copyright"])
+  for (const path of [
+    "lib/systemd/system/assay.service",
+    "usr/share/doc/assay/copyright",
+    "usr/share/doc/assay/changelog.gz",
+  ])
     expect(existsSync(join(folder, path)), path).toBe(true);
+  const manual = await output("zcat", join(folder, "usr/share/man/man1/assay.1.gz"));
+  expect(manual).toMatch(/assay catalog init[^]*\\-\\-describe[^]*ASSAY_MAX_ROWS=1000/);
   await expectWholeTurn(await serve(launcherIn(join(folder, "usr"))), "unpacked");
 });
