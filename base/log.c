@@ -5,6 +5,7 @@
 
 #include "base/json_write.h"
 #include "base/timestamp.h"
+#include "base/utf8.h"
 
 static enum log_format chosen_format;
 
@@ -28,18 +29,38 @@ static void write_json(struct buf *line, const char *level, struct str message, 
     arena_free(&arena);
 }
 
+static bool is_between(struct str c, struct str first, struct str last)
+{
+    return str_cmp(c, first) >= 0 && str_cmp(c, last) <= 0;
+}
+
+/* Terminals obey U+0080 to U+009F too, and U+202A to U+202E and U+2066 to U+2069 reorder a line. */
+static bool is_control(struct str c)
+{
+    return iscntrl((unsigned char)c.ptr[0]) || is_between(c, STR("\xC2\x80"), STR("\xC2\x9F")) ||
+           is_between(c, STR("\xE2\x80\xAA"), STR("\xE2\x80\xAE")) ||
+           is_between(c, STR("\xE2\x81\xA6"), STR("\xE2\x81\xA9"));
+}
+
+static void write_text(struct buf *line, struct str message)
+{
+    buf_puts(line, "assay: ");
+    while (message.len) {
+        struct str c = str_slice(message, 0, utf8_char_len(message));
+
+        buf_add(line, !c.len ? STR(UTF8_REPLACEMENT) : is_control(c) ? STR(" ") : c);
+        message = str_from(message, max_size(c.len, 1));
+    }
+}
+
 static void emit(const char *level, struct str message, struct str members)
 {
     struct buf line = { 0 };
 
-    if (chosen_format == LOG_JSON) {
+    if (chosen_format == LOG_JSON)
         write_json(&line, level, message, members);
-    } else {
-        buf_puts(&line, "assay: ");
-        for (size_t i = 0; i < message.len; i++)
-            buf_add(&line, iscntrl((unsigned char)message.ptr[i]) ? STR(" ")
-                                                                  : str_slice(message, i, i + 1));
-    }
+    else
+        write_text(&line, message);
     buf_putc(&line, '\n');
     fwrite(line.ptr, 1, line.len, stderr);
     buf_free(&line);
