@@ -25,5 +25,10 @@ struct complaint {
     struct str message; /* The provider's own, which may hold secrets. Empty for a web page. */
 };
 
+static inline bool complaint_is_passing(enum cause cause)
+{
+    return cause == CAUSE_RATE || cause == CAUSE_SERVER;
+}
+
 /* The status is 0 for an error inside a stream. */
 struct complaint complaint_read(struct arena *arena, int status, struct str body);

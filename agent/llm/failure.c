@@ -11,6 +11,11 @@
     "Set ASSAY_MODEL to a model that can call tools, and start the server with tool calling on " \
     "(llama.cpp: --jinja; vLLM: --enable-auto-tool-choice --tool-call-parser)."
 
+static uint64_t whole_seconds(uint64_t ms)
+{
+    return (ms + 999) / 1000;
+}
+
 static bool proxy_is_set(void)
 {
     static const char *const variables[] = { "http_proxy", "https_proxy", "HTTPS_PROXY",
@@ -23,10 +28,18 @@ static bool proxy_is_set(void)
     return false;
 }
 
-bool failure_of_network(const struct endpoint *endpoint, const struct net_error *error,
-                        struct err *err)
+/* Says that the fault may pass by itself. */
+static bool mark_passing(struct err *err, uint64_t wait_ms)
+{
+    err->retry_after_s = (unsigned)max_size(whole_seconds(wait_ms), 1);
+    return false;
+}
+
+static bool explain_network(const struct endpoint *endpoint, const struct net_error *error,
+                            struct err *err)
 {
     const char *url = endpoint->shown_url, *variable = endpoint->url_variable;
+    bool may_be_plain = endpoint->server == SERVER_OTHER && str_starts(str_of(url), STR("https:"));
 
     switch (error->fault) {
     case NET_NO_HOST:
@@ -34,7 +47,9 @@ bool failure_of_network(const struct endpoint *endpoint, const struct net_error 
         return err_hint(err, "Check the host name in %s, and this machine's DNS.", variable);
     case NET_UNREACHABLE:
         err_set(err, ERR_MODEL, "cannot connect to the model server at %s: %s", url, error->detail);
-        return err_hint(err, "Check that it is running, and the host and port in %s.%s", variable,
+        /* A server of plain HTTP may leave a TLS handshake unanswered, which times out alike. */
+        return err_hint(err, "Check that it is running, and the host and port in %s.%s%s", variable,
+                        may_be_plain ? " If it speaks plain HTTP, start that with http://." : "",
                         proxy_is_set() ? " A proxy is set. " PROXY_REMEDY : "");
     case NET_PROXY:
         err_set(err, ERR_MODEL, "cannot reach %s through the proxy: %s", url, error->detail);
@@ -67,11 +82,18 @@ bool failure_of_network(const struct endpoint *endpoint, const struct net_error 
     }
 }
 
+bool failure_of_network(const struct endpoint *endpoint, const struct net_error *error,
+                        struct err *err)
+{
+    explain_network(endpoint, error, err);
+    return error->fault != NET_CERTIFICATE && error->fault != NET_NOT_HTTP && mark_passing(err, 0);
+}
+
 static void explain_wait(uint64_t wait_ms, const char *otherwise, struct err *err)
 {
     if (wait_ms >= 1000)
         err_hint(err, "It asks for a wait of %" PRIu64 " s; try again after that.",
-                 (wait_ms + 999) / 1000);
+                 whole_seconds(wait_ms));
     else
         err_hint(err, "%s", otherwise);
 }
@@ -188,7 +210,8 @@ bool failure_of_complaint(const struct endpoint *endpoint, const struct complain
     }
     err_set(err, plain.code, "%s%s", plain.message, buf_cstr(&quote));
     buf_free(&quote);
-    return err_hint(err, "%s", plain.hint);
+    err_hint(err, "%s", plain.hint);
+    return complaint_is_passing(complaint->cause) && mark_passing(err, wait_ms);
 }
 
 static bool failure_of_report(const struct endpoint *endpoint, struct str report, struct err *err)
@@ -222,10 +245,11 @@ bool failure_of_draft(const struct endpoint *endpoint, const struct draft *draft
         return err_hint(err, "Try again. " TOOLS_REMEDY);
     default:
         err_set(err, ERR_MODEL, "the model's stream ended early, before the reply was complete");
-        return err_hint(err,
-                        "Try again. If it keeps happening, check the time-outs of the server "
-                        "in %s and of any proxy before it.",
-                        endpoint->url_variable);
+        err_hint(err,
+                 "Try again. If it keeps happening, check the time-outs of the server "
+                 "in %s and of any proxy before it.",
+                 endpoint->url_variable);
+        return mark_passing(err, 0);
     }
 }
 

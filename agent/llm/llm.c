@@ -74,6 +74,11 @@ const char *llm_model(const struct llm *llm)
     return llm->endpoint.model.len ? llm->endpoint.model.ptr : "default";
 }
 
+bool llm_has_key(const struct llm *llm)
+{
+    return llm->endpoint.secret_count > 0;
+}
+
 const char *llm_identity(const struct llm *llm)
 {
     return llm->endpoint.identity;

@@ -34,6 +34,8 @@ void llm_close(struct llm *llm);
 const char *llm_provider(const struct llm *llm);
 /* "default" where the server is left to choose. */
 const char *llm_model(const struct llm *llm);
+/* False if it is sent no key, password or other secret, as a local server seldom is. */
+bool llm_has_key(const struct llm *llm);
 /* Names the protocol, server and model, without secrets. A transcript may only be sent where the
  * identity is that of its writer. */
 const char *llm_identity(const struct llm *llm);
@@ -116,7 +118,8 @@ struct llm_handlers {
     void (*on_text)(void *ctx, struct str delta);
     void (*on_reasoning)(void *ctx, struct str delta);
     /* Errors, after any retries: ERR_TOO_LARGE if the request outgrew the model's context,
-     * ERR_CANCELLED, and otherwise ERR_MODEL, with the remedy. */
+     * ERR_CANCELLED, and otherwise ERR_MODEL, with the remedy. retry_after_s is set if the fault
+     * may pass by itself. */
     void (*on_done)(void *ctx, const struct llm_reply *reply, const struct err *err);
 };
 

@@ -116,11 +116,8 @@ bool reader_was_turned_away(struct reader *reader)
 {
     struct draft *draft = &reader->draft;
 
-    if (draft->fault != DRAFT_REPORTED || draft_has_begun(draft))
-        return false;
-
-    enum cause cause = complaint_read(&draft->scratch, 0, buf_str(&draft->report)).cause;
-    return cause == CAUSE_SERVER || cause == CAUSE_RATE;
+    return draft->fault == DRAFT_REPORTED && !draft_has_begun(draft) &&
+           complaint_is_passing(complaint_read(&draft->scratch, 0, buf_str(&draft->report)).cause);
 }
 
 void reader_restart(struct reader *reader)

@@ -297,6 +297,7 @@ TEST(a_wrong_scheme_or_port_is_explained)
     rig_open("anthropic", NULL);
     ask();
     assert_failed("Connection refused", "port in ANTHROPIC_BASE_URL");
+    assert_int_equal(got.err.retry_after_s, 1);
 }
 
 static void cancel(void)
@@ -400,6 +401,22 @@ TEST(a_stream_that_opens_with_a_passing_fault_is_retried)
     assert_failed("quota", "OPENAI_API_KEY");
 }
 
+TEST(a_fault_that_may_pass_says_when_to_try_again)
+{
+    rig_open(COMPATIBLE, "m");
+    reject(429, "Retry-After: 90.5\r\n", "");
+    ask();
+    assert_int_equal(got.err.retry_after_s, 91);
+
+    rig_reply_unfinished(CHAT_TEXT("Hi"), true);
+    ask();
+    assert_int_equal(got.err.retry_after_s, 1);
+
+    reject(402, "Retry-After: 90\r\n", "");
+    ask();
+    assert_int_equal(got.err.retry_after_s, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -422,6 +439,7 @@ int main(void)
         WITH_RIG(a_handler_may_cancel),
         WITH_RIG(the_last_handler_may_start_again_or_close),
         WITH_RIG(a_stream_that_opens_with_a_passing_fault_is_retried),
+        WITH_RIG(a_fault_that_may_pass_says_when_to_try_again),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

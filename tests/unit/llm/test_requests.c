@@ -128,7 +128,7 @@ TEST(a_local_server_needs_no_key_or_model)
 {
     rig_open_with((struct llm_settings){ .openai = { NULL, rig_url("http://", "") } });
     send_chat(false);
-    assert_false(sent_header("Authorization"));
+    assert_false(sent_header("Authorization") || llm_has_key(llm));
     assert_null(json_get(body(), "model"));
     assert_string_equal(llm_provider(llm), COMPATIBLE);
     assert_string_equal(llm_model(llm), "default");
@@ -138,7 +138,7 @@ TEST(deepseek_gets_reasoning_on_every_assistant_message)
 {
     rig_open_with((struct llm_settings){ .deepseek = { KEY, rig_url("http://", "") } });
     send_chat(false);
-    assert_true(sent_header("POST /chat/completions HTTP"));
+    assert_true(sent_header("POST /chat/completions HTTP") && llm_has_key(llm));
     assert_json(cJSON_GetArrayItem(json_get(body(), "messages"), 2),
                 "{'role':'assistant','content':'A','reasoning_content':''}");
 }
