@@ -1,5 +1,7 @@
 #include "agent/mcp/content.h"
 
+#include "agent/tools/preview.h"
+
 typedef unsigned char byte_lanes __attribute__((vector_size(16)));
 
 #define BLOCK sizeof(byte_lanes)
@@ -104,7 +106,7 @@ void mcp_write_private_result(struct buf *out, const struct sql_result *result, 
         buf_putc(out, '}');
     }
     buf_putc(out, ']');
-    json_put_int(out, "rowCount", (int64_t)rows->row_count);
+    json_put_text(out, "rowsFound", preview_rough_count(rows));
     json_put_bool(out, "truncated", rows->cut != DB_WHOLE);
     sql_result_put_warnings(out, result, true);
     buf_putc(out, '}');

@@ -14,7 +14,7 @@
     "\"id\":" TEXT ",\"sql\":" TEXT ","                                                        \
     "\"columns\":" LIST(OBJECT("\"name\":" TEXT ",\"type\":" TEXT ",\"kind\":" TEXT, "\"name\"")) "," \
     "\"rows\":" LIST(LIST("{\"anyOf\":[" TEXT ",{\"type\":\"null\"}]}")) ","                   \
-    "\"rowCount\":" WHOLE_NUMBER ",\"private\":" FLAG ",\"truncated\":" FLAG ","               \
+    "\"rowsFound\":" TEXT ",\"private\":" FLAG ",\"truncated\":" FLAG ","                      \
     "\"ms\":{\"type\":\"number\"},\"warnings\":" WARNINGS,                                     \
     "\"sql\",\"columns\",\"truncated\",\"warnings\"")
 #define CHART OBJECT(                                                                          \

@@ -79,7 +79,7 @@ test("semanticSearch shows no row in private mode, and is withheld under approva
 
   const reply = await call(hushed, "semanticSearch", PUPPY);
 
-  expect(reply.structuredContent).toMatchObject({ private: true, rowCount: 2 });
+  expect(reply.structuredContent).toMatchObject({ private: true, rowsFound: "several" });
   expect(JSON.stringify(reply)).not.toMatch(/dog|Ann|IN \(/);
   expect(await toolNames(watched)).not.toContain("semanticSearch");
   await expect(call(watched, "semanticSearch", PUPPY)).rejects.toThrow(/no tool called/);
