@@ -264,7 +264,9 @@ describe("the page", () => {
     const directives = headers.get("content-security-policy")!.split("; ");
     const sources = directives.flatMap((directive) => directive.split(" ").slice(1));
 
-    expect(directives).toEqual(expect.arrayContaining(["default-src 'self'", "form-action 'self'"]));
+    expect(directives).toEqual(
+      expect.arrayContaining(["default-src 'self'", "form-action 'self'"]),
+    );
     expect(new Set(sources)).toEqual(new Set(["'self'", "'none'", "data:", "blob:"]));
     expect(headers.get("x-dns-prefetch-control")).toBe("off");
   });

@@ -15,7 +15,10 @@ test("a token expires, with its sessions and the tokens that either made", async
   const made = (await user.post("/api/tokens", { days: 3000 / DAY_MS })).body;
   const brief = withToken(server, made.token);
   const session = await signIn(server, { token: made.token });
-  const heirs = [await brief.post("/api/tokens", {}), await session.post("/api/tokens", { days: 9 })];
+  const heirs = [
+    await brief.post("/api/tokens", {}),
+    await session.post("/api/tokens", { days: 9 }),
+  ];
 
   expect(heirs.map(({ body }) => body.expiresAt)).toEqual([made.expiresAt, made.expiresAt]);
   await expect.poll(() => statusOf(brief)).toBe(401);
@@ -32,7 +35,8 @@ test("a token that will expire is no session, so it outlasts being disabled", as
   const { stdout } = await runAssay(["token", "create", name, "--days", "30", "--json"], { home });
   const { token, expiresAt } = JSON.parse(stdout);
 
-  for (const disabled of [true, false]) await admin.send("PATCH", `/api/users/${name}`, { disabled });
+  for (const disabled of [true, false])
+    await admin.send("PATCH", `/api/users/${name}`, { disabled });
 
   expect(await statusOf(withToken(server, token))).toBe(200);
   expect(Math.round((Date.parse(expiresAt) - Date.now()) / DAY_MS)).toBe(30);
