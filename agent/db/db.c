@@ -9,6 +9,10 @@
 
 #define MAX_WAITING 4096
 #define MAX_WAIT_MS 30000
+#define SERVER_GRACE_MS 1000
+#define REST_MS 1000
+#define PROOF_MS 2000
+#define SLOW_FAILURE_MS 500
 /* Ceilings that keep the drivers' arithmetic, and the engines' settings, in range. */
 #define MOST_ROWS ((size_t)INT32_MAX)
 #define MOST_BYTES (1000 * MIB)
@@ -54,6 +58,7 @@ struct db {
     size_t waiting_count;
     unsigned stream_count;
     struct timer *wait_timer;
+    uint64_t answered_at; /* When a request last succeeded. */
     bool revoked;
     struct db *pool; /* Set, with the role, if this is only another name for that one. */
     const char *role;
@@ -81,11 +86,37 @@ static void leave_queue(struct db_op *op)
 static void on_deadline(void *ctx)
 {
     struct db_slot *slot = ctx;
+    struct db_op *op = slot->op;
+    enum db_awaited awaited = slot->awaited;
     struct err err;
 
-    db_err_timeout(&err, &slot->op->request.limits);
-    slot->op->db->driver->reset(slot);
+    op->db->driver->reset(slot);
+    if (awaited == DB_AWAIT_PROOF) {
+        op->db->driver->run(slot, &op->request, op->ctx);
+        return;
+    }
+    db_err_timeout(&err, &op->request.limits);
+    if (awaited == DB_AWAIT_SERVER && !op->request.on_chunk)
+        err_hint(&err, "The database did not answer at all, so check that it is well. If it is: %s",
+                 err.hint);
     db_slot_finish(slot, NULL, &err);
+}
+
+void db_slot_await(struct db_slot *slot, enum db_awaited awaited)
+{
+    slot->awaited = awaited;
+    if (awaited == DB_AWAIT_NOTHING)
+        timer_stop(slot->deadline);
+    else if (awaited == DB_AWAIT_PROOF)
+        timer_start(slot->deadline, PROOF_MS);
+    else
+        timer_start(slot->deadline, slot->op->request.limits.timeout_ms +
+                                        (awaited == DB_AWAIT_SERVER ? SERVER_GRACE_MS : 0));
+}
+
+bool db_slot_has_rested(const struct db_slot *slot)
+{
+    return slot->busy_since - slot->idle_since >= REST_MS;
 }
 
 static struct db_slot *take_slot(struct db *db)
@@ -112,6 +143,7 @@ static void start_waiting_ops(struct db *db)
         leave_queue(op);
         op->state = OP_RUNNING;
         op->slot->op = op;
+        op->slot->busy_since = now;
         db->driver->run(op->slot, &op->request, op->ctx);
     }
     if (op)
@@ -149,7 +181,8 @@ static void finish(struct db_op *op)
     if (op->state == OP_WAITING) {
         leave_queue(op);
     } else {
-        timer_stop(op->slot->deadline);
+        db_slot_await(op->slot, DB_AWAIT_NOTHING);
+        op->slot->idle_since = uv_now(op->db->source.loop);
         SLIST_INSERT_HEAD(&op->db->idle, op->slot, idle);
     }
     if (op->resumption)
@@ -164,7 +197,22 @@ void db_slot_finish(struct db_slot *slot, struct db_rows *rows, const struct err
     slot->op->rows = rows;
     if (err)
         slot->op->err = *err;
+    else
+        slot->op->db->answered_at = uv_now(slot->source->loop);
     finish(slot->op);
+}
+
+void db_slot_fail_to_connect(struct db_slot *slot, const struct err *err)
+{
+    struct db *db = slot->op->db;
+    bool is_down = uv_now(db->source.loop) - slot->busy_since >= SLOW_FAILURE_MS &&
+                   db->answered_at <= slot->busy_since;
+
+    db_slot_finish(slot, NULL, err);
+    for (struct db_op *op; is_down && (op = TAILQ_FIRST(&db->waiting));) {
+        op->err = *err;
+        finish(op);
+    }
 }
 
 static void pass_on_chunk(void *ctx)
@@ -194,10 +242,21 @@ void db_resume(struct db_op *op)
         timer_start(op->resumption, 0);
 }
 
+static unsigned most_streams(const struct db *db)
+{
+    return db->pool_size / 2;
+}
+
+unsigned db_free_streams(const struct db *db)
+{
+    db = db->pool ? db->pool : db;
+    return most_streams(db) - db->stream_count;
+}
+
 static bool admit_stream(struct db_op *op)
 {
     struct db *db = op->db;
-    unsigned most = db->pool_size / 2;
+    unsigned most = most_streams(db);
 
     if (most == 0) {
         err_set(&op->err, ERR_UNAVAILABLE, "an export would hold the database's only connection");

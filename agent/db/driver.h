@@ -23,13 +23,25 @@ struct db_source {
     void *state;
 };
 
+/* What a slot's deadline is for. */
+enum db_awaited {
+    DB_AWAIT_NOTHING,
+    DB_AWAIT_HELPER, /* The request's time limit, which nothing else keeps. */
+    /* A little longer. The server's own limit should strike first: that keeps the connection. */
+    DB_AWAIT_SERVER,
+    /* Any sign of life. Without one the session is reset, and runs the request afresh. */
+    DB_AWAIT_PROOF,
+};
+
 /* A place in the pool, which runs one request at a time. It is the first member of a driver's own
  * session, which starts zeroed and connects whenever it must. */
 struct db_slot {
     struct db_source *source;
-    struct timer *deadline; /* For the driver to start. When it fires, the request times out. */
     /* The pool's own. */
     struct db_op *op;
+    struct timer *deadline;
+    enum db_awaited awaited;
+    uint64_t idle_since, busy_since;
     SLIST_ENTRY(db_slot) idle;
 };
 
@@ -57,6 +69,14 @@ extern const struct db_driver db_remote_driver;
 /* Takes over the reference to rows; give either them or err. Calls no one back before it returns.
  */
 void db_slot_finish(struct db_slot *slot, struct db_rows *rows, const struct err *err);
+
+/* For a failure to connect. If it was slow, those that wait get it too, and not each in turn. */
+void db_slot_fail_to_connect(struct db_slot *slot, const struct err *err);
+
+void db_slot_await(struct db_slot *slot, enum db_awaited awaited);
+/* Whether it lay idle for so long before this request that its connection may have died unseen, as
+ * when a firewall forgets it or a server fails over. */
+bool db_slot_has_rested(const struct db_slot *slot);
 
 /* Passes on a chunk, which must stay as it is until resume or reset. Read no more until then. */
 void db_slot_offer(struct db_slot *slot, const struct db_rows *chunk);

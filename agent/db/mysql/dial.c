@@ -1,18 +1,21 @@
 #include "agent/db/mysql/dial.h"
 
 #include <errmsg.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <mysqld_error.h>
 #include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "agent/db/hex.h"
 #include "agent/db/mysql/errors.h"
 #include "agent/net/address_policy.h"
 
 #define KILL_PATIENCE_MS 3000
 /* How long one of a name's addresses may keep the next waiting. */
 #define ADDRESS_PATIENCE_MS 3000
+#define KNOWN_BY_BYTES 256
 #define FOREVER (-1)
 #define SYSTEM_AUTHORITIES "/etc/ssl/certs"
 /* The connector runs on a stack of its own, and OpenSSL with it. */
@@ -34,7 +37,9 @@ struct my_dial {
     struct arena arena;
     struct my_address address;
     const char *only_ip; /* NULL to resolve the host. */
-    struct str errand;   /* A statement to run, if that is all the connection is for. */
+    /* If all that it is for is to end another session: run the second unless the first finds a row.
+     */
+    struct str find_stranger, kill;
 
     /* The thread's own until it ends, but for these two and the connection's descriptor. */
     uv_mutex_t lock;
@@ -87,8 +92,12 @@ static int await(MYSQL *mysql, int wanted, int patience_ms)
 {
     struct pollfd socket = { mysql_get_socket(mysql),
                              wanted & MYSQL_WAIT_WRITE ? POLLOUT : POLLIN };
+    int count;
 
-    if (poll(&socket, 1, patience_ms) == 0)
+    do
+        count = poll(&socket, 1, patience_ms);
+    while (count < 0 && errno == EINTR);
+    if (count == 0)
         shutdown(socket.fd, SHUT_RDWR);
     return wanted & (MYSQL_WAIT_READ | MYSQL_WAIT_WRITE);
 }
@@ -260,15 +269,23 @@ static void reach_host(struct my_dial *dial)
     freeaddrinfo(ips);
 }
 
-/* If it fails, the server still reaches its own time limit. */
-static void run_errand(struct my_dial *dial)
+static bool run(MYSQL *mysql, struct str sql)
 {
-    MYSQL *mysql = dial->connection.mysql;
     int failed;
-    int wanted = mysql_real_query_start(&failed, mysql, dial->errand.ptr, dial->errand.len);
+    int wanted = mysql_real_query_start(&failed, mysql, sql.ptr, sql.len);
 
     while (wanted)
         wanted = mysql_real_query_cont(&failed, mysql, await(mysql, wanted, FOREVER));
+    return !failed;
+}
+
+/* If it fails, the server still reaches its own time limit. */
+static void kill_unless_stranger(struct my_dial *dial)
+{
+    MYSQL *mysql = dial->connection.mysql;
+
+    if (!run(mysql, dial->find_stranger) || mysql_affected_rows(mysql) == 0)
+        run(mysql, dial->kill);
 }
 
 static void work(void *ctx)
@@ -279,8 +296,8 @@ static void work(void *ctx)
         reach(dial, FOREVER);
     else
         reach_host(dial);
-    if (dial->connection.mysql && dial->errand.len)
-        run_errand(dial);
+    if (dial->connection.mysql && dial->kill.len)
+        kill_unless_stranger(dial);
     uv_async_send(&dial->over);
 }
 
@@ -366,14 +383,37 @@ struct my_dial *my_dial_start(uv_loop_t *loop, const struct my_address *address,
     return dial;
 }
 
+/* After a restart or a failover, or behind a balancer, the session's number may be another's. So it
+ * is known by its statement too, as far as the server is sure to show that unchanged. */
+static struct str write_find_stranger(struct arena *arena, unsigned long id, struct str sql)
+{
+    struct buf hex = { 0 };
+    size_t len = 0;
+
+    sql = str_slice(str_trim(sql), 0, KNOWN_BY_BYTES);
+    while (len < sql.len && sql.ptr[len] != ';' && (unsigned char)sql.ptr[len] < 0x80)
+        len++;
+    db_write_hex(&hex, str_trim(str_slice(sql, 0, len)));
+
+    struct str text =
+        arena_printf(arena,
+                     "SELECT id INTO @stranger FROM information_schema.processlist WHERE id = %lu"
+                     " AND NOT coalesce(locate(X'%s', CAST(info AS BINARY)), 0)",
+                     id, buf_cstr(&hex) + strlen("\\x"));
+    buf_free(&hex);
+    return text;
+}
+
 void my_dial_kill(uv_loop_t *loop, const struct my_address *address,
-                  const struct my_connection *victim)
+                  const struct my_connection *victim, struct str sql)
 {
     struct my_dial *dial = dial_new(loop, address);
+    unsigned long id = mysql_thread_id(victim->mysql);
 
     /* That address has passed the policy already. */
     dial->address.policy = NULL;
     dial->only_ip = arena_copy(&dial->arena, str_of(victim->ip)).ptr;
-    dial->errand = arena_printf(&dial->arena, "KILL %lu", mysql_thread_id(victim->mysql));
+    dial->find_stranger = write_find_stranger(&dial->arena, id, sql);
+    dial->kill = arena_printf(&dial->arena, "KILL %lu", id);
     launch(dial, KILL_PATIENCE_MS);
 }

@@ -26,8 +26,9 @@ struct my_dial *my_dial_start(uv_loop_t *loop, const struct my_address *address,
 /* No callback follows. */
 void my_dial_abandon(struct my_dial *dial);
 
-/* Ends the connection's session in the server, and so its query, by logging in once more. */
+/* Ends the connection's session in the server, and so its query, by logging in once more. The
+ * statement is the one that it runs. */
 void my_dial_kill(uv_loop_t *loop, const struct my_address *address,
-                  const struct my_connection *victim);
+                  const struct my_connection *victim, struct str sql);
 /* Never waits. No call of the connector's may be suspended. */
 void my_connection_close(struct my_connection *connection);

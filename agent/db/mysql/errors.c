@@ -28,6 +28,9 @@ static const char *find_remedy(unsigned number)
         return "Check ssl-mode, ssl-ca and the host name in DATABASE_URL.";
     case CR_PLUGIN_NOT_ALLOWED:
         return "A password is sent in the clear only with ssl-mode=REQUIRED or stricter.";
+    case CR_IPSOCK_ERROR:
+    case CR_SOCKET_CREATE_ERROR:
+        return "Assay may have too many open files. Try again, or raise its limit (ulimit -n).";
     default:
         return "Check the host and port in DATABASE_URL, and that the server is running.";
     }

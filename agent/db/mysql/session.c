@@ -9,8 +9,6 @@
 #include "agent/db/mysql/settings.h"
 #include "agent/db/mysql/values.h"
 
-/* The server's own time limit should fire first, since it leaves the connection usable. */
-#define DEADLINE_GRACE_MS 1000
 /* Once the rows are cut, reading on this far is cheaper than a new connection. */
 #define SURPLUS_MS 50
 #define SURPLUS_ROWS 2000
@@ -24,6 +22,7 @@
 
 enum step {
     STEP_IDLE,
+    STEP_PROOF,    /* If the connection has rested. */
     STEP_SETTINGS, /* Unless the session has them. */
     STEP_DATABASE, /* For db_describe: a session outlives the database that it is in. */
     STEP_GRANTS,   /* For db_describe. */
@@ -61,13 +60,13 @@ static void disconnect(struct session *session)
     struct db_source *source = session->slot.source;
 
     if (session->step == STEP_ROWS && session->link.call != MY_CALL_NONE)
-        my_dial_kill(source->loop, source->state, &session->link.connection);
+        my_dial_kill(source->loop, source->state, &session->link.connection, session->link.sql);
     my_dial_abandon(session->dial);
     my_link_close(&session->link);
     session->dial = NULL;
     session->link_unproven = false;
     session->settled = (struct db_limits){ 0 };
-    timer_stop(session->slot.deadline);
+    db_slot_await(&session->slot, DB_AWAIT_NOTHING);
 }
 
 static void clear_request(struct session *session)
@@ -111,6 +110,11 @@ static struct str write_settings(struct session *session)
     return buf_str(&session->sql);
 }
 
+static bool wants_proof(const struct session *session)
+{
+    return session->link_unproven && db_slot_has_rested(&session->slot);
+}
+
 /* Empty if the step has no statement to run. */
 static struct str write_step(struct session *session)
 {
@@ -120,6 +124,8 @@ static struct str write_step(struct session *session)
 
     session->sql.len = 0;
     switch (session->step) {
+    case STEP_PROOF:
+        return wants_proof(session) ? STR("DO 0") : STR("");
     case STEP_SETTINGS:
         return write_settings(session);
     case STEP_DATABASE:
@@ -273,6 +279,8 @@ static void advance(void *ctx)
                 my_read_columns(&session->collector, session->link.result);
             continue;
         }
+        if (session->step == STEP_PROOF)
+            db_slot_await(&session->slot, DB_AWAIT_SERVER);
         if (session->surplus_timer)
             timer_stop(session->surplus_timer);
         if (!start_next_step(session)) {
@@ -288,8 +296,8 @@ static void on_connected(void *ctx, const struct my_connection *connection, cons
 
     session->dial = NULL;
     if (err) {
-        session->err = *err;
-        finish(session);
+        clear_request(session);
+        db_slot_fail_to_connect(&session->slot, err);
         return;
     }
     my_link_open(&session->link, session->slot.source->loop, connection, advance, session);
@@ -309,7 +317,7 @@ static void start_request(struct session *session)
     }
     /* The connector hangs up on a longer row rather than hold it. */
     mysql->net.max_packet_size = limits->max_bytes + OVERHEAD;
-    timer_start(session->slot.deadline, limits->timeout_ms + DEADLINE_GRACE_MS);
+    db_slot_await(&session->slot, wants_proof(session) ? DB_AWAIT_PROOF : DB_AWAIT_SERVER);
     if (start_next_step(session))
         advance(session);
     else

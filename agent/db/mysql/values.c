@@ -1,10 +1,13 @@
 #include "agent/db/mysql/values.h"
 
+#include <ctype.h>
+#include <float.h>
 #include <inttypes.h>
 
 #include "agent/db/hex.h"
 
 #define BINARY_CHARSET 63
+#define NO_FIXED_SCALE 31
 
 static const struct type {
     const char *name;
@@ -63,14 +66,35 @@ void my_read_columns(struct collector *collector, MYSQL_RES *result)
     }
 }
 
-static void warn_of_bits(struct db_rows *rows, const MYSQL_FIELD *field)
+/* Once for each result. */
+static void warn(struct db_rows *rows, const MYSQL_FIELD *field, const char *words)
 {
-    if (!rows->warning_count)
-        *ARENA_PUSH(&rows->arena, rows->warnings, rows->warning_count) =
-            arena_printf(&rows->arena,
-                         "\"%s\" is a computed BIT value, which can be read in two ways and may be "
-                         "wrong here. Select CAST(… AS UNSIGNED) instead.",
-                         field->name);
+    for (size_t i = 0; i < rows->warning_count; i++) {
+        if (str_ends(rows->warnings[i], str_of(words)))
+            return;
+    }
+    *ARENA_PUSH(&rows->arena, rows->warnings, rows->warning_count) =
+        arena_printf(&rows->arena, "\"%s\" %s", field->name, words);
+}
+
+/* Whether all six digits are in use, or so many come before the point that cents may be lost. */
+static bool looks_rounded(struct str number)
+{
+    size_t digits = 0, whole_digits = 0;
+    bool is_fraction = false;
+
+    for (size_t i = 0; i < number.len; i++) {
+        char c = number.ptr[i];
+
+        if (c == 'e')
+            return digits >= FLT_DIG || !str_starts(str_from(number, i), STR("e-"));
+        is_fraction |= c == '.';
+        if (isdigit((unsigned char)c) && (digits || c != '0')) {
+            digits++;
+            whole_digits += !is_fraction;
+        }
+    }
+    return digits >= FLT_DIG || whole_digits + strlen("99") > FLT_DIG;
 }
 
 /* A table's BIT column comes as its bytes. A computed one comes as bytes or as digits, by the plan,
@@ -93,7 +117,9 @@ static void write_bits(struct buf *out, struct db_rows *rows, const MYSQL_FIELD 
     }
     buf_add(out, cell);
     if (may_be_bytes)
-        warn_of_bits(rows, field);
+        warn(rows, field,
+             "is a computed BIT value, which can be read in two ways and may be wrong here. Select "
+             "CAST(… AS UNSIGNED) instead.");
 }
 
 static struct str spell(struct buf *scratch, struct db_rows *rows, const MYSQL_FIELD *field,
@@ -108,6 +134,10 @@ static struct str spell(struct buf *scratch, struct db_rows *rows, const MYSQL_F
         db_write_hex(scratch, cell);
         return buf_str(scratch);
     }
+    if (field->type == MYSQL_TYPE_FLOAT && field->decimals >= NO_FIXED_SCALE && looks_rounded(cell))
+        warn(rows, field,
+             "is a FLOAT, which the server rounds to six digits as it sends it. Select "
+             "CAST(… AS DOUBLE) for all that is stored.");
     /* ZEROFILL is a way of showing a number, and no part of it. */
     while (field->flags & ZEROFILL_FLAG && cell.len > 1 && cell.ptr[0] == '0' && cell.ptr[1] != '.')
         cell = str_from(cell, 1);

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "agent/db/watch.h"
@@ -11,6 +12,10 @@
 #include "base/mem.h"
 
 #define PATIENCE_MS 3000
+/* A server that hangs keeps each thread for as long as it does. */
+#define MAX_REQUESTS 64
+
+static atomic_uint request_count;
 
 struct request {
     PGcancel *cancel;
@@ -30,6 +35,7 @@ static void request_free(struct request *request)
     PQfreeCancel(request->cancel);
     close(request->pipe);
     free(request);
+    request_count--;
 }
 
 static void *send_request(void *ctx)
@@ -66,7 +72,7 @@ void pg_cancel_and_close(uv_loop_t *loop, PGconn *conn)
     pthread_t thread;
     int ends[2];
 
-    if (pipe2(ends, O_CLOEXEC) < 0) {
+    if (request_count >= MAX_REQUESTS || pipe2(ends, O_CLOEXEC) < 0) {
         PQfinish(conn);
         return;
     }
@@ -78,6 +84,7 @@ void pg_cancel_and_close(uv_loop_t *loop, PGconn *conn)
     timer_start(farewell->timer, PATIENCE_MS);
 
     struct request *request = NEW(struct request);
+    request_count++;
     *request = (struct request){ .cancel = PQgetCancel(conn), .pipe = ends[1] };
     if (pthread_create(&thread, NULL, send_request, request) == 0)
         pthread_detach(thread);

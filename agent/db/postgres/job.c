@@ -23,7 +23,7 @@ static const struct pg_command clean_up[] = {
 
 /* Every setting is local to the transaction, so nothing leaks through a pooler. The last two make
  * the server read the text as the guard did. */
-static void write_settings(struct buf *sql, const struct pg_job *job, int server_version)
+static void write_settings(struct buf *sql, const struct pg_job *job, struct pg_peer peer)
 {
     unsigned timeout_ms = job->request->limits.timeout_ms;
 
@@ -40,11 +40,11 @@ static void write_settings(struct buf *sql, const struct pg_job *job, int server
                "pg_catalog.set_config('client_encoding','UTF8',true)",
                timeout_ms, timeout_ms - timeout_ms / 10, IDLE_TIMEOUT_MS);
     /* Ends a query whose cancel was missed or swallowed. Servers on some systems reject it. */
-    if (server_version >= CLIENT_CHECK_SINCE)
+    if (peer.server_version >= CLIENT_CHECK_SINCE)
         buf_puts(sql, ",CASE WHEN pg_catalog.textlike(pg_catalog.version(),'%linux%') THEN "
                       "pg_catalog.set_config('client_connection_check_interval','250',true) END");
     /* "$user" would put a store that shares the database ahead of the user's own tables. */
-    if (job->skips_store && !job->request->role)
+    if (peer.skips_store && !job->request->role)
         buf_puts(sql,
                  ",CASE WHEN current_schema = 'assay' AND EXISTS (SELECT FROM pg_catalog.pg_tables "
                  "WHERE schemaname = 'assay' AND tablename = 'assay_schema') THEN "
@@ -80,17 +80,18 @@ static size_t max_message(const struct pg_job *job)
     return 2 * job->request->limits.max_bytes + OVERHEAD;
 }
 
-void pg_job_send(struct pg_job *job, struct pg_link *link, int server_version)
+void pg_job_send(struct pg_job *job, struct pg_link *link, struct pg_peer peer)
 {
     struct buf settings = { 0 }, wrapped = { 0 };
     struct pg_command batch[PG_MAX_BATCH];
     size_t count = 0;
 
-    write_settings(&settings, job, server_version);
+    write_settings(&settings, job, peer);
     write_wrapped(&wrapped, job->request);
 
     const char *rows_sql = buf_cstr(&wrapped);
-    batch[count++] = (struct pg_command){ PG_STEP_BEGIN, "BEGIN READ ONLY" };
+    batch[count++] =
+        (struct pg_command){ PG_STEP_BEGIN, "BEGIN READ ONLY", .is_urgent = job->wants_proof };
     batch[count++] = (struct pg_command){ PG_STEP_SETTINGS, buf_cstr(&settings), job->time_zone };
     if (job->request->role)
         batch[count++] =

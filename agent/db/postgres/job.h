@@ -15,10 +15,16 @@ enum pg_step {
     PG_STEP_TYPES,
 };
 
+/* What is known of a connection. */
+struct pg_peer {
+    int server_version;
+    bool skips_store; /* The user is the namesake of the store's schema. */
+};
+
 struct pg_job {
     const struct db_request *request;
     const char *time_zone;
-    bool skips_store; /* The user is the namesake of the store's schema. */
+    bool wants_proof; /* The server is to answer the first command at once. */
     struct pg_types *types;
     uint64_t sent_at_ns;
     bool was_aborted; /* An error has made the server skip the end of the batch. */
@@ -27,7 +33,7 @@ struct pg_job {
     struct err err; /* The first failure. */
 };
 
-void pg_job_send(struct pg_job *job, struct pg_link *link, int server_version);
+void pg_job_send(struct pg_job *job, struct pg_link *link, struct pg_peer peer);
 /* What an aborted batch has skipped. The connection is unfit for reuse without it. */
 void pg_send_clean_up(struct pg_link *link);
 /* False if the rest of the batch is not worth waiting for, or the connection is unfit for reuse. */

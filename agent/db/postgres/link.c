@@ -172,7 +172,8 @@ void pg_link_send(struct pg_link *link, const struct pg_command *commands, size_
 
         link->batch[i] = *command;
         ok = PQsendQueryParams(link->conn, command->sql, command->parameter ? 1 : 0, NULL,
-                               &command->parameter, NULL, NULL, 0);
+                               &command->parameter, NULL, NULL, 0) &&
+             (!command->is_urgent || PQsendFlushRequest(link->conn));
     }
     if (!ok || !PQpipelineSync(link->conn) || !flush(link)) {
         /* libpq may have closed the socket, and its number will soon be another's. */

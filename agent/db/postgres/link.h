@@ -26,6 +26,7 @@ struct pg_command {
     const char *sql;
     const char *parameter; /* $1, or NULL. */
     bool row_by_row;
+    bool is_urgent; /* Otherwise the server holds its result back until it has much to send. */
 };
 
 #define PG_MAX_BATCH 8

@@ -1,11 +1,9 @@
 /* The PostgreSQL driver: a session takes a request through connecting, running and naming types. */
+#include "agent/db/blocking.h"
 #include "agent/db/driver.h"
 #include "agent/db/postgres/dial.h"
 #include "agent/db/postgres/errors.h"
 #include "agent/db/postgres/job.h"
-
-/* The server's own time limit should fire first, since it leaves the connection usable. */
-#define DEADLINE_GRACE_MS 1000
 
 static const char describe_sql[] =
     "SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1) AS version,"
@@ -41,7 +39,7 @@ struct session {
     enum phase phase;
     struct pg_dial *dial;
     struct pg_link *link;
-    int server_version;
+    struct pg_peer peer;
     bool link_unproven; /* It has lain idle and not answered since, so it may be dead. */
     struct pg_job job;
 };
@@ -55,7 +53,7 @@ static void disconnect(struct session *session)
     session->dial = NULL;
     session->link = NULL;
     session->link_unproven = false;
-    timer_stop(session->slot.deadline);
+    db_slot_await(&session->slot, DB_AWAIT_NOTHING);
 }
 
 static void finish(struct session *session)
@@ -94,6 +92,8 @@ static void on_result(void *ctx, int step, const PGresult *result)
 
     if (pg_job_read(&session->job, step, result)) {
         session->link_unproven = false;
+        if (step == PG_STEP_BEGIN && session->job.wants_proof)
+            db_slot_await(&session->slot, DB_AWAIT_SERVER);
         if (collector_is_full(&session->job.collector)) {
             pg_link_pause(session->link);
             db_slot_offer(&session->slot, collector_chunk(&session->job.collector));
@@ -144,11 +144,13 @@ static void on_connected(void *ctx, PGconn *conn, const struct err *err)
 
     session->dial = NULL;
     if (err) {
-        session->job.err = *err;
-        finish(session);
+        collector_discard(&session->job.collector);
+        session->phase = PHASE_IDLE;
+        db_slot_fail_to_connect(&session->slot, err);
         return;
     }
-    session->server_version = PQserverVersion(conn);
+    session->peer =
+        (struct pg_peer){ PQserverVersion(conn), str_is(str_of(PQuser(conn)), DB_BLOCKING_SCHEMA) };
     session->link = pg_link_new(session->slot.source->loop, conn, &events, session);
     send_batch(session);
 }
@@ -162,21 +164,12 @@ static void send_batch(struct session *session)
             pg_dial_start(session->slot.source->loop, &server->address, on_connected, session);
         return;
     }
-    timer_start(session->slot.deadline,
-                session->job.request->limits.timeout_ms + DEADLINE_GRACE_MS);
+    session->job.wants_proof = session->link_unproven && db_slot_has_rested(&session->slot);
+    db_slot_await(&session->slot, session->job.wants_proof ? DB_AWAIT_PROOF : DB_AWAIT_SERVER);
     if (session->phase == PHASE_ROWS)
-        pg_job_send(&session->job, session->link, session->server_version);
+        pg_job_send(&session->job, session->link, session->peer);
     else
         pg_job_send_types(&session->job, session->link);
-}
-
-static bool connects_as(const struct pg_address *address, const char *user)
-{
-    for (size_t i = 0; i < address->option_count; i++) {
-        if (!strcmp(address->options[i].keyword, "user"))
-            return !strcmp(address->options[i].value, user);
-    }
-    return false;
 }
 
 static void session_run(struct db_slot *slot, const struct db_request *request, void *ctx)
@@ -188,7 +181,6 @@ static void session_run(struct db_slot *slot, const struct db_request *request, 
     session->job = (struct pg_job){
         .request = request,
         .time_zone = session->slot.source->time_zone,
-        .skips_store = connects_as(&server->address, "assay"),
         .types = &server->types,
     };
     collector_start(&session->job.collector, request);

@@ -142,7 +142,7 @@ static void session_run(struct db_slot *slot, const struct db_request *request, 
     session->vet_ctx = ctx;
     session->refusal.code = ERR_NONE;
     sqlite_replies_start(&session->replies, request);
-    timer_start(session->slot.deadline, request->limits.timeout_ms);
+    db_slot_await(slot, DB_AWAIT_HELPER);
 
     wire_begin(message);
     wire_put_u64(message, request->limits.max_rows);

@@ -20,8 +20,6 @@
 
 /* Large, since each message wakes the service, but within what the socket takes at once. */
 #define ROWS_MESSAGE_SIZE (256 * KIB)
-/* Sorts and materialised subqueries spill into temporary files. */
-#define TEMP_FILE_LIMIT (4096 * MIB)
 
 struct worker {
     struct source source;
@@ -166,16 +164,18 @@ static bool send_rows(struct worker *worker, struct job *job, struct err *err)
                             &worker->scratch))
             break;
         if (message->len >= ROWS_MESSAGE_SIZE) {
+            if (!source_check_steady(&worker->source, err))
+                return false;
             send_reply(message);
             if (job->in_chunks)
                 end_chunk(worker, job);
             begin_result_reply(message, REPLY_ROWS, job);
         }
     }
-    if (status != SQLITE_ROW && status != SQLITE_DONE)
-        return explain_failure(worker, job, err);
     if (!source_check_steady(&worker->source, err))
         return false;
+    if (status != SQLITE_ROW && status != SQLITE_DONE)
+        return explain_failure(worker, job, err);
     /* In one write with the last rows, so that the service wakes once. */
     write_end(&worker->scratch, REPLY_END, job, status == SQLITE_ROW);
     wire_end(message);
@@ -248,7 +248,7 @@ int main(int argc, char **argv)
     }
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ TEMP_FILE_LIMIT, TEMP_FILE_LIMIT });
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ SOURCE_TEMP_FILE_LIMIT, SOURCE_TEMP_FILE_LIMIT });
     signal(SIGXFSZ, SIG_IGN);
     setenv("TZ", argv[2], true);
     tzset();

@@ -16,6 +16,20 @@ bool source_explain(const struct source *source, struct err *err)
 {
     const char *message = sqlite3_errmsg(source->db);
 
+    switch (sqlite3_extended_errcode(source->db)) {
+    case SQLITE_FULL:
+    case SQLITE_IOERR_WRITE:
+        err_set(err, ERR_TOO_LARGE,
+                "the query's temporary files have filled the disk, or one has reached %zu GiB",
+                SOURCE_TEMP_FILE_LIMIT / (KIB * MIB));
+        return err_hint(err, "Sort or group fewer rows, or make room in /var/tmp.");
+    case SQLITE_READONLY_ROLLBACK:
+        unreadable(source, "a program stopped halfway through writing to it", err);
+        return err_hint(err,
+                        "Open it once with write access, as with sqlite3, to undo that write.");
+    default:
+        break;
+    }
     switch (sqlite3_errcode(source->db)) {
     case SQLITE_NOMEM:
     case SQLITE_TOOBIG:
@@ -27,6 +41,7 @@ bool source_explain(const struct source *source, struct err *err)
         return err_hint(err, "Try again once the program that writes to it has finished.");
     case SQLITE_CANTOPEN:
     case SQLITE_CORRUPT:
+    case SQLITE_IOERR:
     case SQLITE_NOTADB:
     case SQLITE_READONLY:
         return unreadable(source, message, err);
@@ -70,9 +85,13 @@ static void close_file(struct source *source)
 static bool take_snapshot(struct source *source, unsigned lock_wait_ms)
 {
     sqlite3_busy_timeout(source->db, (int)lock_wait_ms);
-    return (source->snapshot || sqlite3_prepare_v2(source->db, "PRAGMA schema_version", -1,
-                                                   &source->snapshot, NULL) == SQLITE_OK) &&
-           sqlite3_step(source->snapshot) == SQLITE_ROW;
+    if ((!source->snapshot && sqlite3_prepare_v2(source->db, "PRAGMA schema_version", -1,
+                                                 &source->snapshot, NULL) != SQLITE_OK) ||
+        sqlite3_step(source->snapshot) != SQLITE_ROW)
+        return false;
+    if (stat(source->path, &source->locked_as) < 0)
+        source->locked_as = source->opened_as;
+    return true;
 }
 
 static bool open_connection(struct source *source, unsigned lock_wait_ms)
@@ -147,9 +166,22 @@ void source_end(struct source *source)
     sqlite3_reset(source->snapshot);
 }
 
+/* The lock keeps SQLite's own writers out, but not a program like cp. With a log, they may write.
+ */
+static bool was_overwritten(const struct source *source)
+{
+    const struct stat *then = &source->locked_as;
+    struct stat now;
+
+    return stat(source->path, &now) == 0 && now.st_dev == then->st_dev &&
+           now.st_ino == then->st_ino &&
+           (now.st_size != then->st_size || !same_time(now.st_mtim, then->st_mtim)) &&
+           !has_wal(source);
+}
+
 bool source_check_steady(const struct source *source, struct err *err)
 {
-    if (!source->unlocked || !has_changed(source))
+    if (!(source->unlocked ? has_changed(source) : was_overwritten(source)))
         return true;
     err_set(err, ERR_BUSY, "the SQLite file changed while it was being read");
     return err_hint(err, "Try again.");

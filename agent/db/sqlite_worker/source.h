@@ -7,6 +7,8 @@
 #include "agent/db/sqlite_worker/prepared.h"
 
 #define SOURCE_HEAP_LIMIT (512 * MIB)
+/* Sorts and materialised subqueries spill into temporary files. */
+#define SOURCE_TEMP_FILE_LIMIT (4096 * MIB)
 
 struct source {
     const char *path;
@@ -14,7 +16,7 @@ struct source {
     struct mirror *mirror;
     struct prepared_set prepared;
     sqlite3_stmt *snapshot; /* Left on its row, it holds the read transaction. */
-    struct stat opened_as;
+    struct stat opened_as, locked_as;
     int schema_version;
     bool unlocked; /* Read as an immutable file. */
 };

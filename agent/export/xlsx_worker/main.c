@@ -173,6 +173,7 @@ int main(int argc, char **argv)
     }
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+    signal(SIGXFSZ, SIG_IGN);
     snprintf(path, sizeof(path), "/proc/self/fd/%d", CHILD_SHARED_FD);
     worker.workbook = workbook_new_opt(
         path, &(lxw_workbook_options){ .constant_memory = true, .tmpdir = argv[1] });

@@ -33,6 +33,7 @@ extern struct rig rig;
 struct rig_call {
     struct db_op *op;
     bool done;
+    size_t chunk_count;
     struct db_rows *rows;
     struct err err;
 };

@@ -3,6 +3,7 @@
 
 #include "agent/db/mysql/account.h"
 #include "agent/db/mysql/address.h"
+#include "agent/db/mysql/dial.h"
 #include "agent/net/address_policy.h"
 #include "tests/unit/db/rig.h"
 
@@ -243,6 +244,27 @@ TEST(every_type_keeps_its_value)
     assert_string_equal(rig_query("SELECT (SELECT b FROM kinds)"), "49");
 }
 
+TEST(a_float_that_the_server_rounds_has_a_warning)
+{
+    static const char *const cases[][2] = {
+        { "19.99", "" },           { "0.00012", "" },       { "-1500", "" },
+        { "12345.67", "12345.7" }, { "10000.04", "10000" }, { "0.1234567", "0.123457" },
+        { "1234567", "1234570" },
+    };
+
+    rig_admin("CREATE TABLE floats (f float, fixed float(10, 2))");
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        rig_admin(rig_printf("DELETE FROM floats; INSERT INTO floats VALUES (%s, 12345.67)",
+                             cases[i][0]));
+        assert_string_equal(rig_query("SELECT f, fixed FROM floats"),
+                            rig_printf("%s|12345.67", cases[i][cases[i][1][0] != '\0']));
+        assert_int_equal(rig.rows->warning_count, cases[i][1][0] != '\0');
+    }
+    assert_str_has(rig.rows->warnings[0], "CAST(… AS DOUBLE)");
+    assert_string_equal(rig_query("SELECT CAST(f AS DOUBLE) FROM floats"), "1234567");
+    assert_int_equal(rig.rows->warning_count, 0);
+}
+
 TEST(warnings_come_with_the_rows)
 {
     assert_string_equal(rig_query("SELECT 1 / 0, 2 / 0, '7up' + 1"), "NULL|NULL|8");
@@ -301,7 +323,8 @@ TEST(cancelling_ends_the_query_in_the_server)
 {
     const char *running = "SELECT count(*) FROM information_schema.processlist"
                           " WHERE db = database() AND info LIKE 'SELECT benchmark%'";
-    struct db_request *request = rig_request("SELECT benchmark(100000000000, crc32(rand()))");
+    struct db_request *request =
+        rig_request("\n SELECT benchmark(100000000000, crc32(rand())) /* 🙂 */ ;");
     struct rig_call call;
 
     open_as(add_account("reader", ""), "localhost", "?ssl-mode=REQUIRED");
@@ -311,6 +334,20 @@ TEST(cancelling_ends_the_query_in_the_server)
     db_cancel(call.op);
     assert_int_equal(rig_wait(&call), ERR_CANCELLED);
     rig_admin_until(running, "0");
+}
+
+/* As after a restart, when the number of a lost session has been given out again. */
+TEST(cancelling_spares_a_session_that_runs_something_else)
+{
+    struct my_connection stranger = { mysql_admin.connection, .ip = "127.0.0.1" };
+    const char *id = rig_admin("SELECT connection_id()");
+    struct my_address address;
+    struct err err;
+
+    assert_true(my_address_parse(&rig.arena, str_of(strchr(rig.url, '/')), NULL, &address, &err));
+    my_dial_kill(&rig.loop, &address, &stranger, STR("SELECT 'é'"));
+    uv_run(&rig.loop, UV_RUN_DEFAULT);
+    assert_string_equal(rig_admin("SELECT connection_id()"), id);
 }
 
 TEST(an_explicit_limit_does_not_lift_the_row_limit)
@@ -379,12 +416,14 @@ int main(void)
         cmocka_unit_test_setup(certificates_are_verified_as_far_as_asked, reopen),
         cmocka_unit_test(nothing_is_sent_to_a_server_without_the_required_tls),
         cmocka_unit_test_setup(every_type_keeps_its_value, reopen),
+        cmocka_unit_test_setup(a_float_that_the_server_rounds_has_a_warning, reopen),
         cmocka_unit_test_setup(warnings_come_with_the_rows, reopen),
         cmocka_unit_test_setup(the_servers_own_cuts_are_lifted, reopen),
         cmocka_unit_test_setup(root_cannot_write, reopen),
         cmocka_unit_test_setup(nothing_carries_over_to_the_next_query, reopen),
         cmocka_unit_test_setup(a_connection_that_the_server_closed_is_replaced, reopen),
         cmocka_unit_test(cancelling_ends_the_query_in_the_server),
+        cmocka_unit_test_setup(cancelling_spares_a_session_that_runs_something_else, reopen),
         cmocka_unit_test_setup(an_explicit_limit_does_not_lift_the_row_limit, reopen),
         cmocka_unit_test(a_zone_that_the_server_lacks_is_an_error),
         cmocka_unit_test_setup(rights_beyond_reading_are_reported, reopen),

@@ -1,7 +1,10 @@
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/fd.h"
+#include "base/file.h"
 #include "tests/unit/db/rig.h"
 
 static const char *last_reads;
@@ -275,6 +278,59 @@ TEST(a_changed_or_replaced_file_gives_current_rows)
     rig_fails("SELECT * FROM codes", ERR_UNAVAILABLE, "No such file");
 }
 
+static void note_chunk(void *ctx, const struct db_rows *rows)
+{
+    (void)rows;
+    ((struct rig_call *)ctx)->chunk_count++;
+}
+
+/* Runs the change while a long read of the file is paused. */
+static const struct err *read_around(void (*change)(void))
+{
+    struct db_request *request = rig_request("SELECT * FROM long");
+    struct rig_call *call = ARENA_NEW(&rig.arena, struct rig_call, 1);
+    const char *table = "DROP TABLE IF EXISTS long; CREATE TABLE long AS WITH RECURSIVE n(i) AS"
+                        " (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)"
+                        " SELECT printf('%.1000c', 'x') FROM n";
+
+    rig_write_sqlite(rig.path, table);
+    rig_write_sqlite(in_folder("other.db"), table);
+    request->on_chunk = note_chunk;
+    rig_start(call, request);
+    for (size_t resumed = 0; !call->done; rig_pause()) {
+        if (resumed == call->chunk_count)
+            continue;
+        if (resumed++ == 0)
+            change();
+        db_resume(call->op);
+    }
+    rig_wait(call);
+    return &call->err;
+}
+
+static void rename_over(void)
+{
+    assert_int_equal(rename(in_folder("other.db"), rig.path), 0);
+}
+
+static void copy_over(void)
+{
+    struct buf bytes = { 0 };
+    struct err err;
+    int fd = open(rig.path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+
+    assert_true(file_read(in_folder("other.db"), 8 * MIB, &bytes, &err) &&
+                fd_write_all(fd, buf_str(&bytes)));
+    close(fd);
+    buf_free(&bytes);
+}
+
+TEST(a_file_that_is_copied_over_during_a_query_gives_no_mixed_rows)
+{
+    assert_str_has(str_of(read_around(copy_over)->message), "changed while it was being read");
+    assert_int_equal(read_around(rename_over)->code, ERR_NONE);
+}
+
 TEST(a_wal_database_shows_what_is_committed)
 {
     sqlite3 *writer;
@@ -345,6 +401,7 @@ int main(void)
         WITH_FILE(memory_is_bounded),
         WITH_FILE(a_worker_is_kept_and_replaced_when_it_dies),
         WITH_FILE(a_changed_or_replaced_file_gives_current_rows),
+        WITH_FILE(a_file_that_is_copied_over_during_a_query_gives_no_mixed_rows),
         WITH_FILE(a_wal_database_shows_what_is_committed),
         WITH_FILE(a_lock_is_named_as_the_cause),
         WITH_FILE(urls_name_a_file_that_must_exist),

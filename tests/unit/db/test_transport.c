@@ -78,12 +78,33 @@ TEST(a_unix_socket_works)
     assert_results_are_bounded();
 }
 
+/* When one backend dies, the server ends all the others and recovers. */
+TEST(a_crash_and_restart_fail_only_the_queries_meanwhile)
+{
+    struct rig_call call;
+
+    open_verified("localhost");
+
+    pid_t backend = (pid_t)strtol(rig_query("SELECT pg_backend_pid()"), NULL, 10);
+    rig_start(&call, rig_request(RIG_ENDLESS));
+    while (!strcmp(rig_query("SELECT count(*) FROM pg_stat_activity WHERE query ~ 'AS [e]ndless'"),
+                   "0"))
+        rig_pause();
+    kill(backend, SIGKILL);
+    while (rig_wait(&call) != ERR_NONE) {
+        assert_int_equal(call.err.code, ERR_UNAVAILABLE);
+        rig_pause();
+        rig_start(&call, rig_request("SELECT 1"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tls_is_used_where_offered),
         cmocka_unit_test(the_certificate_must_match_the_host_name),
         cmocka_unit_test(a_unix_socket_works),
+        cmocka_unit_test(a_crash_and_restart_fail_only_the_queries_meanwhile),
     };
 
     /* What sets it also puts the server's programs on the PATH. */
