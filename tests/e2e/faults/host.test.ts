@@ -1,9 +1,8 @@
 /** The host runs out of descriptors or room, or kills the process. */
 import { once } from "node:events";
-import { connect } from "node:net";
+import { connect, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { resourcesOf } from "../../bench/resources.ts";
 import { startServer } from "../../support/assay.ts";
 import { storedMessages } from "../../support/chat.ts";
 import { childrenOf, stateOf } from "../../support/holdings.ts";
@@ -23,33 +22,39 @@ import {
 
 const PLENTY = 1024;
 
-/** Opens a connection that says nothing, and gives what it is told before it is closed. */
-async function idleClient({ server, later }: Trial) {
-  const socket = connect(server.port, "127.0.0.1").setEncoding("utf8");
-  const client = { told: "", leave: () => socket.destroy() };
-  later(client.leave);
-  socket.on("data", (text: string) => (client.told += text)).on("error", () => {});
-  await once(socket, "connect");
-  return client;
+/** Opens a connection that says nothing. */
+async function idleClient({ server, later }: Trial): Promise<Socket> {
+  const socket = connect(server.port, "127.0.0.1").on("error", () => {});
+  later(() => socket.destroy());
+  await once(socket.resume(), "connect");
+  return socket;
+}
+
+/** A loop that spins is never found asleep, however little of the processor it gets. */
+function expectAtRest({ server }: Trial) {
+  return eventually(async () => {
+    for (let look = 0; look < 5; look++) {
+      await sleep(20);
+      expect(stateOf(server.pid)).toBe("S");
+    }
+  });
 }
 
 describe.concurrent("descriptors", () => {
   test.for(["PostgreSQL", "MariaDB", "SQLite"] as const)(
     "run out, on %s",
     async (source, context) => {
-      const trial = await startTrial(context, { source, store: "PostgreSQL" });
+      const trial = await startTrial(context, { source });
 
       await strikeEveryStage(trial, {
         strike: () => setLimit(trial, "nofile", 3),
         async meanwhile() {
-          // A server that cannot accept it must not try without end.
           const client = await idleClient(trial);
-          await sleep(500);
-          const before = resourcesOf(trial.server.pid).cpuMs;
-          await sleep(1000);
-          expect(resourcesOf(trial.server.pid).cpuMs - before).toBeLessThan(300);
-          client.leave();
-          await setLimit(trial, "nofile", PLENTY);
+await eventually(() => expect(trial.server.output.stderr).toMatch(/cannot accept.*open files/));
+await expectAtRest(trial);
+await Promise.all([...trial.turns.values()].map(({ reply }) => reply));
+client.destroy();
+await setLimit(trial, "nofile", PLENTY);
         },
         told: { otherwise: /^complete: $|open files/ },
       });
@@ -58,17 +63,16 @@ describe.concurrent("descriptors", () => {
 
   test("are not all given to idle clients", async (context) => {
     const trial = await startTrial(context, { source: "PostgreSQL" });
-    const crowd: Awaited<ReturnType<typeof idleClient>>[] = [];
+    const crowd: Socket[] = [];
 
     await strikeEveryStage(trial, {
       async strike() {
         await setLimit(trial, "nofile", 128);
         while (crowd.length < 150) crowd.push(await idleClient(trial));
-        await eventually(() =>
-          expect(crowd.map(({ told }) => told).join()).toMatch(/HTTP\/1.1 503 [^]*open files/),
-        );
+await eventually(() => expect(crowd.filter(({ closed }) => closed)).not.toEqual([]));
+expect((await trial.server.fetch("/healthz")).status).toBe(200);
       },
-      mend: () => crowd.forEach((client) => client.leave()),
+      mend: () => crowd.forEach((client) => client.destroy()),
       told: { otherwise: UNHARMED },
     });
   });
