@@ -155,11 +155,6 @@ static bool open_parts(struct invocation *invocation, struct service *service, s
     bool confined = wire_await_jail_probe(&probe);
     if (!opened)
         return false;
-    if (!confined) {
-        /* Opening blocks the loop, and may have used up the worker's time to answer. */
-        wire_start_jail_probe(invocation, &probe);
-        confined = wire_await_jail_probe(&probe);
-    }
     if (confined)
         service->config.jail = probe.features;
     else

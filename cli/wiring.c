@@ -61,13 +61,11 @@ bool wire_model(struct invocation *invocation, struct llm **llm, struct err *err
 }
 
 /* A server that needs no key is most likely a local one, and those have small contexts. */
-static unsigned context_tokens(const struct settings *settings)
+static unsigned context_tokens(const struct settings *settings, const struct llm *llm)
 {
-    const struct llm_settings *llm = &settings->llm;
-
     if (settings->context_tokens)
         return settings->context_tokens;
-    return llm->anthropic.api_key || llm->openai.api_key || llm->deepseek.api_key ? 100000 : 8192;
+    return llm && llm_has_key(llm) ? 100000 : 8192;
 }
 
 static bool wire_storeless_parts(struct invocation *invocation, struct agent *agent,
@@ -77,13 +75,15 @@ static bool wire_storeless_parts(struct invocation *invocation, struct agent *ag
 
     agent->loop = invocation->loop;
     agent->max_steps = settings->max_steps;
-    agent->context_tokens = context_tokens(settings);
     agent->is_private = settings->is_private;
     agent->approval = settings->approval;
     agent->approval_cost = settings->approval_cost;
     agent->jail = wire_jail(invocation);
-    return wire_model(invocation, &agent->llm, err) &&
-           (agent->prompts = prompts_load(settings->prompts, err));
+    if (!wire_model(invocation, &agent->llm, err))
+        return false;
+    agent->context_tokens = context_tokens(settings, agent->llm);
+    agent->prompts = prompts_load(settings->prompts, err);
+    return agent->prompts != NULL;
 }
 
 static bool wire_data(struct invocation *invocation, struct agent *agent, struct store *store,

@@ -278,6 +278,14 @@ describe("stopping and resuming", () => {
     expect(await report([...RESULTS, "--model", "other"])).toMatchObject({ right: 1, failed: 0 });
   });
 
+  test("so does a provider that is busy, though it would answer a small request", async () => {
+    const { model, report } = await setUp(lines(COUNT));
+    const fail = { status: 429, message: "Too many tokens", headers: { "retry-after": "90" } };
+    model.always(({ question }) => (question.includes(COUNT.question) ? { fail } : { text: "OK" }));
+
+    expect((await report()).error.message).toContain("rate limit");
+  });
+
   test("so does a database that is down, a missing model, or a need for approval", async () => {
     const { options, report } = await setUp(lines(COUNT));
     const down = { DATABASE_URL: `postgres://postgres@127.0.0.1:${await freePort()}/shop` };
@@ -287,4 +295,14 @@ describe("stopping and resuming", () => {
     const keyless = await runAssay(["eval", "q.jsonl"], { ...options(), env: shop.env() });
     expect(keyless.stderr).toContain("no model");
   });
+});
+
+test("another vendor's key does not widen a local model's context", async () => {
+  const { home } = await setUp(lines({ ...COUNT, sql: "SELECT * FROM nowhere" }));
+  const OPENAI_BASE_URL = `http://127.0.0.1:${await freePort()}`;
+  const env = { ...shop.env(), OPENAI_BASE_URL, ANTHROPIC_API_KEY: MODEL_KEY };
+
+  const { stdout } = await runAssay(["eval", "--json", "q.jsonl"], { home, env });
+
+  expect(JSON.parse(stdout).settings.contextTokens).toBe(8192);
 });
