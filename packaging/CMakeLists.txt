@@ -1,3 +1,5 @@
+set(CPACK_PACKAGE_CONTACT "The Assay authors <assay@localhost>" CACHE STRING "The .deb's maintainer")
+
 # The standard output of the command, compressed as Debian wants its manuals and changelogs.
 function(assay_gzip name source)
     add_custom_command(OUTPUT ${name}.gz DEPENDS ${source} VERBATIM
@@ -7,7 +9,9 @@ endfunction()
 assay_gzip(assay.1 assay assay --manual)
 set(page ${CMAKE_CURRENT_SOURCE_DIR}/deb/assay-service.1)
 assay_gzip(assay-service.1 ${page} cat ${page})
-set(changes ${PROJECT_SOURCE_DIR}/CHANGELOG.md)
+string(TIMESTAMP built "%a, %d %b %Y 00:00:00 +0000" UTC)
+set(changes ${CMAKE_CURRENT_BINARY_DIR}/changelog.txt)
+configure_file(deb/changelog.in ${changes} @ONLY)
 assay_gzip(changelog ${changes} cat ${changes})
 add_custom_target(documents ALL DEPENDS assay.1.gz assay-service.1.gz changelog.gz)
 
@@ -43,7 +47,7 @@ install(FILES deb/assay.env ../scripts/lib/dotenv.sh DESTINATION share/assay ${d
 install(PROGRAMS deb/assay-service DESTINATION bin ${deb_only})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/assay-service.1.gz DESTINATION share/man/man1 ${deb_only})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/changelog.gz DESTINATION share/doc/assay ${deb_only})
-install(FILES ../README.md DESTINATION share/doc/assay ${deb_only})
+install(FILES ../README.md ../CHANGELOG.md DESTINATION share/doc/assay ${deb_only})
 install(DIRECTORY ../docs DESTINATION share/doc/assay ${deb_only})
 
 set(CPACK_GENERATOR DEB)
@@ -53,7 +57,6 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXE
     GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
-set(CPACK_PACKAGE_CONTACT "The Assay authors <assay@localhost>" CACHE STRING "The .deb's maintainer")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "ask a database questions in plain language")
 set(CPACK_PACKAGE_DESCRIPTION
     "Assay has a language model write read-only SQL, and checks the figures in its
