@@ -13,6 +13,9 @@ services:
       # The same .env may hold these for scripts/run.
       ASSAY_HOST: 0.0.0.0
       PORT: 8080
+    volumes:
+      # The database in .env comes with this folder's assay.yaml and catalog, and all that they hide.
+      - .:/etc/assay:ro
     ports:
       - 127.0.0.1:${PORT:-3000}:8080
     read_only: true

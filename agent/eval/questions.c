@@ -108,7 +108,7 @@ static bool read_line(struct reading *reading, struct str text, size_t number, s
     struct str db;
 
     if (text.len > MAX_LINE)
-        return err_set(err, ERR_INVALID, "it is longer than the limit of %zu MiB", MAX_LINE / MIB);
+        return err_set(err, ERR_INVALID, "it is longer than the limit of %zu KiB", MAX_LINE / KIB);
     if (++reading->line_count > MAX_QUESTIONS)
         return err_set(err, ERR_INVALID, "the file has more questions than the limit of %d",
                        MAX_QUESTIONS);

@@ -205,7 +205,7 @@ describe("the question file", () => {
   });
 
   test.each([
-    [lines({ ...COUNT, note: "x".repeat(2 ** 20) }), "limit of 1 MiB"],
+    [lines({ ...COUNT, note: "x".repeat(2 ** 20) }), "limit of 1024 KiB"],
     [lines({ question: "?", sql: null }).repeat(100_001), "limit of 100000"],
   ])("is refused past a limit (%#)", async (text, cause) => {
     expect((await (await setUp(text)).run()).stderr).toContain(cause);
