@@ -1,5 +1,6 @@
 /* What a remote MCP server returns. The first line of the input names the columns that the guard
  * expects, with commas between; the rest is the result of a tool, or else a list of tools. */
+#include "agent/db/remote/records.h"
 #include "agent/db/remote/result.h"
 #include "agent/db/remote/structure.h"
 #include "agent/db/remote/tools.h"
@@ -148,7 +149,7 @@ static void read_as_tools(struct arena *arena, const cJSON *list, const char *qu
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct arena arena = { 0 };
-    struct remote_payload payload;
+    struct remote_payload payload, plain;
     struct str names, text;
     struct err err = { 0 };
 
@@ -158,6 +159,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (result && remote_payload_read(&arena, result, &payload, &err)) {
         read_as_rows(&arena, &payload, names);
         read_as_structure(&arena, &payload, size % 3);
+        if (remote_records_read(&arena, &payload, &plain, &err))
+            read_as_rows(&arena, &plain, names);
     } else {
         assert(err.code != ERR_NONE && err.message[0]);
     }

@@ -1,5 +1,6 @@
 /* A session's first steps: the server's tools, and then the engine behind them. */
 #include "agent/db/remote/dialect.h"
+#include "agent/db/remote/postgres.h"
 #include "agent/db/remote/result.h"
 #include "agent/db/remote/session.h"
 
@@ -56,8 +57,11 @@ static void on_probed(struct remote_session *session, const struct remote_payloa
         probe(session);
     } else {
         *version = arena_printf(&session->learned, "%s behind MCP", version->ptr);
-        session->is_acquainted = true;
-        remote_serve(session);
+        session->is_acquainted = !answered || engine_probed(session) != DB_POSTGRES;
+        if (session->is_acquainted)
+            remote_serve(session);
+        else
+            remote_postgres_probe(session);
     }
 }
 
@@ -128,7 +132,7 @@ void remote_acquaint(struct remote_session *session)
     arena_free(&session->learned);
     session->definitions = NULL;
     session->definition_count = session->definition_bytes = 0;
-    session->is_acquainted = false;
+    session->is_acquainted = session->is_postgres = false;
     facts[DB_DESCRIBE_VERSION] = STR("an unknown engine");
     facts[DB_DESCRIBE_TIME_ZONE] = STR("UTC");
     facts[DB_DESCRIBE_DEFAULT_SCHEMA] =

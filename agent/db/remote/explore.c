@@ -7,8 +7,8 @@
 
 static void visit_next(struct remote_session *session);
 
-/* The statement that waits for the structure is not to blame. */
-static void fail(struct remote_session *session, enum remote_job job, const struct err *failure)
+void remote_fail_exploring(struct remote_session *session, enum remote_job job,
+                           const struct err *failure)
 {
     struct err err = *failure;
 
@@ -54,7 +54,7 @@ static void on_described(struct remote_session *session, const struct remote_pay
 
     task->subject.described = payload;
     if (failure) {
-        fail(session, REMOTE_DESCRIBE, failure);
+        remote_fail_exploring(session, REMOTE_DESCRIBE, failure);
     } else if (!check_width(session, payload, &err) ||
                !check_whole(session, REMOTE_DESCRIBE, payload, &err) ||
                !(task->write(&task->collector, &task->subject) ||
@@ -136,7 +136,7 @@ static void on_listed(struct remote_session *session, const struct remote_payloa
     struct err err;
 
     if (failure) {
-        fail(session, REMOTE_LIST, failure);
+        remote_fail_exploring(session, REMOTE_LIST, failure);
     } else if (!check_whole(session, REMOTE_LIST, payload, &err) ||
                !remote_listing_add(&session->listing, payload->items, task->listing_views, &err)) {
         remote_fail(session, &err);

@@ -1,5 +1,6 @@
 #include "agent/db/remote/session.h"
 
+#include "agent/db/remote/postgres.h"
 #include "agent/db/remote/remote.h"
 #include "agent/db/remote/result.h"
 #include "base/json_write.h"
@@ -189,7 +190,7 @@ void remote_call(struct remote_session *session, enum remote_job job,
     ask(session, request, on_called);
 }
 
-static void on_rows(struct remote_session *session, const struct remote_payload *payload,
+void remote_deliver(struct remote_session *session, const struct remote_payload *payload,
                     const struct err *failure)
 {
     struct err err;
@@ -208,11 +209,13 @@ void remote_serve(struct remote_session *session)
     if (str_is(request->sql, REMOTE_ASK_FACTS)) {
         remote_write_row(&session->task.collector, session->facts, ARRAY_LEN(session->facts));
         remote_succeed(session);
+    } else if (session->is_postgres) {
+        remote_postgres_serve(session);
     } else if (!remote_explore(session)) {
         /* One row more than the limit shows that there were more. */
         remote_call(session, REMOTE_QUERY,
                     (struct str[REMOTE_ROLE_COUNT]){ [REMOTE_SQL] = request->sql },
-                    request->limits.max_rows + 1, on_rows);
+                    request->limits.max_rows + 1, remote_deliver);
     }
 }
 

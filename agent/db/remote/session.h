@@ -31,6 +31,7 @@ struct remote_task {
     remote_writer write;
     bool listing_views;
     const cJSON *wanted; /* The next that was asked about, if it is not about all. */
+    size_t wanted_count;
     bool about_all;
     size_t described_items; /* Of the current table. */
     struct remote_subject subject;
@@ -45,13 +46,14 @@ struct remote_session {
     struct remote_tool tools[REMOTE_JOB_COUNT];
     struct str facts[DB_DESCRIBE_EXCESS_RIGHTS + 1];
     bool is_acquainted; /* The tools are chosen and the facts known. */
+    bool is_postgres;   /* See postgres.h. */
     struct remote_listing listing;
     uint64_t listing_expires_at;
     struct remote_task task;
     struct arena scratch; /* For one call and its reply. */
 };
 
-/* Each step ends in one of these four. */
+/* Each step ends in one of these. */
 void remote_call(struct remote_session *session, enum remote_job job,
                  const struct str values[REMOTE_ROLE_COUNT], size_t limit, remote_step next);
 /* Calls on_page with the result of tools/list. */
@@ -59,6 +61,13 @@ void remote_ask_for_tools(struct remote_session *session, struct str cursor, mcp
 /* With the rows in the task's collector. */
 void remote_succeed(struct remote_session *session);
 void remote_fail(struct remote_session *session, const struct err *failure);
+/* Ends a statement with the rows of its reply, unless it failed. */
+void remote_deliver(struct remote_session *session, const struct remote_payload *payload,
+                    const struct err *failure);
+/* In explore.c: for a failure that the statement which waits for the structure is not to blame for.
+ */
+void remote_fail_exploring(struct remote_session *session, enum remote_job job,
+                           const struct err *failure);
 
 /* Counts a further page; false once there have been too many. */
 MUST_USE bool remote_turn_page(struct remote_session *session, struct err *err);
