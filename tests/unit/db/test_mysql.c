@@ -322,9 +322,9 @@ TEST(a_connection_that_the_server_closed_is_replaced)
 TEST(cancelling_ends_the_query_in_the_server)
 {
     const char *running = "SELECT count(*) FROM information_schema.processlist"
-                          " WHERE db = database() AND info LIKE 'SELECT benchmark%'";
+                          " WHERE db = database() AND info REGEXP '[b]enchmark'";
     struct db_request *request =
-        rig_request("\n SELECT benchmark(100000000000, crc32(rand())) /* 🙂 */ ;");
+        rig_request("\n SELECT benchmark(100000000000, crc32(rand())) /* é */ ;");
     struct rig_call call;
 
     open_as(add_account("reader", ""), "localhost", "?ssl-mode=REQUIRED");
