@@ -1,6 +1,5 @@
 /* The HTTP server, given the input whole and then in pieces. Each request is answered with all that
  * was read of it, so the two outputs must be equal, and must be well-formed replies. */
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "base/map.h"
@@ -127,24 +126,14 @@ static void on_reply(void *ctx, struct http_exchange *http, int status)
     buf_putc(&((struct run *)ctx)->heads, (char)connection_of(http)->head_only);
 }
 
-/* Puts a Unix socket in the listener's place, since what is written to one has arrived at once. */
+/* A Unix socket, since what is written to one has arrived at once. */
 static int connect_to(struct http_server *server)
 {
-    struct sockaddr_un address = { .sun_family = AF_UNIX };
-    socklen_t size = sizeof(address);
-    int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
-    int client = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
-    uv_os_fd_t place = -1;
+    int ends[2];
 
-    uv_fileno((uv_handle_t *)&server->listener, &place);
-    bool ok = bind(listener, (struct sockaddr *)&address, sizeof(address.sun_family)) == 0 &&
-              listen(listener, 1) == 0 &&
-              getsockname(listener, (struct sockaddr *)&address, &size) == 0 &&
-              dup2(listener, place) == place &&
-              connect(client, (struct sockaddr *)&address, size) == 0;
-    assert(ok);
-    close(listener);
-    return client;
+    assert(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) == 0);
+    connection_accept(server, ends[0]);
+    return ends[1];
 }
 
 static void run_until_quiet(struct run *run)

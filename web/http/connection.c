@@ -189,7 +189,8 @@ static void on_written(uv_stream_t *stream, int status)
     share_recount(connection);
     if (status < 0)
         connection_drop(connection);
-    else if (!connection->dropped && connection->state == SENDING && connection_queued(connection) == 0)
+    else if (!connection->dropped && connection->state == SENDING &&
+             connection_queued(connection) == 0)
         move_on(connection);
     else if (connection_queued(connection) == 0)
         report_drained(connection);
@@ -264,7 +265,7 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
     pace_reading(connection);
 }
 
-void connection_accept(struct http_server *server)
+void connection_accept(struct http_server *server, int fd)
 {
     struct connection *connection = NEW(struct connection);
     int peer_size = sizeof(connection->peer);
@@ -277,7 +278,7 @@ void connection_accept(struct http_server *server)
     connection->socket.data = connection;
 
     bool has_room = crowd_admit(connection, &err);
-    if (uv_accept((uv_stream_t *)&server->listener, stream_of(connection)) < 0 ||
+    if (uv_tcp_open(&connection->socket, fd) < 0 ||
         uv_tcp_getpeername(&connection->socket, (struct sockaddr *)&connection->peer, &peer_size) <
             0 ||
         uv_read_start(stream_of(connection), stream_lend_buffer, on_read) < 0) {

@@ -21,8 +21,10 @@ struct crowd {
 
 struct http_server {
     uv_tcp_t listener;
+    uv_poll_t watcher;  /* Of the listener. */
+    struct timer *rest; /* After a failure to accept. NULL until it is listening. */
     struct crowd crowds[STANDING_COUNT];
-    uint64_t complained_at; /* Of a connection that could not be accepted. */
+    bool has_complained; /* Of a connection that could not be accepted. */
     time_t date_made_at;
     char date[sizeof("Date: Thu, 01 Jan 1970 00:00:00 GMT\r\n")];
     llhttp_settings_t parser_settings;
@@ -90,7 +92,8 @@ static inline size_t connection_queued(const struct connection *connection)
     return uv_stream_get_write_queue_size((const uv_stream_t *)&connection->socket);
 }
 
-void connection_accept(struct http_server *server);
+/* Takes over the socket. */
+void connection_accept(struct http_server *server, int fd);
 void connection_drop(struct connection *connection);
 void connection_write(struct connection *connection, const struct str *pieces, size_t count);
 /* The bytes must outlive the connection. */

@@ -19,10 +19,10 @@ struct http_exchange {
     size_t max_body; /* on_head sets this; it starts at 0. */
     struct str body;
     struct arena body_arena; /* For what is made from the body; see http_forget_body. */
-    const char *caching; /* The reply's Cache-Control; no-store unless the handler sets it. */
-    uint64_t started_ns; /* When its head had arrived, by uv_hrtime; 0 if it never did. */
-    struct arena arena;  /* Lives until the exchange ends. */
-    void *data;          /* The handler's own. */
+    const char *caching;     /* The reply's Cache-Control; no-store unless the handler sets it. */
+    uint64_t started_ns;     /* When its head had arrived, by uv_hrtime; 0 if it never did. */
+    struct arena arena;      /* Lives until the exchange ends. */
+    void *data;              /* The handler's own. */
 };
 
 /* ptr is NULL if absent. Query values are decoded. */

@@ -186,7 +186,8 @@ static void take_absolute_target(struct http_exchange *exchange, struct http_fie
         !str_starts(rest, STR("//")))
         return;
     rest = str_from(rest, 2);
-    exchange->path = str_cut(rest, '/', &authority, &path) ? str_from(rest, authority.len) : STR("/");
+    exchange->path =
+        str_cut(rest, '/', &authority, &path) ? str_from(rest, authority.len) : STR("/");
     if (host)
         host->value = authority;
 }

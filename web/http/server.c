@@ -1,22 +1,54 @@
 #include "web/http/server.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 #include "base/log.h"
 #include "web/http/connection.h"
 
 #define BACKLOG 4096
-#define COMPLAINT_GAP_MS 1000
+#define REST_MS 250
+#define ACCEPTS_AT_ONCE 64
 
-static void on_connection(uv_stream_t *listener, int status)
+static void on_pending(uv_poll_t *watcher, int status, int events);
+
+static void watch(void *ctx)
 {
-    struct http_server *server = listener->data;
+    struct http_server *server = ctx;
 
-    if (status == 0) {
-        connection_accept(server);
-    } else if (uv_now(listener->loop) - server->complained_at >= COMPLAINT_GAP_MS) {
-        server->complained_at = uv_now(listener->loop);
-        log_line("cannot accept a connection: %s", uv_strerror(status));
+    uv_poll_start(&server->watcher, UV_READABLE, on_pending);
+}
+
+static void rest_if_exhausted(struct http_server *server)
+{
+    if (errno != EMFILE && errno != ENFILE && errno != ENOBUFS && errno != ENOMEM)
+        return;
+    if (!server->has_complained)
+        log_line("cannot accept connections, which wait: %s", strerror(errno));
+    server->has_complained = true;
+    uv_poll_stop(&server->watcher);
+    timer_start(server->rest, REST_MS);
+}
+
+/* Not uv_listen, which never returns to the loop while no descriptor can be had. */
+static void on_pending(uv_poll_t *watcher, int status, int events)
+{
+    struct http_server *server = watcher->data;
+    uv_os_fd_t listener = -1;
+
+    (void)status;
+    (void)events;
+    uv_fileno((uv_handle_t *)watcher, &listener);
+
+    for (unsigned count = 0; count < ACCEPTS_AT_ONCE; count++) {
+        int fd = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+
+        if (fd < 0) {
+            rest_if_exhausted(server);
+            return;
+        }
+        server->has_complained = false;
+        connection_accept(server, fd);
     }
 }
 
@@ -37,6 +69,13 @@ static void on_listener_closed(uv_handle_t *listener)
     finish_closing(server);
 }
 
+static void on_watcher_closed(uv_handle_t *watcher)
+{
+    struct http_server *server = watcher->data;
+
+    uv_close((uv_handle_t *)&server->listener, on_listener_closed);
+}
+
 void server_forget(struct http_server *server, struct connection *connection)
 {
     crowd_leave(connection);
@@ -55,8 +94,21 @@ static int start_listening(struct http_server *server, const char *host, unsigne
         return status;
     status = uv_tcp_bind(&server->listener, lookup.addrinfo->ai_addr, 0);
     uv_freeaddrinfo(lookup.addrinfo);
-    return status < 0 ? status
-                      : uv_listen((uv_stream_t *)&server->listener, BACKLOG, on_connection);
+    /* libuv keeps back the news that the port is taken until it is asked. */
+    if (status < 0 ||
+        (status = uv_tcp_getsockname(&server->listener, &(struct sockaddr){ 0 }, &(int){ 0 })) < 0)
+        return status;
+
+    uv_os_fd_t fd = -1;
+    uv_fileno((uv_handle_t *)&server->listener, &fd);
+    if (listen(fd, BACKLOG) < 0)
+        return -errno;
+    if ((status = uv_poll_init(server->listener.loop, &server->watcher, fd)) < 0)
+        return status;
+    server->watcher.data = server;
+    server->rest = timer_new(server->listener.loop, watch, server);
+    watch(server);
+    return 0;
 }
 
 struct http_server *http_listen(uv_loop_t *loop, const char *host, unsigned port,
@@ -121,7 +173,11 @@ void http_close(struct http_server *server, loop_cb closed, void *ctx)
 
     server->closed = closed;
     server->closed_ctx = ctx;
-    uv_close((uv_handle_t *)&server->listener, on_listener_closed);
+    timer_free(server->rest);
+    if (server->rest)
+        uv_close((uv_handle_t *)&server->watcher, on_watcher_closed);
+    else
+        uv_close((uv_handle_t *)&server->listener, on_listener_closed);
     for (enum standing standing = IDLE; standing < GONE; standing++) {
         while ((connection = TAILQ_FIRST(&server->crowds[standing].members)))
             connection_drop(connection);
