@@ -1,6 +1,7 @@
 /* Runs the command that the command line names. */
 #include <fcntl.h>
 #include <malloc.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -95,7 +96,9 @@ int main(int argc, char **argv)
     uv_loop_close(&loop);
     arena_free(&invocation.settings.arena);
     if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {
-        log_line("cannot write all of standard output");
+        /* A reader that has left, as head does, needs no telling. */
+        if (poll(&(struct pollfd){ STDOUT_FILENO }, 1, 0) == 0)
+            log_line("cannot write all of standard output");
         return EXIT_FAILURE;
     }
     return status;

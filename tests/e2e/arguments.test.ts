@@ -2,7 +2,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { runAssay } from "../support/assay.ts";
+import { runAssay, startAssay } from "../support/assay.ts";
 import { FILES, makeHome, writeFiles } from "../support/catalog.ts";
 import { testFolder } from "../support/fixtures.ts";
 
@@ -44,6 +44,13 @@ describe("the command line", () => {
       ["ask", "What is the revenue by month?"],
     ])
       expect((await runAssay(args)).stderr).toContain("DATABASE_URL is not set");
+  });
+
+  test("a reader that leaves early is no cause for a message", async () => {
+    const { child, ended } = startAssay(["--help"]);
+    child.stdout.destroy();
+
+    expect((await ended).stderr).toBe("");
   });
 
   test("a setting in lower case is not passed over", async () => {
