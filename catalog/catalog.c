@@ -6,6 +6,13 @@
 #include "catalog/sensitive.h"
 #include "catalog/unicode.h"
 
+/* Up to this many, comparing each name beats an index. */
+#define FEW_COLUMNS 64
+
+struct column_index {
+    struct map exact, folded;
+};
+
 struct catalog *catalog_ref(struct catalog *catalog)
 {
     catalog->references++;
@@ -195,8 +202,43 @@ const struct catalog_table *catalog_find_table(const struct catalog *catalog,
     return found;
 }
 
+void revision_index_columns(struct arena *arena, struct catalog_table *table)
+{
+    struct buf folded = { 0 };
+
+    if (table->column_count <= FEW_COLUMNS)
+        return;
+
+    struct column_index *index = ARENA_NEW(arena, struct column_index, 1);
+    /* From the end, so that the first of a name is the one that stays. */
+    for (size_t i = table->column_count; i--; folded.len = 0) {
+        struct catalog_column *column = &table->columns[i];
+
+        unicode_fold(&folded, column->name);
+        *map_at(arena, &index->exact, column->name) = column;
+        *map_at(arena, &index->folded, arena_copy(arena, buf_str(&folded))) = column;
+    }
+    table->column_index = index;
+    buf_free(&folded);
+}
+
+static const struct catalog_column *find_indexed(const struct column_index *index, struct str name)
+{
+    const struct catalog_column *column = map_get(&index->exact, name);
+    struct buf folded = { 0 };
+
+    if (column)
+        return column;
+    unicode_fold(&folded, name);
+    column = map_get(&index->folded, buf_str(&folded));
+    buf_free(&folded);
+    return column;
+}
+
 const struct catalog_column *catalog_find_column(const struct catalog_table *table, struct str name)
 {
+    if (table->column_index)
+        return find_indexed(table->column_index, name);
     for (size_t i = 0; i < table->column_count; i++) {
         if (str_eq(table->columns[i].name, name))
             return &table->columns[i];

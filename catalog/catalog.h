@@ -76,6 +76,7 @@ struct catalog_table {
     struct catalog_texts rules; /* Its business rules, measures and partition key, as prose. */
     struct catalog_key *keys;
     size_t key_count;
+    const struct column_index *column_index; /* For catalog_find_column; NULL if they are few. */
 };
 
 enum catalog_cardinality {

@@ -1,13 +1,16 @@
 /* Builds a revision: reads the model from the files, takes out what is hidden, then derives the
  * snapshot, the digest and the search index from what is left. */
-#include "base/utf8.h"
 #include "catalog/digest.h"
 #include "catalog/files.h"
 #include "catalog/hide/redact.h"
+#include "catalog/lines.h"
 #include "catalog/questions.h"
 #include "catalog/read/folder.h"
 #include "catalog/read/reading.h"
 #include "catalog/search/index.h"
+
+/* Small files must not each cost what the aliases of one may. */
+#define MAX_TOTAL_EXPANSION (64 * MIB)
 
 enum format {
     FORMAT_YAML,
@@ -29,66 +32,14 @@ struct load {
     struct source *sources;
     size_t source_count;
     struct arena tree; /* Of one file at a time. */
+    size_t expansion;  /* What aliases add to the files that have been read. */
 };
-
-static bool has_extension(struct str path, const char *extension)
-{
-    return path.len >= strlen(extension) &&
-           str_is_nocase(str_from(path, path.len - strlen(extension)), extension);
-}
-
-static bool is_in_folder(struct str path, const char *folder)
-{
-    struct str first, rest;
-
-    return str_cut(path, '/', &first, &rest) && str_is_nocase(first, folder);
-}
 
 static enum format format_of(struct str path)
 {
-    if (has_extension(path, ".yaml") || has_extension(path, ".yml"))
+    if (catalog_is_yaml(path))
         return FORMAT_YAML;
-    return has_extension(path, ".md") ? FORMAT_MARKDOWN : FORMAT_TEXT;
-}
-
-/* So that `grep 'x$'` and `grep '^x'` find the same in a file saved on Windows. */
-static struct str with_plain_lines(struct arena *arena, struct str text)
-{
-    text = utf8_skip_bom(text);
-    if (!str_contains(text, STR("\r")))
-        return text;
-
-    char *plain = ARENA_NEW(arena, char, text.len);
-    size_t len = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        if (text.ptr[i] != '\r')
-            plain[len++] = text.ptr[i];
-        else if (i + 1 == text.len || text.ptr[i + 1] != '\n')
-            plain[len++] = '\n';
-    }
-    return (struct str){ plain, len };
-}
-
-/* The line of the first byte that is not UTF-8 text, or 0. */
-static unsigned first_binary_line(struct str text)
-{
-    struct str line;
-
-    for (unsigned number = 1; str_next(&text, '\n', &line); number++) {
-        if (!utf8_valid(line) || str_contains(line, STR("\0")))
-            return number;
-    }
-    return 0;
-}
-
-bool catalog_is_yaml(struct str path)
-{
-    return format_of(path) == FORMAT_YAML;
-}
-
-int catalog_compare_paths(const void *a, const void *b)
-{
-    return str_cmp(((const struct catalog_file *)a)->path, ((const struct catalog_file *)b)->path);
+    return catalog_has_extension(path, ".md") ? FORMAT_MARKDOWN : FORMAT_TEXT;
 }
 
 static void keep_files(struct catalog *catalog, const struct catalog_file *files, size_t count)
@@ -119,10 +70,11 @@ static bool gather_sources(struct load *load)
         struct source source = { .format = format_of(files[i].path), .table = NO_TABLE };
 
         source.path = files[i].path;
-        source.text = with_plain_lines(&r->scratch, files[i].text);
+        /* So that `grep 'x$'` finds the same in a file saved on Windows. */
+        source.text = lines_plain(&r->scratch, files[i].text);
 
         /* The YAML reader reports its own files. Images and the like are of no use to a model. */
-        unsigned binary = source.format == FORMAT_YAML ? 0 : first_binary_line(source.text);
+        unsigned binary = source.format == FORMAT_YAML ? 0 : lines_first_binary(source.text);
         if (binary && source.format == FORMAT_MARKDOWN) {
             err_set(r->err, ERR_CATALOG, "%s:%u: this is not UTF-8 text", source.path.ptr, binary);
             return err_hint(r->err, "Save the file as UTF-8.");
@@ -139,56 +91,77 @@ static const struct yaml_node *parse(struct load *load, const struct source *sou
     return yaml_parse(&load->tree, source->path, source->text, load->reading.err);
 }
 
-static bool drop_samples(struct load *load)
+static const struct yaml_node *parse_first(struct load *load, const struct source *source)
 {
-    struct buf kept = { 0 };
-    const struct yaml_node *root = NULL;
-    bool ok = true;
+    const struct yaml_node *root = parse(load, source);
 
-    for (size_t i = 0; ok && i < load->source_count; i++, kept.len = 0) {
-        struct source *source = &load->sources[i];
-
-        if (source->format == FORMAT_YAML && (ok = (root = parse(load, source)) != NULL)) {
-            redact_samples(root, source->text, &kept);
-            source->text = arena_copy(&load->reading.scratch, buf_str(&kept));
-        }
-    }
-    buf_free(&kept);
-    return ok;
+    load->expansion += root ? yaml_document_of(root)->expansion : 0;
+    if (load->expansion <= MAX_TOTAL_EXPANSION)
+        return root;
+    err_set(load->reading.err, ERR_CATALOG,
+            "%s: the catalog's aliases expand to more than the limit of %zu MiB", source->path.ptr,
+            MAX_TOTAL_EXPANSION / MIB);
+    return NULL;
 }
 
 /* A table's file that was put elsewhere must still hide what it says it hides. */
 static bool describes_table(struct str path, const struct yaml_node *root)
 {
-    return is_in_folder(path, "tables") || is_in_folder(path, "views") ||
+    return catalog_is_in_folder(path, "tables") || catalog_is_in_folder(path, "views") ||
            (yaml_get(root, "name") && !yaml_get(root, "question") &&
             (yaml_get(root, "columns") || yaml_get(root, "hidden")));
+}
+
+/* A `hidden` is judged here, while the anchors that can give it its effect are still there. */
+static bool drop_samples(struct load *load)
+{
+    struct reading *r = &load->reading;
+    struct buf kept = { 0 };
+
+    for (size_t i = 0; !r->failed && i < load->source_count; i++, kept.len = 0) {
+        struct source *source = &load->sources[i];
+
+        if (source->format != FORMAT_YAML)
+            continue;
+
+        const struct yaml_node *root = parse_first(load, source);
+        if ((r->failed = !root))
+            break;
+        r->path = source->path;
+        refuse_misplaced_hidden(r, root, describes_table(source->path, root));
+        redact_samples(root, source->text, &kept);
+        source->text = arena_copy(&r->scratch, buf_str(&kept));
+    }
+    buf_free(&kept);
+    load->expansion = 0;
+    return !r->failed;
 }
 
 static bool read_source(struct load *load, struct source *source)
 {
     struct reading *r = &load->reading;
-    const struct yaml_node *root = parse(load, source);
+    const struct yaml_node *root = parse_first(load, source);
 
     if (!root || root->kind == YAML_NOTHING)
         return root != NULL;
     r->path = source->path;
     if (describes_table(source->path, root)) {
         if (reading_expect(r, root, YAML_MAP, "a table's file"))
-            source->table = read_table(r, root, is_in_folder(source->path, "views"));
-    } else if (is_in_folder(source->path, "queries")) {
+            source->table = read_table(r, root, catalog_is_in_folder(source->path, "views"));
+    } else if (catalog_is_in_folder(source->path, "queries")) {
         source->is_query = true;
         if (reading_expect(r, root, YAML_MAP, "a verified query's file"))
             read_query(r, root);
-    } else if (is_in_folder(source->path, "relationships")) {
+    } else if (catalog_is_in_folder(source->path, "relationships")) {
         if (reading_expect(r, root, YAML_MAP, "a file of relationships"))
             read_relationships(r, root);
-    } else if (is_in_folder(source->path, "enums")) {
+    } else if (catalog_is_in_folder(source->path, "enums")) {
         read_enums(r, root);
     }
     if (!source->is_query)
         read_examples(r, root);
-    refuse_misplaced_hidden(r, root, source->table != NO_TABLE);
+    if (!r->catalog->without_samples)
+        refuse_misplaced_hidden(r, root, source->table != NO_TABLE);
     return !r->failed;
 }
 
@@ -228,7 +201,7 @@ static bool redact_source(struct load *load, struct source *source, const struct
     } else {
         redact_markdown(file, &kept);
     }
-    if (kept.len != source->text.len)
+    if (!str_eq(buf_str(&kept), source->text))
         source->text = arena_copy(&load->reading.scratch, buf_str(&kept));
     buf_free(&kept);
     return true;
@@ -375,6 +348,24 @@ bool catalog_check_file(const struct catalog_file *file, struct err *err)
     return ok;
 }
 
+/* So that the place can be clicked, and says which source's catalog it is. */
+static void put_folder_before_path(struct err *err, const char *folder, struct folder_files files)
+{
+    struct str message = str_of(err->message);
+    struct err cause = *err;
+
+    for (size_t i = 0; i < files.count; i++) {
+        struct str path = files.items[i].path;
+
+        if (str_starts(message, path) && str_starts(str_from(message, path.len), STR(":"))) {
+            err_set(err, cause.code, "%s%s%s", folder,
+                    str_ends(str_of(folder), STR("/")) ? "" : "/", cause.message);
+            err_hint(err, "%s", cause.hint);
+            return;
+        }
+    }
+}
+
 struct catalog *catalog_load(const char *folder, struct err *err)
 {
     struct arena arena = { 0 };
@@ -385,6 +376,8 @@ struct catalog *catalog_load(const char *folder, struct err *err)
         catalog = catalog_from_files(files.items, files.count, err);
     else
         err->code = ERR_CATALOG;
+    if (!catalog)
+        put_folder_before_path(err, folder, files);
     arena_free(&arena);
     return catalog;
 }

@@ -53,6 +53,8 @@ const struct spelling *revision_spellings(const struct catalog *catalog, struct 
                                           struct str name);
 /* Copies the struct but not what it points to, and returns its index. Earlier tables may move. */
 size_t revision_add_table(struct catalog *catalog, const struct catalog_table *table);
+/* Call once the table has its columns. */
+void revision_index_columns(struct arena *arena, struct catalog_table *table);
 /* The rule of catalog_hides_column, given the column's entry (or NULL), and whether an entry that
  * differs from it only in case says `hidden: true`. */
 bool revision_column_is_hidden(struct str name, const struct catalog_column *entry,

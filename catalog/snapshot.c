@@ -7,6 +7,7 @@
 
 #include "base/fd.h"
 #include "base/mem.h"
+#include "catalog/files.h"
 #include "catalog/snapshot_format.h"
 
 #define SEALS (F_SEAL_SEAL | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE)
@@ -18,11 +19,6 @@ struct snapshot {
     void *image;
     size_t size;
 };
-
-static int compare_paths(const void *a, const void *b)
-{
-    return str_cmp(((const struct catalog_file *)a)->path, ((const struct catalog_file *)b)->path);
-}
 
 static bool pack_index(struct buf *out, const struct catalog_file *files, size_t count,
                        struct err *err)
@@ -79,7 +75,7 @@ struct snapshot *snapshot_new(const struct catalog_file *files, size_t count, st
     }
     for (size_t i = 0; i < count; i++)
         sorted[i] = files[i];
-    qsort(sorted, count, sizeof(*sorted), compare_paths);
+    qsort(sorted, count, sizeof(*sorted), catalog_compare_paths);
     if (!write_image(fd, sorted, count, err))
         goto out;
     /* Workers share these pages; none may alter another's view. */

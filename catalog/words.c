@@ -7,6 +7,11 @@ static bool in_word(unsigned char c)
     return isalnum(c) || c >= 0x80;
 }
 
+bool words_is_name_byte(char byte)
+{
+    return byte == '_' || in_word(byte);
+}
+
 /* As before the I of userID, and the C of XMLCode. */
 static bool is_hump(struct str name, size_t at)
 {

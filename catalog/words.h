@@ -11,6 +11,9 @@ struct words {
     size_t count;
 };
 
+/* Whether the byte can be part of a name that SQL does not quote. */
+bool words_is_name_byte(char byte);
+
 struct words words_split(struct str name);
 /* Whether its last word is in a list like " id key ", ignoring case. */
 bool words_last_is(struct str name, const char *list);

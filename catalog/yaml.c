@@ -8,6 +8,7 @@
 
 /* Below this many keys, comparing each pair beats hashing. */
 #define FEW_KEYS 16
+#define NODE_WEIGHT 16
 
 struct anchor {
     struct yaml_node node;
@@ -25,9 +26,11 @@ struct reader {
     struct err *err;
     struct buf pending; /* The items of every list and map that is still open. */
     struct map anchors;
-    size_t weight;    /* Of all that has been read, with aliases expanded. */
-    size_t expansion; /* The share of that which aliases added. */
-    size_t deepest;   /* Within the node being read. */
+    struct yaml_document *document;
+    size_t node_count;
+    size_t weight;  /* Of all that has been read, with aliases expanded. */
+    size_t deepest; /* Within the node being read. */
+    bool in_anchor;
     /* libyaml counts characters; this pair converts its positions to bytes. */
     size_t character, byte;
 };
@@ -121,11 +124,15 @@ static struct yaml_node node_here(struct reader *r)
     return node;
 }
 
+bool yaml_spells_nothing(struct str text)
+{
+    return !text.len || str_is(text, "~") || str_is_nocase(text, "null");
+}
+
 static void read_scalar(struct reader *r, struct yaml_node *node)
 {
     struct str text = { (const char *)r->event.data.scalar.value, r->event.data.scalar.length };
-    bool nothing = r->event.data.scalar.plain_implicit &&
-                   (!text.len || str_is(text, "~") || str_is_nocase(text, "null"));
+    bool nothing = r->event.data.scalar.plain_implicit && yaml_spells_nothing(text);
 
     node->kind = nothing ? YAML_NOTHING : YAML_SCALAR;
     node->text = arena_copy(r->arena, text);
@@ -148,8 +155,8 @@ static bool read_alias(struct reader *r, struct yaml_node *node, size_t depth)
     if (!anchor)
         return yaml_fail(r->err, r->name, node, "*%s has no finished &%s above it", name, name);
     r->weight += anchor->weight;
-    r->expansion += anchor->weight;
-    if (r->expansion > YAML_MAX_EXPANSION)
+    r->document->expansion += anchor->weight;
+    if (r->document->expansion > YAML_MAX_EXPANSION)
         return yaml_fail(r->err, r->name, node, "aliases expand to more than the limit of %zu MiB",
                          YAML_MAX_EXPANSION / MIB);
     node->alias = true;
@@ -222,6 +229,12 @@ static bool merge(struct reader *r, struct open_node *open, const struct yaml_no
 
 static bool read_node(struct reader *r, struct yaml_node *node, size_t depth);
 
+/* In quotes, it is a key like any other. */
+static bool is_merge_key(const struct yaml_node *key)
+{
+    return key && str_is(key->text, "<<") && !key->alias && key->end - key->start == key->text.len;
+}
+
 static const struct yaml_node *read_key(struct reader *r, struct open_node *open,
                                         const struct yaml_node *merge_key, size_t depth)
 {
@@ -236,8 +249,7 @@ static const struct yaml_node *read_key(struct reader *r, struct open_node *open
     }
     key->kind = YAML_SCALAR;
 
-    const struct yaml_node *earlier =
-        str_is(key->text, "<<") ? merge_key : find_key(r, open, key->text);
+    const struct yaml_node *earlier = is_merge_key(key) ? merge_key : find_key(r, open, key->text);
     if (earlier) {
         yaml_fail(r->err, r->name, key, "duplicate key \"%s\", first used on line %u",
                   key->text.ptr, earlier->line);
@@ -266,13 +278,14 @@ static bool read_items(struct reader *r, struct yaml_node *node, size_t depth)
             return false;
         item.key = key;
         node->end = item.end;
-        if (key && str_is(key->text, "<<"))
+        if (is_merge_key(key))
             merged = item;
         else
             add_item(r, &open, &item);
     }
     if (node->flow && r->event.end_mark.index > r->event.start_mark.index)
         node->end = byte_offset(r, r->event.end_mark);
+    r->document->has_marks |= merged.key != NULL;
     if (merged.key && !merge(r, &open, &merged))
         return false;
     node->count = open.count;
@@ -282,17 +295,21 @@ static bool read_items(struct reader *r, struct yaml_node *node, size_t depth)
     return true;
 }
 
-static const char *anchor_name(const yaml_event_t *event)
+struct marks {
+    const yaml_char_t *anchor, *tag;
+};
+
+static struct marks marks_of(const yaml_event_t *event)
 {
     switch (event->type) {
     case YAML_SCALAR_EVENT:
-        return (const char *)event->data.scalar.anchor;
+        return (struct marks){ event->data.scalar.anchor, event->data.scalar.tag };
     case YAML_SEQUENCE_START_EVENT:
-        return (const char *)event->data.sequence_start.anchor;
+        return (struct marks){ event->data.sequence_start.anchor, event->data.sequence_start.tag };
     case YAML_MAPPING_START_EVENT:
-        return (const char *)event->data.mapping_start.anchor;
+        return (struct marks){ event->data.mapping_start.anchor, event->data.mapping_start.tag };
     default:
-        return NULL;
+        return (struct marks){ 0 };
     }
 }
 
@@ -318,15 +335,25 @@ static bool read_content(struct reader *r, struct yaml_node *node, size_t depth)
 /* Reads the node that starts at the current event, and stops at its last event. */
 static bool read_node(struct reader *r, struct yaml_node *node, size_t depth)
 {
-    struct str name = str_of(anchor_name(&r->event));
-    size_t weight_before = r->weight++, deepest_before = r->deepest;
+    struct marks marks = marks_of(&r->event);
+    struct str name = str_of((const char *)marks.anchor);
+    size_t weight_before = r->weight, deepest_before = r->deepest;
+    bool was_in_anchor = r->in_anchor;
 
     if (name.len)
         name = arena_copy(&r->scratch, name);
     *node = node_here(r);
+    node->marked = marks.anchor || marks.tag;
+    node->shared = r->in_anchor = was_in_anchor || marks.anchor;
+    r->document->has_marks |= node->marked;
+    r->weight += NODE_WEIGHT;
     r->deepest = 0;
+    if (++r->node_count > YAML_MAX_NODES)
+        return yaml_fail(r->err, r->name, node,
+                         "the file has more than the limit of %d keys and values", YAML_MAX_NODES);
     if (!reach_depth(r, node, depth) || !read_content(r, node, depth))
         return false;
+    r->in_anchor = was_in_anchor;
     if (name.len) {
         struct anchor *anchor = ARENA_NEW(&r->scratch, struct anchor, 1);
 
@@ -347,6 +374,7 @@ static bool read_stream(struct reader *r, struct yaml_node *root)
             return true;
         if (r->event.type != YAML_DOCUMENT_START_EVENT)
             continue;
+        r->document->has_marks |= r->event.data.document_start.tag_directives.start != NULL;
         if (!advance(r) || !read_node(r, &document, 1))
             return false;
         if (document.kind == YAML_NOTHING)
@@ -363,12 +391,14 @@ static bool read_stream(struct reader *r, struct yaml_node *root)
 const struct yaml_node *yaml_parse(struct arena *arena, struct str name, struct str text,
                                    struct err *err)
 {
-    struct yaml_node *root = ARENA_NEW(arena, struct yaml_node, 1);
+    struct yaml_document *document = ARENA_NEW(arena, struct yaml_document, 1);
+    struct yaml_node *root = &document->root;
     struct str body = utf8_skip_bom(text);
     struct reader r = {
-        .arena = arena, .name = name, .text = text, .err = err, .byte = text.len - body.len
+        .arena = arena, .name = name, .text = text, .err = err, .document = document
     };
 
+    r.byte = text.len - body.len;
     root->line = root->column = 1;
     if (text.len > YAML_MAX_BYTES) {
         yaml_fail(err, name, root, "the file is larger than the limit of %zu MiB",
@@ -389,6 +419,11 @@ const struct yaml_node *yaml_parse(struct arena *arena, struct str name, struct 
     buf_free(&r.pending);
     arena_free(&r.scratch);
     return ok ? root : NULL;
+}
+
+const struct yaml_document *yaml_document_of(const struct yaml_node *root)
+{
+    return CONTAINER_OF(root, struct yaml_document, root);
 }
 
 const struct yaml_node *yaml_get(const struct yaml_node *map, const char *key)

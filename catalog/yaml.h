@@ -8,7 +8,8 @@
 
 #define YAML_MAX_BYTES (16 * MIB)
 #define YAML_MAX_DEPTH 64
-/* What aliases may add to a document, in bytes of text plus one per node. */
+#define YAML_MAX_NODES 2000000
+/* What aliases may add to a document: the bytes of its text, and a few for each node. */
 #define YAML_MAX_EXPANSION (4 * MIB)
 
 enum yaml_kind {
@@ -23,6 +24,8 @@ struct yaml_node {
     bool flow;             /* A list or map written in brackets. */
     bool alias;            /* It stands at `*name`; its items stand at the anchor. */
     bool merged;           /* It came into its map through `<<`, and stands where it was written. */
+    bool marked;           /* It starts with an anchor or a tag. */
+    bool shared;           /* It has an anchor, or lies within something that has. */
     unsigned line, column; /* From 1. */
     /* Its bytes in the text, from its anchor or tag to its last character that is not white
      * space. A list's dash, a map's key and a trailing comment are outside an item's span. */
@@ -33,10 +36,21 @@ struct yaml_node {
     size_t count;
 };
 
+struct yaml_document {
+    struct yaml_node root;
+    size_t expansion; /* What aliases add to it. */
+    bool has_marks;   /* The text has an anchor, a tag, a directive or a `<<`. */
+};
+
 /* The tree lives in the arena. Fails with an ERR_INVALID that reads "NAME:LINE:COLUMN: cause" on
  * bad syntax or encoding, a duplicate key, a second document, or a limit above. Thread-safe. */
 MUST_USE const struct yaml_node *yaml_parse(struct arena *arena, struct str name, struct str text,
                                             struct err *err);
+
+/* Takes what yaml_parse returned. */
+const struct yaml_document *yaml_document_of(const struct yaml_node *root);
+/* Whether the text, written without quotes, is a YAML_NOTHING. */
+bool yaml_spells_nothing(struct str text);
 
 /* Keys are case-sensitive. NULL if absent. */
 const struct yaml_node *yaml_get(const struct yaml_node *map, const char *key);

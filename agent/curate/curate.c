@@ -3,8 +3,8 @@
 #include "agent/curate/drift.h"
 #include "agent/curate/focus.h"
 #include "agent/curate/plan.h"
+#include "agent/curate/probes.h"
 #include "agent/curate/render.h"
-#include "agent/curate/views.h"
 
 struct curate_op {
     struct curate_request request;
@@ -12,7 +12,7 @@ struct curate_op {
     struct survey_op *survey; /* Of a check, until it has called back. */
     struct catalog *catalog;
     struct plan plan;
-    struct views views;
+    struct probes probes;
 };
 
 static void finish(void *ctx, const struct err *err)
@@ -23,37 +23,37 @@ static void finish(void *ctx, const struct err *err)
         focus_report(op->request.report, op->catalog, op->request.only);
     report_sort(op->request.report);
     op->request.done(op->request.ctx, err);
+    catalog_unref(op->probes.revised);
     catalog_unref(op->catalog);
     free(op);
 }
 
-static void check_views(void *ctx, const struct err *err)
+static void run_probes(void *ctx, const struct err *err)
 {
     struct curate_op *op = ctx;
 
     if (err)
         finish(op, err);
     else
-        views_start(op->request.loop, &op->views, finish, op);
+        probes_start(op->request.loop, &op->probes, finish, op);
 }
 
 static bool load(struct curate_op *op, struct err *err)
 {
-    catalog_unref(op->catalog);
     op->catalog = op->request.catalog ? catalog_ref(op->request.catalog)
                                       : catalog_load(op->request.folder, err);
     return op->catalog != NULL;
 }
 
-/* The files may have been written since the catalog was loaded. */
-static bool gather_views(struct curate_op *op, struct survey *survey, struct err *err)
+/* A new catalog is loaded only if it has something to probe. */
+static bool gather_probes(struct curate_op *op, struct survey *survey, struct err *err)
 {
-    const bool *suspects = views_suspect(survey);
+    const bool *suspects = probes_suspect(survey);
 
-    if (suspects && op->mend && !load(op, err))
+    if (suspects && !op->catalog && !load(op, err))
         return false;
     if (suspects)
-        views_gather(&op->views, survey, suspects, op->catalog);
+        probes_gather(&op->probes, survey, suspects, op->catalog);
     return true;
 }
 
@@ -64,7 +64,7 @@ static struct curate_op *start(const struct curate_request *request, bool mend,
 
     op->request = *request;
     op->mend = mend;
-    op->views = (struct views){ request->gateway, request->folder, request->report, mend };
+    op->probes = (struct probes){ request->gateway, request->folder, request->report, mend };
     plan.ctx = op;
     plan.progress = request->progress;
     plan.progress_ctx = request->ctx;
@@ -89,47 +89,68 @@ static bool write_everything(void *ctx, struct survey *survey, struct err *err)
     report_add_survey(op->request.report, survey);
     for (size_t i = 0; i < survey->schema->table_count; i++)
         report_add_all_hidden(op->request.report, survey, &survey->schema->tables[i]);
-    return workspace_create(op->request.folder, files, count, err) && gather_views(op, survey, err);
+    return workspace_create(op->request.folder, files, count, err) &&
+           gather_probes(op, survey, err);
 }
 
 void curate_init(const struct curate_request *request)
 {
-    start(request, true, (struct survey_plan){ choose_everything, write_everything, check_views });
+    start(request, true, (struct survey_plan){ choose_everything, write_everything, run_probes });
 }
 
 static bool choose_by_catalog(void *ctx, struct survey *survey, struct err *err)
 {
     struct curate_op *op = ctx;
+    struct report *report = op->request.report;
+    struct err doubt;
 
     if (!load(op, err))
         return false;
+    if (!drift_check_same_database(survey, op->catalog, op->mend ? err : &doubt)) {
+        if (op->mend)
+            return false;
+        report_add(report, &report->warnings, (struct catalog_place){ 0 }, "%s. %s", doubt.message,
+                   doubt.hint);
+    }
     drift_choose(survey, op->catalog, op->mend);
     if (op->request.only)
         focus_survey(survey, op->catalog, op->request.only);
     return true;
 }
 
+/* Saves the changes, and goes on with the catalog that they make. */
+static bool save(struct curate_op *op, struct workspace *folder, struct err *err)
+{
+    struct catalog *revised = workspace_revise(folder, err);
+
+    if (!revised)
+        return false;
+    catalog_unref(op->catalog);
+    folder->catalog = op->catalog = revised;
+    return workspace_save(folder, err);
+}
+
 static bool sync_folder(void *ctx, struct survey *survey, struct err *err)
 {
     struct curate_op *op = ctx;
-    struct workspace folder = { .path = op->request.folder };
+    struct report *report = op->request.report;
+    struct workspace folder = { op->request.folder, op->catalog };
 
-    report_add_survey(op->request.report, survey);
-    bool ok = drift_compare(survey, op->catalog, &folder, true, op->request.report, err) &&
-              workspace_save(&folder, err);
+    report_add_survey(report, survey);
+    bool ok = drift_compare(survey, op->catalog, &folder, true, report, err) &&
+              (!folder.changed_count || save(op, &folder, err));
     /* The changes moved lines, so what is left is found again. */
-    if (ok && folder.changed_count && op->request.report->findings.count) {
-        op->request.report->findings = (struct report_list){ 0 };
-        ok = load(op, err) &&
-             drift_compare(survey, op->catalog, &folder, false, op->request.report, err);
+    if (ok && folder.changed_count && report->findings.count) {
+        report->findings = (struct report_list){ 0 };
+        ok = drift_compare(survey, op->catalog, &folder, false, report, err);
     }
     workspace_free(&folder);
-    return ok && gather_views(op, survey, err);
+    return ok && gather_probes(op, survey, err);
 }
 
 void curate_sync(const struct curate_request *request)
 {
-    start(request, true, (struct survey_plan){ choose_by_catalog, sync_folder, check_views });
+    start(request, true, (struct survey_plan){ choose_by_catalog, sync_folder, run_probes });
 }
 
 static bool check_folder(void *ctx, struct survey *survey, struct err *err)
@@ -144,7 +165,7 @@ static bool check_folder(void *ctx, struct survey *survey, struct err *err)
     report_add_survey(op->request.report, survey);
     bool ok = drift_compare(survey, op->catalog, &folder, false, op->request.report, err) &&
               (op->request.only || plan_gather(&op->plan, &folder, err)) &&
-              gather_views(op, survey, err);
+              gather_probes(op, survey, err);
     workspace_free(&folder);
     return ok;
 }
@@ -157,7 +178,7 @@ static void on_compared(void *ctx, const struct err *err)
     if (err)
         finish(op, err);
     else
-        plan_start(op->request.loop, &op->plan, check_views, op);
+        plan_start(op->request.loop, &op->plan, run_probes, op);
 }
 
 struct curate_op *curate_check_start(const struct curate_request *request)

@@ -13,7 +13,7 @@ struct drafts_request {
     struct llm *llm;
     struct str instructions;
     const char *folder;
-    bool is_private; /* Send no listed value and no range. */
+    bool is_private; /* Send not even the values that people and types list. */
     struct report *report;
     survey_progress_cb progress;
     /* Even after an error, the report says what was saved. */

@@ -47,6 +47,20 @@ static void want(struct planner *p, const struct yaml_node *entry, struct draft 
     buf_puts(&p->wanted, "}\n");
 }
 
+/* A draft may quote what its writer saw, and is read by people who get no sampled value. */
+static void keep_shown_lists(struct planner *p, struct catalog_column *column)
+{
+    const struct catalog_values *lists = column->lists;
+    size_t count = p->is_private ? 0 : column->list_count;
+
+    column->lists = NULL;
+    column->list_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!lists[i].sampled)
+            *ARENA_PUSH(p->arena, column->lists, column->list_count) = lists[i];
+    }
+}
+
 static void show_slice(struct planner *p, const struct catalog_table *table, size_t from, size_t to,
                        const struct join_list *joins)
 {
@@ -54,8 +68,7 @@ static void show_slice(struct planner *p, const struct catalog_table *table, siz
     for (size_t i = from; i < to; i++) {
         struct catalog_column column = table->columns[i];
 
-        if (p->is_private)
-            column.list_count = 0;
+        keep_shown_lists(p, &column);
         describe_column(&p->context, table, &column, MAX_PROSE);
     }
     if (to - from < table->column_count)

@@ -22,7 +22,7 @@ bool drift_close(struct drift *drift, struct err *err)
     return ok;
 }
 
-static struct str take_remedy(struct drift *drift)
+struct str drift_take_remedy(struct drift *drift)
 {
     struct str remedy = buf_str(&drift->remedy);
 
@@ -32,14 +32,14 @@ static struct str take_remedy(struct drift *drift)
 
 enum edit_result drift_set(struct drift *drift, const struct yaml_node *map)
 {
-    struct str remedy = take_remedy(drift);
+    struct str remedy = drift_take_remedy(drift);
 
     return drift->mend ? edit_set(drift->edit, map, remedy) : EDIT_REFUSED;
 }
 
 enum edit_result drift_add(struct drift *drift, const struct yaml_node *map)
 {
-    struct str remedy = take_remedy(drift);
+    struct str remedy = drift_take_remedy(drift);
 
     return drift->mend ? edit_add(drift->edit, map, remedy) : EDIT_REFUSED;
 }
@@ -64,6 +64,15 @@ void drift_change(struct drift *drift, const char *format, ...)
     va_end(args);
 }
 
+static bool has_table_spelt(const struct schema *schema, struct str name)
+{
+    for (size_t i = 0; i < schema->table_count; i++) {
+        if (str_eq(schema->tables[i].name, name))
+            return true;
+    }
+    return false;
+}
+
 const struct catalog_table *drift_entry(const struct survey *survey, const struct catalog *catalog,
                                         const struct schema_table *table)
 {
@@ -71,7 +80,12 @@ const struct catalog_table *drift_entry(const struct survey *survey, const struc
     struct str schema = has_schemas ? table->schema : survey->schema->database;
     struct catalog_naming naming = { has_schemas ? survey->schema->default_schema : schema,
                                      !has_schemas };
+    const struct catalog_table *entry = catalog_find_table(catalog, &naming, schema, table->name);
 
+    if (!entry || str_eq(entry->name, table->name) || !has_table_spelt(survey->schema, entry->name))
+        return entry;
+    /* MySQL may have two tables whose names differ only in case. */
+    naming.ignore_case = false;
     return catalog_find_table(catalog, &naming, schema, table->name);
 }
 
@@ -111,6 +125,26 @@ static const struct schema_table **match_tables(struct arena *arena, const struc
             live[entry - entries] = &survey->schema->tables[i];
     }
     return live;
+}
+
+bool drift_check_same_database(struct survey *survey, const struct catalog *catalog,
+                               struct err *err)
+{
+    size_t count, described = 0, shared = 0;
+    const struct catalog_table *entries = catalog_tables(catalog, &count);
+    const struct schema_table **live = match_tables(&survey->arena, survey, catalog);
+
+    for (size_t i = 0; i < count; i++) {
+        described += entries[i].path.len > 0;
+        shared += entries[i].path.len && live[i];
+    }
+    if (described <= 2 * shared || survey->schema->table_count <= 2 * shared)
+        return true;
+    err_set(err, ERR_CONFLICT,
+            "the catalog seems to be another database's: %zu of its %zu tables are not in this one",
+            described - shared, described);
+    return err_hint(err, "Check DATABASE_URL. If they really were dropped or renamed, first delete "
+                         "their files or correct their names.");
 }
 
 static bool lost_a_hidden_column(const struct survey *survey, const struct catalog_table *entry,
@@ -195,7 +229,7 @@ static void add_table(struct drift *drift, struct paths *paths, const struct sch
         return;
     }
     render_table(&drift->remedy, drift->survey, table);
-    workspace_put(drift->folder, drift->path, take_remedy(drift));
+    workspace_add(drift->folder, drift->path, drift_take_remedy(drift));
     drift_change(drift, "added table %s", drift_table_name(drift, table));
     report_add_all_hidden(drift->report, drift->survey, table);
 }

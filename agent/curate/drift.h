@@ -5,6 +5,10 @@
 #include "agent/curate/report.h"
 #include "agent/curate/workspace.h"
 
+/* Fails if most of the catalog's tables are not in the database, and most of the database's are not
+ * in the catalog. */
+MUST_USE bool drift_check_same_database(struct survey *survey, const struct catalog *catalog,
+                                        struct err *err);
 /* Marks what the catalog hides, and wants the samples that the comparison needs. */
 void drift_choose(struct survey *survey, const struct catalog *catalog, bool mend);
 

@@ -27,6 +27,8 @@ MUST_USE bool drift_open(struct drift *drift, struct str path, struct err *err);
 MUST_USE bool drift_open_usual(struct drift *drift, const char *path, struct err *err);
 MUST_USE bool drift_close(struct drift *drift, struct err *err);
 
+/* Valid until the remedy is next written. */
+struct str drift_take_remedy(struct drift *drift);
 /* These two use up the remedy, on a map of the open file. Unless mending, they refuse. */
 enum edit_result drift_set(struct drift *drift, const struct yaml_node *map);
 enum edit_result drift_add(struct drift *drift, const struct yaml_node *map);

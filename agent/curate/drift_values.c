@@ -93,15 +93,49 @@ static void compare_with_sample(struct drift *drift, const struct catalog_values
         report_gone(drift, list->place, name, difference(drift, list->values, seen));
 }
 
-/* False if the file's sample may be out of date still. */
+/* As render_sample writes it: "30 of 60", or "30 of 60 or more". */
+static bool is_count_note(struct str note)
+{
+    struct str word;
+    uint64_t number;
+    bool has_number = false;
+
+    while (str_next(&note, ' ', &word)) {
+        if (str_to_u64(word, &number))
+            has_number = true;
+        else if (!str_in_list(" of or more ", word))
+            return false;
+    }
+    return has_number;
+}
+
+static bool is_sampled_fact(const struct yaml_node *item)
+{
+    return str_in_list(" values distinct complete min max ", item->key->text) ||
+           (str_is(item->key->text, "note") && is_count_note(item->text));
+}
+
+static bool explains_values(const struct yaml_node *sampled)
+{
+    YAML_EACH(item, yaml_get(sampled, "values")) {
+        if (item->kind == YAML_MAP)
+            return true;
+    }
+    return false;
+}
+
+/* False if the file's sample may be out of date still. What a person has put in it stays. */
 static bool refresh_sample(struct drift *drift, const struct yaml_node *node,
                            const struct schema_column *column, const char *name)
 {
+    if (!drift->mend || explains_values(yaml_get(node, "sampled")))
+        return false;
     render_sample(&drift->remedy, 0, drift->survey, column);
     if (!drift->remedy.len)
         buf_puts(&drift->remedy, "sampled: {complete: false}\n");
 
-    enum edit_result result = drift_set(drift, node);
+    enum edit_result result =
+        edit_set_part(drift->edit, node, drift_take_remedy(drift), is_sampled_fact);
     if (result == EDIT_DONE)
         drift_change(drift, "refreshed the sample of %s", name);
     return result != EDIT_REFUSED;

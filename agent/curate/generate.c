@@ -1,14 +1,21 @@
 #include "agent/curate/generate.h"
 
+#include "agent/curate/probes.h"
 #include "agent/curate/render.h"
 
 /* A server waits for this catalog before it answers. */
 #define SAMPLING_BUDGET_MS 750
+#define PROBING_BUDGET_MS 2000
 
 struct generate_op {
-    struct survey_op *survey;
-    const char *database;
+    uv_loop_t *loop;
+    struct db *db;
+    struct survey_op *survey; /* Until it has called back. */
+    struct probes probes;
+    struct report report;
+    struct timer *budget;
     struct catalog *catalog;
+    struct err err;
     generate_cb done;
     void *ctx;
 };
@@ -29,22 +36,62 @@ static bool want_no_samples(void *ctx, struct survey *survey, struct err *err)
 static bool build(void *ctx, struct survey *survey, struct err *err)
 {
     struct generate_op *op = ctx;
-    struct arena arena = { 0 };
     size_t count;
-    const struct catalog_file *files = render_catalog(&arena, survey, op->database, &count);
+    const struct catalog_file *files =
+        render_catalog(&survey->arena, survey, db_name(op->db), &count);
+    const bool *suspects = probes_suspect(survey);
 
     op->catalog = catalog_from_files(files, count, err);
-    arena_free(&arena);
+    if (op->catalog && suspects)
+        probes_gather(&op->probes, survey, suspects, op->catalog);
     return op->catalog != NULL;
+}
+
+static void finish(void *ctx)
+{
+    struct generate_op *op = ctx;
+
+    if (op->err.code != ERR_NONE)
+        op->done(op->ctx, NULL, &op->err);
+    else
+        op->done(op->ctx, op->probes.revised ? op->probes.revised : op->catalog, NULL);
+    catalog_unref(op->probes.revised);
+    catalog_unref(op->catalog);
+    report_free(&op->report);
+    free(op);
+}
+
+/* What could not be probed stays listed, and the gateway still refuses it. */
+static void on_probed(void *ctx, const struct err *err)
+{
+    struct generate_op *op = ctx;
+
+    (void)err;
+    timer_free(op->budget);
+    sql_gateway_close(op->probes.gateway, finish, op);
+}
+
+static void on_budget_spent(void *probes)
+{
+    probes_stop(probes);
 }
 
 static void on_built(void *ctx, const struct err *err)
 {
+    static const struct sql_config config = { .limits = { 1, MIB, PROBING_BUDGET_MS } };
     struct generate_op *op = ctx;
 
-    op->done(op->ctx, err ? NULL : op->catalog, err);
-    catalog_unref(op->catalog);
-    free(op);
+    op->survey = NULL;
+    if (err)
+        op->err = *err;
+    if (err || !op->probes.count) {
+        finish(op);
+        return;
+    }
+    op->probes.gateway = sql_gateway_new(op->loop, op->db, &config);
+    op->budget = timer_new(op->loop, on_budget_spent, &op->probes);
+    timer_start(op->budget, PROBING_BUDGET_MS);
+    probes_start(op->loop, &op->probes, on_probed, op);
 }
 
 struct generate_op *generate_catalog(uv_loop_t *loop, struct db *db, bool with_samples,
@@ -59,14 +106,18 @@ struct generate_op *generate_catalog(uv_loop_t *loop, struct db *db, bool with_s
         .sampling_budget_ms = SAMPLING_BUDGET_MS,
     };
 
-    op->database = db_name(db);
-    op->done = done;
-    op->ctx = ctx;
+    *op = (struct generate_op){ loop, db, .done = done, .ctx = ctx };
+    op->probes = (struct probes){ .report = &op->report, .mend = true };
     op->survey = survey_start(loop, db, &plan);
     return op;
 }
 
 void generate_cancel(struct generate_op *op)
 {
-    survey_cancel(op->survey);
+    if (op->survey) {
+        survey_cancel(op->survey);
+    } else {
+        err_set(&op->err, ERR_CANCELLED, "reading the database was cancelled");
+        probes_stop(&op->probes);
+    }
 }

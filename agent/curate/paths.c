@@ -7,7 +7,8 @@
 
 #define LONGEST_PART 100
 
-static const char windows_devices[] = " con prn aux nul com1 com2 com3 com4 lpt1 lpt2 lpt3 ";
+/* Windows' devices, and the settings file, which is never read as part of a catalog. */
+static const char reserved[] = " con prn aux nul com1 com2 com3 com4 lpt1 lpt2 lpt3 assay ";
 
 bool paths_take(struct paths *paths, struct str path)
 {
@@ -37,7 +38,7 @@ static void add_part(struct buf *out, struct str name)
         else
             buf_putc(out, '_');
     }
-    if (!name.len || str_in_list_nocase(windows_devices, name))
+    if (!name.len || str_in_list_nocase(reserved, name))
         buf_putc(out, '_');
 }
 

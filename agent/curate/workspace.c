@@ -2,13 +2,16 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/fd.h"
+#include "agent/curate/staging.h"
 #include "base/file.h"
+
+struct workspace_change {
+    struct catalog_file file;
+    struct str original; /* What the disk must still hold; ptr is NULL if anything may be there. */
+    const char *target;  /* While it is saved: its full path, past any link. */
+};
 
 static const char *full_path(struct arena *arena, const char *folder, struct str path)
 {
@@ -71,10 +74,24 @@ struct edit *workspace_edit(const struct workspace *folder, struct arena *arena,
                                                            : NULL;
 }
 
+static void put(struct workspace *folder, struct str path, struct str text, struct str original)
+{
+    struct arena *arena = &folder->arena;
+
+    *ARENA_PUSH(arena, folder->changed, folder->changed_count) = (struct workspace_change){
+        { arena_copy(arena, path), arena_copy(arena, text) },
+        original.ptr ? arena_copy(arena, original) : original,
+    };
+}
+
 void workspace_put(struct workspace *folder, struct str path, struct str text)
 {
-    *ARENA_PUSH(&folder->arena, folder->changed, folder->changed_count) =
-        (struct catalog_file){ arena_copy(&folder->arena, path), arena_copy(&folder->arena, text) };
+    put(folder, path, text, (struct str){ 0 });
+}
+
+void workspace_add(struct workspace *folder, struct str path, struct str text)
+{
+    put(folder, path, text, STR(""));
 }
 
 bool workspace_put_edit(struct workspace *folder, struct str path, struct edit *edit,
@@ -86,64 +103,84 @@ bool workspace_put_edit(struct workspace *folder, struct str path, struct edit *
         return true;
     bool ok = edit_write(edit, &text, err);
     if (ok)
-        workspace_put(folder, path, buf_str(&text));
+        put(folder, path, buf_str(&text), edit_original(edit));
     buf_free(&text);
     return ok;
 }
 
-/* Leaves no file behind if it fails. With a status, the file takes over its owner and mode. */
-static bool write_new(const char *path, struct str text, const struct stat *like, struct err *err)
+struct catalog *workspace_revise(struct workspace *folder, struct err *err)
 {
-    int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
-    int fd = open(path, flags, 0666);
+    size_t count;
+    const struct catalog_file *old = catalog_files(folder->catalog, &count);
+    struct catalog_file *files =
+        ARENA_NEW(&folder->arena, struct catalog_file, count + folder->changed_count);
 
-    if (fd < 0 && errno == ENOENT) {
-        if (!file_make_parents(path, 0777, err))
-            return false;
-        fd = open(path, flags, 0666);
-    }
-    if (fd < 0)
-        return err_sys(err, "create %s", path);
+    memcpy(files, old, count * sizeof(*files));
+    for (size_t i = 0; i < folder->changed_count; i++) {
+        struct catalog_file file = folder->changed[i].file;
+        const struct catalog_file *replaced = catalog_find_file(folder->catalog, file.path);
 
-    bool ok = !like || fd_take_over(fd, like);
-    /* What replaces a person's work must be on the disk before it does. */
-    ok = ok && fd_write_all(fd, text) && (!like || fsync(fd) == 0);
-    if (!ok) {
-        err_sys(err, "write %s", path);
-        unlink(path);
+        files[replaced ? (size_t)(replaced - old) : count++] = file;
     }
-    close(fd);
-    return ok;
+
+    struct catalog *revised = catalog_from_files(files, count, err);
+    if (!revised) {
+        err_set(err, ERR_CATALOG,
+                "nothing was changed, since the catalog would no longer load (%s)", err->message);
+        err_hint(err, "Make the changes by hand; `assay catalog check` lists what differs.");
+    }
+    return revised;
 }
 
-static bool save_file(struct workspace *folder, const struct catalog_file *file, struct err *err)
+static bool stage(struct workspace *folder, struct staging *staging,
+                  struct workspace_change *change, struct err *err)
 {
-    const char *path = full_path(&folder->arena, folder->path, file->path);
+    const char *path = full_path(&folder->arena, folder->path, change->file.path);
     char *resolved = realpath(path, NULL);
-    const char *target = resolved ? resolved : path;
-    const char *name = strrchr(target, '/') + 1;
-    /* A dot file, which a server that watches the folder passes over. */
-    const char *temporary =
-        arena_printf(&folder->arena, "%.*s.assay-%d.tmp", (int)(name - target), target, getpid())
-            .ptr;
     struct stat old;
-    bool ok = write_new(temporary, file->text, stat(target, &old) == 0 ? &old : NULL, err);
 
-    if (ok && rename(temporary, target) < 0) {
-        ok = err_sys(err, "replace %s", path);
-        unlink(temporary);
-    }
+    change->target = resolved ? arena_copy(&folder->arena, str_of(resolved)).ptr : path;
     free(resolved);
-    return ok;
+    return staging_write(staging, change->file.path, change->file.text,
+                         stat(change->target, &old) == 0 ? &old : NULL, err);
+}
+
+static bool check_target(struct workspace *folder, const struct workspace_change *change,
+                         struct err *err)
+{
+    const struct workspace disk = { folder->path };
+    struct str now;
+
+    if (!change->original.ptr)
+        return true;
+    if (!workspace_read(&disk, &folder->arena, change->file.path, &now, err))
+        return false;
+    if (str_eq(now, change->original))
+        return true;
+    err_set(err, ERR_CONFLICT, "%s/%s was edited meanwhile, so it was left as it is", folder->path,
+            change->file.path.ptr);
+    return err_hint(err, "Run the command again.");
 }
 
 bool workspace_save(struct workspace *folder, struct err *err)
 {
-    for (size_t i = 0; i < folder->changed_count; i++) {
-        if (!save_file(folder, &folder->changed[i], err))
-            return false;
-    }
-    return true;
+    struct workspace_change *changes = folder->changed;
+    size_t count = folder->changed_count;
+    struct staging staging;
+
+    if (!count)
+        return true;
+    bool ok = staging_open(&staging, folder->path, count, err);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = stage(folder, &staging, &changes[i], err);
+    ok = ok && staging_flush(&staging, err);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = check_target(folder, &changes[i], err) &&
+             file_make_parents(changes[i].target, 0777, err);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = staging_move(&staging, changes[i].file.path, changes[i].target, err);
+    staging_close(&staging);
+    return ok;
 }
 
 bool workspace_check_unused(const char *path, struct err *err)
@@ -164,24 +201,46 @@ bool workspace_check_unused(const char *path, struct err *err)
                          "folder.");
 }
 
+static int is_staged(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+/* Last to first, so that views/ and tables/, which say what is hidden, come before relationships/,
+ * which lets their tables be queried. */
+static bool move_all(struct staging *staging, struct err *err)
+{
+    struct dirent **entries;
+    int count = scandir(staging->path, &entries, is_staged, alphasort);
+    bool ok = true;
+
+    if (count < 0)
+        return err_sys(err, "list %s", staging->path);
+    while (count--) {
+        struct str name = str_of(entries[count]->d_name);
+
+        ok = ok &&
+             staging_move(staging, name, full_path(&staging->arena, staging->folder, name), err);
+        free(entries[count]);
+    }
+    free((void *)entries);
+    return ok;
+}
+
 bool workspace_create(const char *path, const struct catalog_file *files, size_t count,
                       struct err *err)
 {
-    struct arena scratch = { 0 };
-    size_t written = 0;
+    bool existed = access(path, F_OK) == 0;
+    struct staging staging;
+    bool ok = staging_open(&staging, path, count, err);
 
-    while (written < count && write_new(full_path(&scratch, path, files[written].path),
-                                        files[written].text, NULL, err))
-        written++;
-    for (size_t i = 0; written < count && i <= written; i++) {
-        struct str subfolder, name;
-
-        if (i < written)
-            unlink(full_path(&scratch, path, files[i].path));
-        /* Succeeds once it is empty. */
-        if (str_cut(files[i].path, '/', &subfolder, &name))
-            rmdir(full_path(&scratch, path, subfolder));
-    }
-    arena_free(&scratch);
-    return written == count;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = staging_write(&staging, files[i].path, files[i].text, NULL, err);
+    ok = ok && staging_flush(&staging, err) && workspace_check_unused(path, err) &&
+         move_all(&staging, err);
+    staging_close(&staging);
+    /* An empty folder would stand in the way of the catalog that a server makes in memory. */
+    if (!ok && !existed)
+        rmdir(path);
+    return ok;
 }

@@ -8,7 +8,7 @@
 struct workspace {
     const char *path;
     const struct catalog *catalog; /* Its files are read in place of those on the disk. */
-    struct catalog_file *changed;
+    struct workspace_change *changed;
     size_t changed_count;
     struct arena arena;
 };
@@ -26,15 +26,20 @@ MUST_USE bool workspace_read(const struct workspace *folder, struct arena *arena
 MUST_USE struct edit *workspace_edit(const struct workspace *folder, struct arena *arena,
                                      struct str path, struct err *err);
 
-/* These two copy their arguments. Give each path once. */
+/* These three copy their arguments. Give each path once. */
+/* Replaces whatever is there. */
 void workspace_put(struct workspace *folder, struct str path, struct str text);
+void workspace_add(struct workspace *folder, struct str path, struct str text);
 MUST_USE bool workspace_put_edit(struct workspace *folder, struct str path, struct edit *edit,
                                  struct err *err);
-/* Replaces each changed file atomically, keeping its mode and any link to it. */
+/* One reference to the workspace's catalog with the changes; NULL if they would break it. */
+MUST_USE struct catalog *workspace_revise(struct workspace *folder, struct err *err);
+/* Replaces each changed file atomically, keeping its mode and any link to it. Replaces none if one
+ * cannot be written, or with ERR_CONFLICT, if one that was added or edited has changed since. */
 MUST_USE bool workspace_save(struct workspace *folder, struct err *err);
 
 /* Fails unless the folder is absent, or holds nothing but dot files. */
 MUST_USE bool workspace_check_unused(const char *path, struct err *err);
-/* Writes all the files or none, and replaces nothing. */
+/* Replaces nothing, and shows no file until all are written. */
 MUST_USE bool workspace_create(const char *path, const struct catalog_file *files, size_t count,
                                struct err *err);

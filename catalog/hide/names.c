@@ -2,6 +2,11 @@
 
 #include "catalog/unicode.h"
 
+/* A longer name is known by its start. */
+#define MAX_PHRASE_WORDS 16
+/* A shared name among more text than this is not worth judging: it counts as the hidden one. */
+#define MAX_CONTEXT_BYTES (32 * KIB)
+
 /* What a phrase (folded words with single spaces) is the name of. Each start of a longer name has
  * an entry too, so a scan knows when to read on. */
 struct phrase {
@@ -70,9 +75,20 @@ static struct str to_words(struct hidden_names *names, struct buf *out, struct s
     return buf_str(out);
 }
 
+static struct str to_phrase(struct hidden_names *names, struct buf *out, struct str name)
+{
+    struct str words = to_words(names, out, name);
+
+    for (size_t at = 0, count = 0; at < words.len; at++) {
+        if (words.ptr[at] == ' ' && ++count == MAX_PHRASE_WORDS)
+            words.len = at;
+    }
+    return words;
+}
+
 static struct phrase *add_phrase(struct hidden_names *names, struct str name)
 {
-    struct str words = arena_copy(&names->arena, to_words(names, &names->text, name));
+    struct str words = arena_copy(&names->arena, to_phrase(names, &names->text, name));
     struct phrase *phrase = NULL;
 
     for (size_t end = 0; !phrase || phrase->text.len < words.len; end++) {
@@ -90,14 +106,14 @@ static struct phrase *add_phrase(struct hidden_names *names, struct str name)
 
 static struct phrase *find_phrase(struct hidden_names *names, struct str name)
 {
-    return map_get(&names->phrases, to_words(names, &names->text, name));
+    return map_get(&names->phrases, to_phrase(names, &names->text, name));
 }
 
 static struct str fact_key(struct hidden_names *names, struct str subject, enum relation relation,
                            const struct phrase *object)
 {
     names->key.len = 0;
-    buf_printf(&names->key, "%.*s\n%d\n%.*s", STR_ARG(to_words(names, &names->subject, subject)),
+    buf_printf(&names->key, "%.*s\n%d\n%.*s", STR_ARG(to_phrase(names, &names->subject, subject)),
                relation, STR_ARG(object->text));
     return buf_str(&names->key);
 }
@@ -124,11 +140,11 @@ static struct str schema_of(const struct catalog_table *table)
 static void add_hidden_column(struct hidden_names *names, const struct catalog_table *table,
                               struct str name)
 {
-    struct phrase *column = add_phrase(names, name);
+    struct phrase *column = add_phrase(names, name), *owner = add_phrase(names, table->name);
 
     column->hidden_column = true;
-    add_phrase(names, table->name)->table_hides_columns = true;
-    add_fact(names, table->name, TABLE_HIDES_COLUMN, column);
+    owner->table_hides_columns = true;
+    add_fact(names, owner->text, TABLE_HIDES_COLUMN, column);
     add_fact(names, schema_of(table), SCHEMA_HIDES_COLUMN, column);
 }
 
@@ -263,7 +279,8 @@ static bool means_hidden_table(struct hidden_names *names, const struct catalog_
 {
     if (is_fact(names, word_before, SCHEMA_SHOWS_TABLE, table))
         return false;
-    if (!is_fact(names, owner ? schema_of(owner) : STR("public"), SCHEMA_SHOWS_TABLE, table))
+    if (!is_fact(names, owner ? schema_of(owner) : STR("public"), SCHEMA_SHOWS_TABLE, table) ||
+        context.len > MAX_CONTEXT_BYTES)
         return true;
 
     struct str rest = to_words(names, &names->context, context), word;
@@ -298,7 +315,8 @@ static bool means_hidden_column(struct hidden_names *names, const struct catalog
     if (!column->visible_column && !column->visible_table &&
         (!owner || is_fact(names, schema_of(owner), SCHEMA_HIDES_COLUMN, column)))
         return true;
-    return names_table_hiding(names, buf_str(&names->text), column) ||
+    return context.len > MAX_CONTEXT_BYTES ||
+           names_table_hiding(names, buf_str(&names->text), column) ||
            names_table_hiding(names, to_words(names, &names->context, context), column);
 }
 

@@ -12,10 +12,10 @@ struct redaction {
     const struct catalog_table *owner; /* The table that the file describes, or NULL. */
 };
 
-/* These append the file without the parts that name something hidden, keeping every other byte. */
+/* These append the file without the parts that name something hidden; see cutter.h for YAML. */
 void redact_yaml(const struct redaction *file, const struct yaml_node *root, struct buf *out);
 void redact_markdown(const struct redaction *file, struct buf *out);
-/* Appends the YAML with every `sampled` key emptied. Lines keep their numbers. */
+/* Appends the YAML with every `sampled` key emptied. */
 void redact_samples(const struct yaml_node *root, struct str text, struct buf *out);
 /* The table may be NULL. */
 bool redact_has_hidden_column(const struct catalog_table *table);

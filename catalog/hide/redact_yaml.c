@@ -1,6 +1,6 @@
-#include <ctype.h>
-
+#include "catalog/hide/cutter.h"
 #include "catalog/hide/redact.h"
+#include "catalog/lines.h"
 
 /* Keys of the format: not names, even where a hidden column is called `name` or `notes`. */
 static const char format_keys[] =
@@ -15,23 +15,15 @@ static const char data_keys[] =
     " type nullable unique primary primary_key hidden inferred cardinality relationship on_delete"
     " row_count_estimate description_draft enum_values sampled values common_values chartType ";
 
-struct span {
-    size_t start, end;
-};
-
-struct cutter {
+struct visit {
     const struct redaction *file;
-    struct str text;
-    const struct yaml_node *root;
-    struct arena arena;
-    struct span *cuts;
-    size_t cut_count;
+    struct cutter cutter;
     struct buf context; /* The names in the records around the node at hand. */
 };
 
-static bool names_hidden(struct cutter *c, struct str text)
+static bool names_hidden(struct visit *v, struct str text)
 {
-    return hidden_names_in(c->file->names, c->file->owner, buf_str(&c->context), text);
+    return hidden_names_in(v->file->names, v->file->owner, buf_str(&v->context), text);
 }
 
 static bool has_key(const struct yaml_node *item, const char *keys)
@@ -39,266 +31,156 @@ static bool has_key(const struct yaml_node *item, const char *keys)
     return item->key && str_in_list(keys, item->key->text);
 }
 
-static size_t start_of(const struct yaml_node *item)
+static void withhold(struct visit *v, const struct yaml_node *parent, const struct yaml_node *item)
 {
-    return item->key ? item->key->start : item->start;
+    redact_note(v->file, item->key ? item->key->line : item->line);
+    cutter_drop(&v->cutter, parent, item);
 }
 
-static size_t line_start(struct str text, size_t at)
-{
-    while (at && text.ptr[at - 1] != '\n')
-        at--;
-    return at;
-}
-
-/* After the newline. */
-static size_t line_end(struct str text, size_t at)
-{
-    while (at < text.len && text.ptr[at++] != '\n')
-        continue;
-    return at;
-}
-
-static void add_cut(struct cutter *c, size_t start, size_t end)
-{
-    *ARENA_PUSH(&c->arena, c->cuts, c->cut_count) = (struct span){ start, end };
-}
-
-/* The item goes with the comma after it; a comma left before the bracket is valid YAML. */
-static void cut_flow_item(struct cutter *c, const struct yaml_node *item)
-{
-    size_t end = item->end;
-
-    while (end < c->text.len && isspace((unsigned char)c->text.ptr[end]))
-        end++;
-    if (!str_starts(str_from(c->text, end), STR(",")))
-        end = item->end;
-    else
-        end += str_starts(str_from(c->text, end), STR(", ")) ? 2 : 1;
-    add_cut(c, start_of(item), end);
-}
-
-/* The item's lines go, with the comments right above it and those indented below it. */
-static void cut_block_item(struct cutter *c, const struct yaml_node *parent,
-                           const struct yaml_node *item)
-{
-    struct str text = c->text;
-    size_t start = start_of(item), end = line_end(text, item->end);
-    size_t floor = item > parent->items ? item[-1].end : parent->key ? parent->key->end : 0;
-
-    if (parent->kind == YAML_LIST) {
-        const char *dash = start > floor ? memrchr(text.ptr + floor, '-', start - floor) : NULL;
-
-        start = dash ? (size_t)(dash - text.ptr) : start;
-    }
-
-    size_t first = line_start(text, start), indent = start - first;
-    if (str_trim(str_slice(text, first, start)).len) {
-        /* It shares its line with its parent's dash, which must stay. */
-        add_cut(c, start, end - (text.ptr[end - 1] == '\n'));
-        return;
-    }
-    while (first > floor) {
-        size_t above = line_start(text, first - 1);
-
-        if (above < floor || !str_starts(str_trim(str_slice(text, above, first)), STR("#")))
-            break;
-        first = above;
-    }
-    for (;;) {
-        struct str below = str_slice(text, end, line_end(text, end));
-
-        if (!str_starts(str_trim(below), STR("#")) ||
-            (size_t)(str_trim(below).ptr - below.ptr) <= indent)
-            break;
-        end += below.len;
-    }
-    add_cut(c, first, end);
-}
-
-static void cut(struct cutter *c, const struct yaml_node *parent, const struct yaml_node *item)
-{
-    if (parent->flow)
-        cut_flow_item(c, item);
-    else
-        cut_block_item(c, parent, item);
-}
-
-static void withhold(struct cutter *c, const struct yaml_node *parent, const struct yaml_node *item)
-{
-    redact_note(c->file, item->key ? item->key->line : item->line);
-    cut(c, parent, item);
-}
-
-static void add_to_context(struct cutter *c, const struct yaml_node *map)
+static void add_to_context(struct visit *v, const struct yaml_node *map)
 {
     YAML_EACH(field, map) {
         if (has_key(field, data_keys))
             continue;
-        buf_printf(&c->context, "%.*s\n", STR_ARG(field->text));
+        buf_printf(&v->context, "%.*s\n", STR_ARG(field->text));
         YAML_EACH(item, field->kind == YAML_LIST ? field : NULL)
-            buf_printf(&c->context, "%.*s\n", STR_ARG(item->text));
+            buf_printf(&v->context, "%.*s\n", STR_ARG(item->text));
     }
 }
 
 /* Whether the record is about something hidden: an index on it, a join to it, a query of it. */
-static bool is_about_hidden(struct cutter *c, const struct yaml_node *map)
+static bool is_about_hidden(struct visit *v, const struct yaml_node *map)
 {
     YAML_EACH(field, map) {
         if (has_key(field, prose_keys) || has_key(field, data_keys))
             continue;
-        if (names_hidden(c, field->text))
+        if (names_hidden(v, field->text))
             return true;
         YAML_EACH(item, has_key(field, " columns from_columns to_columns local_columns tables ")
                             ? field
                             : NULL) {
-            if (names_hidden(c, item->text))
+            if (names_hidden(v, item->text))
                 return true;
         }
     }
     return false;
 }
 
-static void visit_item(struct cutter *c, const struct yaml_node *parent,
+static void visit_item(struct visit *v, const struct yaml_node *parent,
                        const struct yaml_node *item);
 
-/* An alias or a merged item is cut where it was written. */
-static bool is_written_here(const struct yaml_node *parent, const struct yaml_node *item)
-{
-    return !parent->alias && !item->merged;
-}
-
 /* Listed values stay whatever they spell, since a list with a gap would mislead. */
-static void visit_data(struct cutter *c, const struct yaml_node *node)
+static void visit_data(struct visit *v, const struct yaml_node *node)
 {
     YAML_EACH(item, node) {
-        if (!is_written_here(node, item))
-            continue;
         if (has_key(item, prose_keys))
-            visit_item(c, node, item);
+            visit_item(v, node, item);
         else
-            visit_data(c, item);
+            visit_data(v, item);
     }
 }
 
-static void visit_item(struct cutter *c, const struct yaml_node *parent,
+static void visit_item(struct visit *v, const struct yaml_node *parent,
                        const struct yaml_node *item)
 {
-    size_t context_len = c->context.len;
+    size_t context_len = v->context.len;
 
-    if (!is_written_here(parent, item))
-        return;
     if (has_key(item, data_keys)) {
-        visit_data(c, item);
+        visit_data(v, item);
         return;
     }
     if (item->kind == YAML_MAP)
-        add_to_context(c, item);
+        add_to_context(v, item);
 
     bool key_is_hidden =
-        item->key && !has_key(item, format_keys) && names_hidden(c, item->key->text);
-    if (key_is_hidden || names_hidden(c, item->text) ||
-        (item->kind == YAML_MAP && is_about_hidden(c, item))) {
-        withhold(c, parent, item);
+        item->key && !has_key(item, format_keys) && names_hidden(v, item->key->text);
+    if (key_is_hidden || names_hidden(v, item->text) ||
+        (item->kind == YAML_MAP && is_about_hidden(v, item))) {
+        withhold(v, parent, item);
     } else {
         if (item->key && item->count)
-            buf_printf(&c->context, "%s\n", item->key->text.ptr);
+            buf_printf(&v->context, "%s\n", item->key->text.ptr);
         YAML_EACH(inner, item)
-            visit_item(c, item, inner);
+            visit_item(v, item, inner);
     }
-    c->context.len = context_len;
+    v->context.len = context_len;
 }
 
 /* A visible table or column keeps its name, and loses only the fields that give something away. */
-static void visit_fields(struct cutter *c, const struct yaml_node *map, const char *kept_keys)
+static void visit_fields(struct visit *v, const struct yaml_node *map, const char *kept_keys)
 {
     YAML_EACH(field, map) {
         if (!has_key(field, kept_keys))
-            visit_item(c, map, field);
+            visit_item(v, map, field);
     }
 }
 
-static void visit_table(struct cutter *c)
+static void visit_table(struct visit *v, const struct yaml_node *root)
 {
-    const struct yaml_node *list = yaml_get(c->root, "columns");
+    const struct yaml_node *list = yaml_get(root, "columns");
 
-    visit_fields(c, c->root, " name schema columns ");
-    if (!list || list->alias || list->merged)
-        return;
-    for (size_t i = 0; i < list->count; i++) {
-        if (c->file->owner->columns[i].out_of_reach)
-            cut(c, list, &list->items[i]);
+    visit_fields(v, root, " name schema columns ");
+    for (size_t i = 0; list && i < list->count; i++) {
+        if (v->file->owner->columns[i].out_of_reach)
+            cutter_drop(&v->cutter, list, &list->items[i]);
         else
-            visit_fields(c, &list->items[i], " name ");
+            visit_fields(v, &list->items[i], " name ");
     }
 }
 
 /* Between scalars, every # starts a comment. */
-static void cut_comments_between(struct cutter *c, size_t from, size_t to)
+static void visit_comments_between(struct visit *v, size_t from, size_t to)
 {
-    while (from < to) {
-        const char *hash = memchr(c->text.ptr + from, '#', to - from);
+    struct str text = v->file->text;
 
-        if (!hash)
-            return;
+    for (const char *hash; from < to && (hash = memchr(text.ptr + from, '#', to - from));) {
+        size_t start = (size_t)(hash - text.ptr);
 
-        size_t start = (size_t)(hash - c->text.ptr);
-        from = line_end(c->text, start);
-        if (!names_hidden(c, str_slice(c->text, start, from)))
-            continue;
-        if (!str_trim(str_slice(c->text, line_start(c->text, start), start)).len)
-            add_cut(c, line_start(c->text, start), from);
-        else
-            add_cut(c, start, from - (c->text.ptr[from - 1] == '\n'));
+        from = lines_next(text, start);
+        if (names_hidden(v, str_slice(text, start, from)))
+            cutter_drop_comment(&v->cutter, start);
     }
 }
 
 /* Looks at the comments from *done up to the node's last scalar. */
-static void cut_comments(struct cutter *c, const struct yaml_node *node, size_t *done)
+static void visit_comments(struct visit *v, const struct yaml_node *node, size_t *done)
 {
+    struct str text = v->file->text;
+
     if (node->key)
-        cut_comments(c, node->key, done);
-    if (node->alias || node->text.ptr) {
-        bool is_block = node->end > node->start && strchr("|>", c->text.ptr[node->start]);
+        visit_comments(v, node->key, done);
+    if (node->text.ptr) {
+        bool is_block = node->end > node->start && strchr("|>", text.ptr[node->start]);
 
         /* A block scalar's first line may end in a comment. */
-        cut_comments_between(c, *done, is_block ? line_end(c->text, node->start) : node->start);
+        visit_comments_between(v, *done, is_block ? lines_end(text, node->start) : node->start);
         *done = max_size(*done, node->end);
-        return;
     }
-    YAML_EACH(item, node) {
-        if (!item->merged)
-            cut_comments(c, item, done);
-    }
-}
-
-static int compare_starts(const void *a, const void *b)
-{
-    size_t left = ((const struct span *)a)->start, right = ((const struct span *)b)->start;
-
-    return (left > right) - (left < right);
+    YAML_EACH(item, node)
+        visit_comments(v, item, done);
 }
 
 void redact_yaml(const struct redaction *file, const struct yaml_node *root, struct buf *out)
 {
-    struct cutter c = { .file = file, .text = file->text, .root = root };
-    size_t done = 0;
-
-    if (file->owner)
-        visit_table(&c);
-    else
-        visit_fields(&c, root, "");
-    cut_comments(&c, root, &done);
-    cut_comments_between(&c, done, c.text.len);
-
-    if (c.cut_count)
-        qsort(c.cuts, c.cut_count, sizeof(*c.cuts), compare_starts);
-    done = 0;
-    for (size_t i = 0; i < c.cut_count; i++) {
-        buf_add(out, str_slice(c.text, done, c.cuts[i].start));
-        done = max_size(done, c.cuts[i].end);
+    /* A file of bare text is one piece of prose. */
+    if (hidden_names_in(file->names, NULL, STR(""), root->text)) {
+        redact_note(file, root->line);
+        return;
     }
-    buf_add(out, str_from(c.text, done));
-    buf_free(&c.context);
-    arena_free(&c.arena);
+
+    struct visit v = { file, cutter_start(root, file->text) };
+    size_t done = 0;
+    if (file->owner)
+        visit_table(&v, v.cutter.root);
+    else
+        visit_fields(&v, v.cutter.root, "");
+    /* An anchor or a tag may spell a name too. */
+    if (v.cutter.has_marks) {
+        v.cutter.afresh |= names_hidden(&v, file->text);
+    } else {
+        visit_comments(&v, root, &done);
+        visit_comments_between(&v, done, file->text.len);
+    }
+    cutter_finish(&v.cutter, out);
+    buf_free(&v.context);
 }

@@ -46,21 +46,18 @@ static void hide_namesakes(struct column_names *names, struct catalog_table *vie
 void redact_view_columns(struct catalog *catalog)
 {
     struct column_names names = { 0 };
-    struct catalog_table *end = catalog->tables + catalog->table_count;
 
-    for (struct catalog_table *table = catalog->tables; table < end; table++) {
-        if (!table->is_view)
-            add_hidden(&names, table);
+    for (size_t i = 0; i < catalog->table_count; i++) {
+        if (!catalog->tables[i].is_view)
+            add_hidden(&names, &catalog->tables[i]);
     }
-    for (struct catalog_table *table = catalog->tables; names.hidden.count && table < end;
-         table++) {
-        if (!table->is_view)
-            drop_shown(&names, table);
+    for (size_t i = 0; names.hidden.count && i < catalog->table_count; i++) {
+        if (!catalog->tables[i].is_view)
+            drop_shown(&names, &catalog->tables[i]);
     }
-    for (struct catalog_table *table = catalog->tables; names.hidden.count && table < end;
-         table++) {
-        if (table->is_view)
-            hide_namesakes(&names, table);
+    for (size_t i = 0; names.hidden.count && i < catalog->table_count; i++) {
+        if (catalog->tables[i].is_view)
+            hide_namesakes(&names, &catalog->tables[i]);
     }
     buf_free(&names.folded);
     arena_free(&names.arena);

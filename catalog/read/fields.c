@@ -3,6 +3,7 @@
 #include "catalog/read/reading.h"
 
 #define LARGEST_COUNT 1e18
+#define MAX_NAME_BYTES 1000
 
 void reading_fail(struct reading *r, const struct yaml_node *at, const char *format, ...)
 {
@@ -60,6 +61,19 @@ struct str field_required(struct reading *r, const struct yaml_node *map, const 
             reading_fail(r, item->key, "write \"%s\" as \"%s\"", item->key->text.ptr, key);
     }
     reading_fail(r, node ? node : map, "\"%s\" is missing or empty", key);
+    return STR("");
+}
+
+struct str field_name(struct reading *r, const struct yaml_node *map, const char *key,
+                      bool required)
+{
+    const struct yaml_node *node = yaml_get(map, key);
+
+    if (!required && (!reading_expect(r, node, YAML_SCALAR, key) || !node->text.len))
+        return STR("");
+    if (!node || node->text.len <= MAX_NAME_BYTES)
+        return field_required(r, map, key);
+    reading_fail(r, node, "%s is longer than the limit of %d bytes", key, MAX_NAME_BYTES);
     return STR("");
 }
 

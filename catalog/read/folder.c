@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "catalog/files.h"
 #include "catalog/yaml.h"
 
 #define MAX_ENTRIES 100000
@@ -35,7 +36,8 @@ bool folder_ignores(const char *name)
         if (str_ends(str_of(name), str_of(leftovers[i])))
             return true;
     }
-    return strchr(".#~", name[0]) || str_in_list(" assay.yaml lost+found __MACOSX ", str_of(name));
+    return strchr(".#~", name[0]) ||
+           str_in_list(" " FOLDER_SETTINGS " lost+found __MACOSX ", str_of(name));
 }
 
 static bool refuse(struct walk *walk, struct str path, const char *cause)
@@ -146,6 +148,17 @@ static bool note_fault(struct walk *walk, struct str path)
     return true;
 }
 
+/* Passed over in silence, it would neither describe its table nor hide anything. */
+static bool check_not_settings(struct walk *walk, struct str parent, const char *name)
+{
+    if (strcmp(name, FOLDER_SETTINGS) != 0 || walk->options->only.len ||
+        !(catalog_is_in_folder(parent, "tables") || catalog_is_in_folder(parent, "views")))
+        return true;
+    err_set(walk->err, ERR_CATALOG, "%s%s: this name is kept for the settings", parent.ptr, name);
+    err_hint(walk->err, "Rename the file; its `name` says which table it describes.");
+    return note_fault(walk, arena_printf(walk->arena, "%s%s", parent.ptr, name));
+}
+
 static bool is_wanted(const struct walk *walk, struct str parent, const char *name)
 {
     struct str wanted, rest;
@@ -187,6 +200,8 @@ static bool read_folder(struct walk *walk, int fd, struct str path, size_t depth
             struct str inner = arena_printf(walk->arena, "%s%s", path.ptr, entry->d_name);
 
             ok = read_entry(walk, fd, entry->d_name, inner, depth) || note_fault(walk, inner);
+        } else {
+            ok = check_not_settings(walk, path, entry->d_name);
         }
     }
     closedir(folder);

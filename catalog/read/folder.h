@@ -5,6 +5,7 @@
 #include "catalog/snapshot.h"
 
 #define FOLDER_MAX_DEPTH 16
+#define FOLDER_SETTINGS "assay.yaml"
 
 /* A file or subfolder that could not be read. */
 struct folder_fault {

@@ -50,6 +50,9 @@ bool reading_expect(struct reading *r, const struct yaml_node *node, enum yaml_k
                     const char *what);
 struct str field_text(struct reading *r, const struct yaml_node *map, const char *key);
 struct str field_required(struct reading *r, const struct yaml_node *map, const char *key);
+/* Of a table or schema: untrimmed, and of a bounded length. */
+struct str field_name(struct reading *r, const struct yaml_node *map, const char *key,
+                      bool required);
 /* One text or a list of them. */
 struct catalog_texts field_texts(struct reading *r, const struct yaml_node *map, const char *key);
 bool field_flag(struct reading *r, const struct yaml_node *map, const char *key, bool otherwise);

@@ -74,19 +74,24 @@ static struct str unquoted(struct str name)
     return quoted ? str_slice(name, 1, name.len - 1) : name;
 }
 
-/* A dot may also be part of either name, so every one is tried. */
+/* Quotes may be part of a name. */
+static size_t find_maybe_quoted(const struct catalog *catalog, struct str schema, struct str name)
+{
+    size_t found = find_in_schema(catalog, schema, name);
+
+    return found != NO_TABLE ? found : find_in_schema(catalog, unquoted(schema), unquoted(name));
+}
+
+/* So may a dot, so every one is tried. */
 static size_t find_dotted(const struct catalog *catalog, struct str name)
 {
-    for (size_t dot = 1; dot < name.len; dot++) {
-        size_t found = name.ptr[dot] != '.'
-                           ? NO_TABLE
-                           : find_in_schema(catalog, unquoted(str_slice(name, 0, dot)),
-                                            unquoted(str_from(name, dot + 1)));
+    size_t found = NO_TABLE;
 
-        if (found != NO_TABLE)
-            return found;
+    for (size_t dot = 1; found == NO_TABLE && dot < name.len; dot++) {
+        if (name.ptr[dot] == '.')
+            found = find_maybe_quoted(catalog, str_slice(name, 0, dot), str_from(name, dot + 1));
     }
-    return NO_TABLE;
+    return found;
 }
 
 size_t references_find(struct reading *r, const struct table_reference *reference,
@@ -96,9 +101,11 @@ size_t references_find(struct reading *r, const struct table_reference *referenc
         return find_in_schema(r->catalog, reference->schema, reference->name);
 
     size_t found = find_dotted(r->catalog, reference->name);
-    return found != NO_TABLE
-               ? found
-               : find_bare(r, reference->near_schema, unquoted(reference->name), place);
+    if (found == NO_TABLE)
+        found = find_bare(r, reference->near_schema, reference->name, place);
+    if (found == NO_TABLE && unquoted(reference->name).len < reference->name.len)
+        found = find_bare(r, reference->near_schema, unquoted(reference->name), place);
+    return found;
 }
 
 size_t references_find_or_add(struct reading *r, const struct table_reference *reference,

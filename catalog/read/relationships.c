@@ -59,10 +59,10 @@ void read_relationships(struct reading *r, const struct yaml_node *root)
     YAML_EACH(map, field_records(r, root, "relationships")) {
         struct pending_relationship pending = { 0 };
 
-        pending.from.schema = field_text(r, map, "from_schema");
-        pending.from.name = field_required(r, map, "from_table");
-        pending.to.schema = field_text(r, map, "to_schema");
-        pending.to.name = field_required(r, map, "to_table");
+        pending.from.schema = field_name(r, map, "from_schema", false);
+        pending.from.name = field_name(r, map, "from_table", true);
+        pending.to.schema = field_name(r, map, "to_schema", false);
+        pending.to.name = field_name(r, map, "to_table", true);
         pending.relationship.from_columns = read_end(r, map, "from_column", "from_columns");
         pending.relationship.to_columns = read_end(r, map, "to_column", "to_columns");
         add_pending(r, map, pending);
@@ -79,8 +79,8 @@ static void read_foreign_key(struct reading *r, const struct yaml_node *map,
         .from_table_file = true,
     };
 
-    pending.to.schema = field_text(r, map, "schema");
-    pending.to.name = field_required(r, map, "table");
+    pending.to.schema = field_name(r, map, "schema", false);
+    pending.to.name = field_name(r, map, "table", true);
     pending.relationship.to_columns = read_end(r, map, "column", "columns");
     add_pending(r, map, pending);
 }

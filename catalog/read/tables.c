@@ -85,6 +85,7 @@ static void read_columns(struct reading *r, const struct yaml_node *list,
     add_key(r, table, primary);
     arena_free(&arena);
     settle_reach(table);
+    revision_index_columns(r->arena, table);
 }
 
 /* An index may write `created_at DESC`. NULL for an expression. */
@@ -168,14 +169,14 @@ static void refuse_second_file(struct reading *r, const struct yaml_node *at,
 
 size_t read_table(struct reading *r, const struct yaml_node *root, bool in_views)
 {
-    struct catalog_table table = { .path = r->path, .name = field_required(r, root, "name") };
+    struct catalog_table table = { .path = r->path, .name = field_name(r, root, "name", true) };
     const struct yaml_node *columns = field_records(r, root, "columns");
     struct str type = field_text(r, root, "type");
 
     if (r->failed)
         return NO_TABLE;
     table.line = yaml_get(root, "name")->line;
-    table.schema = field_text(r, root, "schema");
+    table.schema = field_name(r, root, "schema", false);
     table.description = field_text(r, root, "description");
     table.description_draft = field_flag(r, root, "description_draft", false);
     table.is_view = in_views || strcasestr(type.ptr, "view");

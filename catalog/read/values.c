@@ -73,8 +73,8 @@ void read_enums(struct reading *r, const struct yaml_node *node)
     }
 
     struct pending_values *pending = ARENA_PUSH(&r->scratch, r->value_lists, r->value_list_count);
-    pending->table.schema = field_text(r, node, "schema");
-    pending->table.name = field_required(r, node, "table");
+    pending->table.schema = field_name(r, node, "schema", false);
+    pending->table.name = field_name(r, node, "table", true);
     pending->column = field_required(r, node, "column");
     pending->values = read_list(r, node, closed ? "values" : "common_values");
     pending->values.complete = field_flag(r, node, "complete", closed);

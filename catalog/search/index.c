@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "catalog/words.h"
+
 /* What one occurrence of a word is worth, by where it stands. */
 #define IN_TABLE_NAME 4.0
 #define IN_SCHEMA_NAME 1.0
@@ -193,18 +195,13 @@ static void add_table(struct builder *b, uint32_t number)
     }
 }
 
-static bool is_name_character(char c)
-{
-    return isalnum((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;
-}
-
 /* Gives the text to each table that is named in the definition, as `table` or `schema.table`. */
 static void add_mentions(struct builder *b, struct str text, struct str definition)
 {
     struct str previous = { 0 };
 
     for (size_t start = 0, end = 0; start < definition.len; start = ++end) {
-        while (end < definition.len && is_name_character(definition.ptr[end]))
+        while (end < definition.len && words_is_name_byte(definition.ptr[end]))
             end++;
 
         struct str name = str_slice(definition, start, end);

@@ -191,6 +191,48 @@ columns:
     );
   });
 
+  test("a test that dbt_project.yml may allow to fail states no fact", async () => {
+    const place = catalog({ "tables/t.yaml": table("t", "a b") });
+    const { warnings } = await importFiles(place, {
+      "dbt_project.yml": "name: p\ndata_tests: {p: {+severity: warn}}",
+      "models/schema.yml": `models:
+  - name: t
+    columns: [{name: a, tests: [unique]}, {name: b, tests: [unique: {severity: error}]}]`,
+    });
+
+    expect(place.read("tables/t.yaml")).toBe(`${table("t", "a b")}    unique: true\n`);
+    expect(warnings).toEqual(containing("t.a, which dbt_project.yml may allow to fail"));
+  });
+
+  test("a version's own tests replace the model's, and it has the model's schema", async () => {
+    const place = catalog({
+      "tables/1.yaml": table("t_v1", "a", "schema: mart\n"),
+      "tables/2.yaml": table("t_v2", "a", "schema: mart\n"),
+      "tables/other.yaml": table("t_v1", "a", "schema: raw\n"),
+    });
+    await importFiles(place, {
+      "schema.yml": `models:
+  - name: t
+    config: {schema: mart}
+    tests: [unique: {column_name: a}]
+    versions: [{v: 1}, {v: 2, tests: []}]`,
+    });
+
+    const keyed = Object.entries(place.files()).filter(([, text]) => text.includes("unique"));
+    expect(keyed.map(([path]) => path)).toEqual(["tables/1.yaml"]);
+  });
+
+  test("a test from a key to what refers to it is one-to-many", async () => {
+    const place = catalog({ "tables/a.yaml": table("a", "id"), "tables/b.yaml": table("b", "a") });
+    await importFiles(place, {
+      "schema.yml": `models:
+  - name: a
+    columns: [{name: id, tests: [unique, relationships: {to: "ref('b')", field: a}]}]`,
+    });
+
+    expect(place.read("relationships/joins.yaml")).toContain("type: one-to-many");
+  });
+
   test("a ref() finds a table that the project does not describe", async () => {
     const place = catalog(LIBRARY_CATALOG);
     await importFiles(place, {
@@ -353,6 +395,16 @@ describe("bad input writes nothing", () => {
 
     expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringMatching(message) });
     expect(place.files()).toEqual(LIBRARY_CATALOG);
+  });
+
+  test("versions that multiply their model's columns past the limit", async () => {
+    const many = (item: string) => Array.from({ length: 5000 }, (_, i) => item + i).join();
+    const models = `models: [{name: t, columns: [${many("name: c")}], versions: [${many("v: ")}]}]`;
+    const place = catalog(LIBRARY_CATALOG);
+
+    const { stderr } = await place.run("import", "dbt", testFolder({ "schema.yml": models }));
+
+    expect(stderr).toContain("expands to more than the limit of 256 MiB");
   });
 
   test("a manifest past the limit", async () => {

@@ -42,7 +42,9 @@ test.each(protocols)("over %s, init drafts what is missing, once", async (protoc
     /^name: users\ndescription: About it.\ndescription_draft: true\n/,
   );
   expect(drafts()).toBe(4);
-  expect(model.requests[0]?.question).toMatch(/platinum[^]*2019-04-05/);
+  // A draft is read by people who get no sampled value, so it is written without them.
+  expect(place.read("tables/users.yaml")).toMatch(/platinum[^]*2019-04-05/);
+  expect(model.requests[0]?.raw).not.toMatch(/platinum|2019-04-05/);
   expect(await place.findings()).toEqual([]);
   expect((await start("sync").ended).status).toBe(0);
   expect(model.requests).toHaveLength(1);
@@ -53,7 +55,7 @@ test("nothing hidden is sent, nor in private any value, and the instructions can
 description: Whose password we keep.
 columns:
   - {name: id, description: Mine.}
-  - {name: tier, sampled: {values: [platinum]}}
+  - {name: tier, enum_values: [platinum]}
   - {name: joined, sampled: {min: 2019-04-05, max: 2019-04-05}}
   - {name: password}
   - {name: salary, hidden: true}

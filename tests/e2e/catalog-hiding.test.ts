@@ -1,9 +1,31 @@
 import { describe, expect, test } from "vitest";
 import { runAssay } from "../support/assay.ts";
-import { engines, readableDatabase, workplace } from "../support/curate.ts";
+import { engines, mariadb, readableDatabase, workplace } from "../support/curate.ts";
 
 const hide = (column: string) => (text: string) =>
   text.replace(`- name: ${column}\n`, `$&    hidden: true\n`);
+
+describe.each([...engines, mariadb])("on $engine", ({ create }) => {
+  test.each(["written by init", "made in memory"])(
+    "a catalog %s lists nothing that the gateway refuses",
+    async (origin) => {
+      const database = await create(`
+        CREATE TABLE doors (id integer, password varchar(9),
+          hint varchar(9) GENERATED ALWAYS AS (lower(password)) STORED,
+          twice integer GENERATED ALWAYS AS (id * 2) STORED);
+        CREATE VIEW locked AS SELECT id FROM doors WHERE password IS NULL;
+        CREATE VIEW numbered AS SELECT id FROM doors`);
+      const place = workplace(database.readerUrl);
+      if (origin === "written by init") await place.succeed("init");
+      const env = origin === "written by init" ? place.env : { DATABASE_URL: database.readerUrl };
+
+      const { stdout } = await runAssay(["sh", "grep -rh name: tables views"], { env });
+
+      expect(stdout).toMatch(/twice[^]*numbered/);
+      expect(stdout).not.toMatch(/hint|locked/);
+    },
+  );
+});
 
 describe.each(engines)("on $engine", ({ create }) => {
   test("a view that the gateway refuses is hidden by init, found by check and hidden by sync", async () => {

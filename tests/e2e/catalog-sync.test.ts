@@ -1,7 +1,13 @@
 import { chmodSync, lstatSync, renameSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { engines, readableDatabase, sqliteDatabase, workplace } from "../support/curate.ts";
+import {
+  engines,
+  mariadb,
+  readableDatabase,
+  sqliteDatabase,
+  workplace,
+} from "../support/curate.ts";
 import type { Workplace } from "../support/curate.ts";
 
 const SHOP = `
@@ -117,6 +123,33 @@ row_count_estimate: 450000`);
     expect(Object.values(place.files()).join()).not.toContain("sampled");
   });
 
+  test.each([
+    [
+      "{values: [old], owner: Ann, note: Ask me}",
+      "{values: [new], owner: Ann, note: Ask me, distinct: 1, complete: true}",
+    ],
+    [
+      "\n    values: [old] # Why.\n    owner: Ann",
+      "\n    values: [new] # Why.\n    owner: Ann\n    distinct: 1\n    complete: true",
+    ],
+    [
+      "{min: a, max: b, note: 30 of 60, owner: [Ann]}",
+      "{values: [new], distinct: 1, complete: true, owner: [Ann]}",
+    ],
+    [
+      "{values: [{value: old, description: Mine.}]}",
+      "{values: [{value: old, description: Mine.}]}",
+    ],
+  ])("what a person put in a sample stays: %s", async (before, after) => {
+    const file = (sample: string) => `name: t\ncolumns:\n- name: s\n  sampled: ${sample}\n`;
+    const database = await create("CREATE TABLE t (s text); INSERT INTO t VALUES ('new')");
+    const place = workplace(database.readerUrl, { "tables/t.yaml": file(before) });
+
+    await place.succeed("sync");
+
+    expect(place.read("tables/t.yaml")).toBe(file(after));
+  });
+
   test("a deleted sample or guess stays deleted, and a table is sampled once it fills", async () => {
     const database = await create(`${SHOP}; CREATE TABLE visits (user_id integer, page text)`);
     const place = workplace(database.readerUrl);
@@ -192,4 +225,26 @@ test("a broken file stops the sync before anything is written", async () => {
   expect(status).toBe(1);
   expect(stderr).toMatch(/users\.yaml:3.*tab/);
   expect(place.files()).toEqual(files);
+});
+
+test.each([
+  [engines[0], `CREATE SCHEMA " s"; CREATE TABLE " s".t (id int); CREATE TYPE "<<" AS ENUM ('a')`],
+  [
+    engines[1],
+    `CREATE TABLE """q""" (id int PRIMARY KEY); CREATE TABLE r (q int REFERENCES """q""")`,
+  ],
+  [engines[1], "CREATE TABLE assay (id int)"],
+  [mariadb, "CREATE TABLE Item (a int); CREATE TABLE item (b int)"],
+])("sync finds again what init wrote: %#", async ({ create }, sql) => {
+  const place = workplace((await create(sql)).readerUrl);
+  await place.succeed("init");
+
+  await expectSettled(place);
+  expect(await place.findings()).toEqual([]);
+});
+
+test("a table's file with the name of the settings is not passed over", async () => {
+  const place = workplace((await sqliteDatabase(SHOP)).readerUrl, { "tables/assay.yaml": "" });
+
+  expect((await place.run("sync")).stderr).toContain("tables/assay.yaml: this name is kept");
 });

@@ -4,6 +4,7 @@ import { join, relative } from "node:path";
 import { expect } from "vitest";
 import { runAssay } from "./assay.ts";
 import { testDatabase, testFolder } from "./fixtures.ts";
+import { testMysqlDatabase } from "./mysql.ts";
 import { type Database, uniqueName } from "./postgres.ts";
 import { type Environment, type Outcome, runProcess } from "./process.ts";
 
@@ -87,3 +88,11 @@ export const engines = [
   { engine: "PostgreSQL", create: (sql: string) => readableDatabase(sql) },
   { engine: "SQLite", create: sqliteDatabase },
 ];
+
+export const mariadb = {
+  engine: "MariaDB",
+  async create(sql: string) {
+    const database = await testMysqlDatabase({ sql });
+    return { ...database, readerUrl: database.url };
+  },
+};

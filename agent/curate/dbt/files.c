@@ -5,7 +5,8 @@
 
 #include "agent/curate/dbt/jinja.h"
 #include "base/file.h"
-#include "base/utf8.h"
+#include "catalog/files.h"
+#include "catalog/lines.h"
 
 #define MAX_DEPTH 32
 #define MAX_ENTRIES 200000
@@ -18,13 +19,6 @@ struct walk {
     struct buf text;
     struct err *err;
 };
-
-static bool has_extension(struct str path, const char *extension)
-{
-    size_t len = strlen(extension);
-
-    return path.len > len && str_is_nocase(str_from(path, path.len - len), extension);
-}
 
 static bool read_text(struct walk *walk, struct str path)
 {
@@ -39,22 +33,17 @@ static const struct yaml_node *read_yaml(struct walk *walk, struct arena *arena,
 
 static bool read_markdown(struct walk *walk, struct str path)
 {
-    struct buf *text = &walk->text;
-    size_t kept = 0;
+    struct arena scratch = { 0 };
 
     if (!read_text(walk, path))
         return false;
-    for (size_t i = 0; i < text->len; i++) {
-        if (text->ptr[i] != '\r')
-            text->ptr[kept++] = text->ptr[i];
-        else if (i + 1 == text->len || text->ptr[i + 1] != '\n')
-            text->ptr[kept++] = '\n';
-    }
-    text->len = kept;
-    if (utf8_valid(buf_str(text)) && !memchr(text->ptr, '\0', text->len))
-        jinja_read_docs(walk->project, buf_str(text), path);
-    else
+
+    struct str text = lines_plain(&scratch, buf_str(&walk->text));
+    if (lines_first_binary(text))
         dbt_warn(walk->project, path, "left out, since it is not UTF-8 text; save it as UTF-8");
+    else
+        jinja_read_docs(walk->project, text, path);
+    arena_free(&scratch);
     return true;
 }
 
@@ -127,11 +116,11 @@ static bool visit(struct walk *walk, struct str path, bool has_models, size_t de
         return visit_folder(walk, path, has_models, depth);
     if (!S_ISREG(status.st_mode))
         return true;
-    if (has_extension(path, ".md"))
+    if (catalog_has_extension(path, ".md"))
         return read_markdown(walk, path);
-    if (has_extension(path, ".sql") && has_models)
+    if (catalog_has_extension(path, ".sql") && has_models)
         return read_sql(walk, path, str_of(basename(path.ptr)));
-    if (has_extension(path, ".yml") || has_extension(path, ".yaml"))
+    if (catalog_is_yaml(path))
         *ARENA_PUSH(arena, walk->property_files.items, walk->property_files.count) = path;
     return true;
 }
@@ -168,6 +157,7 @@ static bool visit_project(struct walk *walk, const char *folder, struct str proj
     const struct yaml_node *vars = yaml_get(root, "vars");
     bool ok = root != NULL;
 
+    dbt_read_test_defaults(walk->project, root);
     read_vars(walk->project, vars);
     read_vars(walk->project, yaml_get(vars, yaml_get_str(root, "name").ptr));
     for (size_t i = 0; ok && i < ARRAY_LEN(folders); i++) {

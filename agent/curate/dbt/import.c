@@ -23,33 +23,46 @@ static bool read_project(struct dbt_project *project, const char *path, struct e
                     "Give the folder that holds dbt_project.yml, or its target/manifest.json.");
 }
 
-static bool merge_into(const struct dbt_project *project, const char *path, bool save,
-                       struct err *err)
+/* Leaves the changes in the folder, unsaved. */
+static bool merge_into(const struct dbt_project *project, struct workspace *folder, struct err *err)
 {
-    struct catalog *catalog = catalog_load(path, err);
-    struct workspace folder = { .path = path, .catalog = catalog };
-    struct dbt_merge merge = { project, &folder };
-    bool ok = catalog && dbt_merge_tables(&merge, err) && dbt_merge_joins(&merge, err) &&
-              (!save || workspace_save(&folder, err));
+    struct dbt_merge merge = { project, folder };
+    bool ok = dbt_merge_tables(&merge, err) && dbt_merge_joins(&merge, err);
 
     arena_free(&merge.arena);
-    workspace_free(&folder);
-    catalog_unref(catalog);
     return ok;
 }
 
 /* The changes moved lines, so the conflicts are found again. */
-static bool renew_findings(struct dbt_project project, const char *folder, struct err *err)
+static bool renew_findings(struct dbt_project project, const struct catalog *revised,
+                           struct err *err)
 {
     struct report *report = project.report, again = { 0 };
+    struct workspace folder = { .catalog = revised };
 
     project.report = &again;
-    bool ok = merge_into(&project, folder, false, err);
+    bool ok = merge_into(&project, &folder, err);
     report->findings = (struct report_list){ 0 };
     for (size_t i = 0; i < again.findings.count; i++)
         report_add(report, &report->findings, again.findings.items[i].place, "%s",
                    again.findings.items[i].message.ptr);
     report_free(&again);
+    workspace_free(&folder);
+    return ok;
+}
+
+static bool update_folder(const struct dbt_project *project, const char *path, struct err *err)
+{
+    struct catalog *catalog = catalog_load(path, err), *revised = NULL;
+    struct workspace folder = { path, catalog };
+    bool ok = catalog && merge_into(project, &folder, err);
+
+    if (ok && folder.changed_count)
+        ok = (revised = workspace_revise(&folder, err)) != NULL && workspace_save(&folder, err) &&
+             (!project->report->findings.count || renew_findings(*project, revised, err));
+    workspace_free(&folder);
+    catalog_unref(revised);
+    catalog_unref(catalog);
     return ok;
 }
 
@@ -62,9 +75,7 @@ bool dbt_import(const char *path, const char *folder, struct report *report, str
         return err_hint(err, "Set DATABASE_URL to the database that dbt builds, run `assay catalog "
                              "init`, and then import again.");
     }
-    bool ok = read_project(&project, path, err) && merge_into(&project, folder, true, err);
-    if (ok && report->changes.count && report->findings.count)
-        ok = renew_findings(project, folder, err);
+    bool ok = read_project(&project, path, err) && update_folder(&project, folder, err);
     report_sort(report);
     arena_free(&project.arena);
     return ok;

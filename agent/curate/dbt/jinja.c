@@ -181,8 +181,7 @@ static bool render(struct rendering *r, struct str text, bool nested)
 {
     struct tag tag;
 
-    r->project->rendered_bytes += text.len;
-    if (r->project->rendered_bytes > JINJA_MAX_TOTAL)
+    if (!dbt_spend(r->project, text.len))
         return false;
     while (r->out.len <= JINJA_MAX_TEXT && next_tag(&text, &tag)) {
         struct str raw;

@@ -4,9 +4,8 @@
 
 #include "agent/curate/dbt/project.h"
 
-/* What one text, and all of a project's together, may grow to. */
+/* What one text may grow to. */
 #define JINJA_MAX_TEXT (64 * KIB)
-#define JINJA_MAX_TOTAL (256 * MIB)
 
 /* Trims the result. If any of it cannot be evaluated, this warns that what was left out, and gives
  * a NULL ptr; with a NULL what, it does not warn. */

@@ -127,6 +127,8 @@ static void read_test(struct manifest *manifest, const cJSON *entry)
         node = map_get(&project->keys, jinja_reference(project, json_get_str(kwargs, "model")).key);
     if (!node)
         return;
+    /* Nothing in a manifest expands, so its own size is limit enough. */
+    project->spent = 0;
     const struct yaml_node *test = as_yaml(&scratch, entry, kwargs, &err);
     const struct yaml_node *config = as_yaml(&scratch, entry, json_get(entry, "config"), &err);
     size_t count = node->test_count;

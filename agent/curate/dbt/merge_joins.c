@@ -17,6 +17,7 @@ struct joins {
     struct str path;
     struct edit *edit;
     struct map listed;
+    struct map unique; /* The ends that dbt tests to be so. */
     struct buf entries;
     struct catalog_texts added;
 };
@@ -88,7 +89,25 @@ static const struct catalog_table *target_of(struct dbt_merge *merge, struct str
     return node ? merge->tables[node->index] : NULL;
 }
 
-static bool is_unique(const struct dbt_node *node, struct end end)
+static struct str end_key(struct joins *joins, struct end end)
+{
+    return arena_printf(&joins->merge->arena, "%p %s", (const void *)end.table, end.column.ptr);
+}
+
+static void index_unique(struct joins *joins, const struct dbt_node *node)
+{
+    struct dbt_merge *merge = joins->merge;
+
+    for (size_t i = 0; i < node->test_count; i++) {
+        const struct dbt_test *test = &node->tests[i];
+        struct end end = { merge->tables[node->index], test->columns.items[0] };
+
+        if (test->kind == DBT_UNIQUE && test->columns.count == 1 && !settle_end(&end))
+            *map_at(&merge->arena, &joins->unique, end_key(joins, end)) = joins;
+    }
+}
+
+static bool is_unique(struct joins *joins, struct end end)
 {
     for (size_t i = 0; i < end.table->key_count; i++) {
         struct catalog_texts key = end.table->keys[i].columns;
@@ -96,18 +115,19 @@ static bool is_unique(const struct dbt_node *node, struct end end)
         if (key.count == 1 && str_eq(key.items[0], end.column))
             return true;
     }
-    for (size_t i = 0; i < node->test_count; i++) {
-        struct catalog_texts key = node->tests[i].columns;
-
-        if (node->tests[i].kind == DBT_UNIQUE && key.count == 1 &&
-            str_eq_nocase(key.items[0], end.column))
-            return true;
-    }
-    return false;
+    return map_get(&joins->unique, end_key(joins, end)) != NULL;
 }
 
-static void add_join(struct joins *joins, const struct dbt_node *node, struct end from,
-                     struct end to)
+/* The test says only that each value occurs at the other end. From a key to what is no key, as in
+ * "every customer has an order", it runs against the reference. */
+static const char *type_of(struct joins *joins, struct end from, struct end to)
+{
+    if (!is_unique(joins, from))
+        return "many-to-one";
+    return is_unique(joins, to) ? "one-to-one" : "one-to-many";
+}
+
+static void add_join(struct joins *joins, struct end from, struct end to)
 {
     struct buf *out = &joins->entries;
 
@@ -118,7 +138,7 @@ static void add_join(struct joins *joins, const struct dbt_node *node, struct en
     emit_entry(out, "    to_table", to.table->name);
     emit_entry(out, "    to_schema", to.table->schema);
     emit_entry(out, "    to_column", to.column);
-    buf_printf(out, "    type: %s-to-one\n", is_unique(node, from) ? "one" : "many");
+    buf_printf(out, "    type: %s\n", type_of(joins, from, to));
     add_listing(joins, from, to);
 }
 
@@ -140,7 +160,7 @@ static void merge_test(struct joins *joins, const struct dbt_node *node,
                                    from.column.ptr, to.table->name.ptr, to.column.ptr);
     struct listing *listing = *listing_of(joins, from, to);
     if (!listing) {
-        add_join(joins, node, from, to);
+        add_join(joins, from, to);
         *ARENA_PUSH(&merge->arena, joins->added.items, joins->added.count) = join;
     } else if (listing->guess) {
         if (edit_set(joins->edit, listing->guess, STR("inferred: false")) == EDIT_DONE)
@@ -160,6 +180,8 @@ bool dbt_merge_joins(struct dbt_merge *merge, struct err *err)
     if (!joins.edit)
         return false;
     index_listed(&joins);
+    for (size_t i = 0; i < project->node_count; i++)
+        index_unique(&joins, project->nodes[i]);
     for (size_t i = 0; i < project->node_count; i++) {
         const struct dbt_node *node = project->nodes[i];
 

@@ -17,6 +17,7 @@ struct table_file {
     struct map said;
     struct buf entries;
     struct buf indexes;
+    size_t index_count;
     struct buf unlisted;
     size_t descriptions, value_lists, keys;
 };
@@ -96,17 +97,18 @@ static void merge_description(struct table_file *file, const struct catalog_colu
                     "keeps its description, which is not dbt's; delete it to take dbt's");
 }
 
-static bool has_all(struct arena *arena, struct catalog_texts list, struct catalog_texts wanted)
+static bool has_all(struct catalog_texts list, struct catalog_texts wanted)
 {
+    struct arena arena = { 0 };
     struct map present = { 0 };
+    bool all = true;
 
     for (size_t i = 0; i < list.count; i++)
-        *map_at(arena, &present, list.items[i]) = arena;
-    for (size_t i = 0; i < wanted.count; i++) {
-        if (!map_get(&present, wanted.items[i]))
-            return false;
-    }
-    return true;
+        *map_at(&arena, &present, list.items[i]) = &present;
+    for (size_t i = 0; all && i < wanted.count; i++)
+        all = map_get(&present, wanted.items[i]) != NULL;
+    arena_free(&arena);
+    return all;
 }
 
 static void merge_values(struct table_file *file, const struct dbt_test *test)
@@ -120,8 +122,7 @@ static void merge_values(struct table_file *file, const struct dbt_test *test)
 
         if (list->sampled || !list->complete)
             continue;
-        if (!has_all(file->arena, list->values, test->values) ||
-            !has_all(file->arena, test->values, list->values))
+        if (!has_all(list->values, test->values) || !has_all(test->values, list->values))
             add_finding(file, list->place, column,
                         "keeps its values, which are not those that dbt accepts");
         return;
@@ -141,20 +142,20 @@ static void merge_key(struct table_file *file, const struct dbt_test *test)
             return;
         *ARENA_PUSH(file->arena, names.items, names.count) = column->name;
     }
-    for (size_t i = 0; i < file->table->key_count; i++) {
-        if (has_all(file->arena, names, file->table->keys[i].columns))
-            return;
-    }
     emit_list(&list, names.items, names.count);
     struct str written = arena_copy(file->arena, buf_str(&list));
     buf_free(&list);
     if (!is_first(file, "key", written))
         return;
+    for (size_t i = 0; i < file->table->key_count; i++) {
+        if (has_all(names, file->table->keys[i].columns))
+            return;
+    }
 
     const struct yaml_node *denial = yaml_get(entry_of(file, column), "unique");
     if (names.count > 1) {
         buf_printf(&file->indexes, "  - columns: %s\n    unique: true\n", written.ptr);
-        file->keys++;
+        file->index_count++;
     } else if (!yaml_is(denial, YAML_NOTHING)) {
         add_finding(file, place_of(file, denial), column,
                     "stays not unique, though dbt says it is");
@@ -215,7 +216,7 @@ static bool merge_table(struct dbt_merge *merge, const struct catalog_table *tab
         merge_node(&file, nodes.items[i]);
     if (file.indexes.len) {
         buf_printf(&file.entries, "indexes:\n%s", buf_cstr(&file.indexes));
-        add_entries(&file, NULL);
+        file.keys += add_entries(&file, NULL) ? file.index_count : 0;
     }
     report_changes(&file);
 

@@ -1,5 +1,8 @@
 #include "agent/curate/dbt/project.h"
 
+/* What an entry takes in memory, apart from its text. */
+#define ENTRY_BYTES 64
+
 struct str dbt_ref_key(struct arena *arena, struct str package, struct str name, struct str version)
 {
     return arena_printf(arena, "ref(%.*s%s%.*s%s%.*s)", STR_ARG(package), package.len ? ", " : "",
@@ -9,6 +12,12 @@ struct str dbt_ref_key(struct arena *arena, struct str package, struct str name,
 struct str dbt_source_key(struct arena *arena, struct str source, struct str name)
 {
     return arena_printf(arena, "source(%.*s, %.*s)", STR_ARG(source), STR_ARG(name));
+}
+
+bool dbt_spend(struct dbt_project *project, size_t bytes)
+{
+    project->spent += ENTRY_BYTES + bytes;
+    return project->spent <= DBT_MAX_TOTAL;
 }
 
 struct dbt_node *dbt_add_node(struct dbt_project *project, enum dbt_kind kind, struct str origin)

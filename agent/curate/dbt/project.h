@@ -5,6 +5,9 @@
 #include "base/map.h"
 #include "catalog/yaml.h"
 
+/* What a project's files may come to, once docs blocks, aliases and versions are expanded. */
+#define DBT_MAX_TOTAL (256 * MIB)
+
 enum dbt_kind {
     DBT_MODEL, /* Or a snapshot. */
     DBT_SEED,
@@ -55,7 +58,9 @@ struct dbt_project {
     size_t node_count;
     struct map keys;       /* From a key to its node. */
     struct map docs, vars; /* From a name to its struct str. */
-    size_t rendered_bytes;
+    /* Whether dbt_project.yml lets some tests fail, or pass over rows. */
+    bool has_lax_severity, has_lax_threshold, has_filtered_tests;
+    size_t spent; /* Of DBT_MAX_TOTAL. */
     struct arena arena;
 };
 
@@ -66,6 +71,8 @@ MUST_USE bool dbt_read_manifest(struct dbt_project *project, const char *path, s
 /* Reads one file of properties: its models, seeds, snapshots and sources. */
 MUST_USE bool dbt_read_properties(struct dbt_project *project, struct str path,
                                   const struct yaml_node *root, struct err *err);
+/* Takes the root of dbt_project.yml. */
+void dbt_read_test_defaults(struct dbt_project *project, const struct yaml_node *root);
 /* Adds the test if it is of a kind that the catalog can use. The column and config are optional. */
 void dbt_read_test(struct dbt_project *project, struct dbt_node *node, struct str name,
                    struct str column, const struct yaml_node *test, const struct yaml_node *config);
@@ -76,6 +83,8 @@ struct str dbt_ref_key(struct arena *arena, struct str package, struct str name,
                        struct str version);
 struct str dbt_source_key(struct arena *arena, struct str source, struct str name);
 
+/* Counts one more entry, of this many bytes. False once the project is past DBT_MAX_TOTAL. */
+bool dbt_spend(struct dbt_project *project, size_t bytes);
 struct dbt_node *dbt_add_node(struct dbt_project *project, enum dbt_kind kind, struct str origin);
 /* The first node to be given a key keeps it. The key is borrowed. */
 void dbt_add_key(struct dbt_project *project, struct str key, struct dbt_node *node);

@@ -20,12 +20,15 @@ static void fail(struct file *file, const struct yaml_node *at, const char *key,
     file->failed = true;
 }
 
-/* A list of maps that have this field; NULL if it is absent or is something else. */
+/* A list of maps that have this field; NULL if it is absent, is something else, or would take the
+ * project past its limit. */
 static const struct yaml_node *records(struct file *file, const struct yaml_node *map,
                                        const char *key, const char *field)
 {
     const struct yaml_node *list = yaml_get(map, key);
 
+    if (!dbt_spend(file->project, list ? list->count : 0))
+        return NULL;
     if (!yaml_is(list, YAML_LIST) && !yaml_is(list, YAML_NOTHING))
         fail(file, list, key, "must be a list");
     YAML_EACH(item, list) {
@@ -39,7 +42,7 @@ static const struct yaml_node *records(struct file *file, const struct yaml_node
 /* A NULL ptr if it is absent, or cannot be evaluated. */
 static struct str text_of(struct file *file, const struct yaml_node *value, const char *what)
 {
-    if (yaml_is(value, YAML_NOTHING))
+    if (yaml_is(value, YAML_NOTHING) || !dbt_spend(file->project, file->path.len))
         return (struct str){ 0 };
     if (value->kind == YAML_SCALAR)
         return jinja_render(file->project, value->text, origin_of(file, value), what);
@@ -80,6 +83,8 @@ static void read_tests(struct file *file, struct dbt_node *node, struct str colu
             const struct yaml_node *test = item;
             struct str name = item->kind == YAML_MAP ? yaml_get_str(item, "test_name") : item->text;
 
+            if (!dbt_spend(file->project, item->count))
+                return;
             if (!name.len && item->kind == YAML_MAP && item->count) {
                 test = item->items;
                 name = test->key->text;
@@ -90,35 +95,44 @@ static void read_tests(struct file *file, struct dbt_node *node, struct str colu
 }
 
 /* The filter is the item of a version's columns that says which of the model's it keeps. */
-static bool is_kept(const struct yaml_node *filter, struct str column)
+static bool is_kept(struct file *file, const struct yaml_node *filter, struct str column)
 {
     const struct yaml_node *included = yaml_get(filter, "include");
+    const struct yaml_node *excluded = yaml_get(filter, "exclude");
     bool kept = !yaml_is(included, YAML_LIST);
 
+    if (!dbt_spend(file->project,
+                   (included ? included->count : 0) + (excluded ? excluded->count : 0)))
+        return false;
     YAML_EACH(name, included)
         kept |= str_eq_nocase(name->text, column);
-    YAML_EACH(name, yaml_get(filter, "exclude"))
+    YAML_EACH(name, excluded)
         kept &= !str_eq_nocase(name->text, column);
     return kept;
 }
 
 /* What the node has already stays, so that a version can be read before its model. */
-static void read_node(struct file *file, struct dbt_node *node, const struct yaml_node *map,
-                      const struct yaml_node *filter)
+static void read_docs_and_columns(struct file *file, struct dbt_node *node,
+                                  const struct yaml_node *map, const struct yaml_node *filter)
 {
     if (!node->description.len)
         node->description = text_of(file, yaml_get(map, "description"), "a description");
-    read_tests(file, node, STR(""), map);
     YAML_EACH(item, records(file, map, "columns", "name")) {
         struct str name = name_of(file, item);
 
-        if (!name.len || !is_kept(filter, name))
+        if (!name.len || !is_kept(file, filter, name))
             continue;
         struct str description = text_of(file, yaml_get(item, "description"), "a description");
         *ARENA_PUSH(&file->project->arena, node->columns, node->column_count) =
             (struct dbt_column){ name, description };
         read_tests(file, node, name, item);
     }
+}
+
+static void read_node(struct file *file, struct dbt_node *node, const struct yaml_node *map)
+{
+    read_tests(file, node, STR(""), map);
+    read_docs_and_columns(file, node, map, NULL);
 }
 
 /* A model's SQL file has made its node already, and what that configures takes precedence. */
@@ -160,8 +174,13 @@ static void read_versions(struct file *file, struct str name, const struct yaml_
 
         YAML_EACH(item, yaml_get(version, "columns"))
             filter = yaml_get(item, "name") ? filter : item;
-        read_node(file, node, version, NULL);
-        read_node(file, node, model, filter);
+        /* A version inherits the model's settings, and its tests unless it has its own. */
+        if (!node->schema.len)
+            node->schema = text_of(file, setting(model, "schema"), NULL);
+        read_node(file, node, version);
+        if (!yaml_get(version, "tests") && !yaml_get(version, "data_tests"))
+            read_tests(file, node, STR(""), model);
+        read_docs_and_columns(file, node, model, filter);
         dbt_add_key(file->project, dbt_ref_key(arena, STR(""), name, number), node);
         if (wanted.len ? str_eq(number, wanted) : strverscmp(number.ptr, highest.ptr) > 0) {
             latest = node;
@@ -181,7 +200,7 @@ static void read_models(struct file *file, const struct yaml_node *root, const c
         if (name.len && yaml_get(map, "versions"))
             read_versions(file, name, map);
         else if (name.len)
-            read_node(file, open_model(file, kind, name, map), map, NULL);
+            read_node(file, open_model(file, kind, name, map), map);
     }
 }
 
@@ -202,7 +221,7 @@ static void read_source(struct file *file, const struct yaml_node *source)
             continue;
         node->schema = schema;
         node->table = identifier ? text_of(file, identifier, "a source, for its identifier") : name;
-        read_node(file, node, map, NULL);
+        read_node(file, node, map);
     }
 }
 
@@ -216,9 +235,9 @@ bool dbt_read_properties(struct dbt_project *project, struct str path, const str
     read_models(&file, root, "seeds", DBT_SEED);
     YAML_EACH(source, records(&file, root, "sources", "name"))
         read_source(&file, source);
-    if (file.failed || project->rendered_bytes <= JINJA_MAX_TOTAL)
+    if (file.failed || dbt_spend(project, yaml_document_of(root)->expansion))
         return !file.failed;
-    return err_set(err, ERR_TOO_LARGE,
-                   "%.*s: the project's descriptions come to more than the limit of %zu MiB",
-                   STR_ARG(path), JINJA_MAX_TOTAL / MIB);
+    err_set(err, ERR_TOO_LARGE, "%.*s: the project expands to more than the limit of %zu MiB",
+            STR_ARG(path), DBT_MAX_TOTAL / MIB);
+    return err_hint(err, "Import its target/manifest.json, or one folder at a time.");
 }

@@ -33,18 +33,52 @@ static bool leave_out(const struct reading *r, const char *reason)
     return false;
 }
 
+static bool is_lax_severity(const struct yaml_node *severity)
+{
+    return yaml_str(severity).len && !str_is_nocase(severity->text, "error");
+}
+
+static bool is_lax_threshold(const struct yaml_node *threshold)
+{
+    struct str text = yaml_str(threshold);
+
+    return text.len && !str_is(text, "!= 0") && !str_is(text, "!=0") && !str_is(text, "> 0") &&
+           !str_is(text, ">0");
+}
+
+/* Which tests such a setting covers is for dbt to work out, so here it casts doubt on all. */
+static void read_defaults(struct dbt_project *project, const struct yaml_node *settings)
+{
+    YAML_EACH(item, yaml_is(settings, YAML_MAP) ? settings : NULL) {
+        struct str key = str_from(item->key->text, str_starts(item->key->text, STR("+")));
+
+        project->has_lax_severity |= str_is(key, "severity") && is_lax_severity(item);
+        project->has_lax_threshold |= str_is(key, "error_if") && is_lax_threshold(item);
+        project->has_filtered_tests |= str_is(key, "where") && yaml_str(item).len;
+        read_defaults(project, item);
+    }
+}
+
+void dbt_read_test_defaults(struct dbt_project *project, const struct yaml_node *root)
+{
+    read_defaults(project, yaml_get(root, "tests"));
+    read_defaults(project, yaml_get(root, "data_tests"));
+}
+
 /* A key or a list of values that is only mostly true would mislead. */
 static bool holds_for_every_row(const struct reading *r)
 {
-    struct str severity = yaml_str(argument(r, "severity"));
-    struct str threshold = yaml_str(argument(r, "error_if"));
+    const struct dbt_project *project = r->project;
+    const struct yaml_node *severity = argument(r, "severity"),
+                           *threshold = argument(r, "error_if");
 
     if (argument(r, "where"))
         return leave_out(r, "which tests only some rows");
-    if ((severity.len && !str_is_nocase(severity, "error")) ||
-        (threshold.len && !str_is(threshold, "!= 0") && !str_is(threshold, "!=0") &&
-         !str_is(threshold, "> 0") && !str_is(threshold, ">0")))
+    if (is_lax_severity(severity) || is_lax_threshold(threshold))
         return leave_out(r, "which is allowed to fail");
+    if (project->has_filtered_tests || (project->has_lax_severity && !severity) ||
+        (project->has_lax_threshold && !threshold))
+        return leave_out(r, "which dbt_project.yml may allow to fail; target/manifest.json tells");
     return true;
 }
 
@@ -55,8 +89,10 @@ static bool read_list(const struct reading *r, const char *key, struct catalog_t
     if (!yaml_is(list, YAML_LIST) || !list->count)
         return leave_out(r, "which has no plain list");
     YAML_EACH(item, list) {
-        struct str text = arena_copy(&r->project->arena, item->text);
+        if (!dbt_spend(r->project, item->text.len))
+            return false;
 
+        struct str text = arena_copy(&r->project->arena, item->text);
         if (item->kind == YAML_NOTHING)
             continue;
         if (item->kind != YAML_SCALAR)

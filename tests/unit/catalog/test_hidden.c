@@ -231,6 +231,76 @@ TEST(a_view_does_not_show_the_name_of_a_hidden_column)
     catalog_unref(catalog);
 }
 
+TEST(what_a_hidden_column_borrows_or_lends_goes_with_it)
+{
+    struct catalog *catalog =
+        load_files(FILES("tables/people.yaml", "name: people\n"
+                                               "seen: &seen [078-05-1120]\n"
+                                               "<<: {note: Ask about ssn, owner: HR}\n"
+                                               "columns:\n"
+                                               "  - name: ssn\n"
+                                               "    hidden: true\n"
+                                               "    type: &ssn text\n"
+                                               "    sampled: {values: *seen}\n"
+                                               "  - {name: id, type: *ssn}\n"));
+
+    assert_snapshot_file(catalog, "tables/people.yaml",
+                         "name: people\nseen: []\ncolumns:\n- name: id\n  type: text\nowner: HR\n");
+    catalog_unref(catalog);
+}
+
+TEST(a_file_still_parses_where_no_cut_would_do)
+{
+    struct catalog *catalog = load_files(FILES(
+        "tables/t.yaml", "name: t\ncolumns:\n- # A-Z\n  name: ssn\n  hidden: true\n- name: id\n",
+        "extra.yaml", "[ssn # why\n , b]", "bare.yaml", "All about ssn"));
+
+    assert_snapshot_file(catalog, "tables/t.yaml", "name: t\ncolumns:\n- name: id\n");
+    assert_snapshot_file(catalog, "extra.yaml", "- b\n");
+    assert_snapshot_file(catalog, "bare.yaml", "");
+    catalog_unref(catalog);
+}
+
+TEST(anchors_do_not_carry_samples)
+{
+    struct catalog *whole =
+        load_files(FILES("tables/t.yaml", "name: t\n"
+                                          "seen: &seen [Oslo]\n"
+                                          "private: &private {hidden: true}\n"
+                                          "columns:\n"
+                                          "- {name: a, sampled: &s {values: *seen}}\n"
+                                          "- {name: b, sampled: *s}\n"
+                                          "- {name: c, <<: {sampled: {values: [Bergen]}}}\n"
+                                          "- {name: d, <<: *private}\n"));
+    struct err err = { 0 };
+    struct catalog *catalog = catalog_without_samples(whole, &err);
+
+    assert_string_equal(err.message, "");
+    assert_absent(catalog, "Oslo");
+    assert_absent(catalog, "Bergen");
+    assert_true(catalog_hides_column(table_named(catalog, "t"), STR("d")));
+    catalog_unref(catalog);
+    catalog_unref(whole);
+}
+
+TEST(a_wide_table_hides_as_a_narrow_one_does)
+{
+    struct buf text = { 0 };
+
+    buf_puts(&text, "name: t\ncolumns:\n- {name: ÂGE, hidden: true}\n- name: Id\n- name: id\n");
+    for (int i = 0; i < 100; i++)
+        buf_printf(&text, "- name: c%d\n", i);
+
+    struct catalog *catalog = load_files(FILES("tables/t.yaml", buf_cstr(&text)));
+    const struct catalog_table *table = table_named(catalog, "t");
+    assert_true(catalog_hides_column(table, STR("âge")));
+    assert_str(catalog_find_column(table, STR("id"))->name, "id");
+    assert_str(catalog_find_column(table, STR("ID"))->name, "Id");
+    assert_null(catalog_find_column(table, STR("c100")));
+    catalog_unref(catalog);
+    buf_free(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -242,6 +312,10 @@ int main(void)
         cmocka_unit_test(a_hidden_that_would_do_nothing_is_an_error),
         cmocka_unit_test(a_table_keeps_its_joins_though_it_hides_a_column_of_its_own_name),
         cmocka_unit_test(a_view_does_not_show_the_name_of_a_hidden_column),
+        cmocka_unit_test(what_a_hidden_column_borrows_or_lends_goes_with_it),
+        cmocka_unit_test(a_file_still_parses_where_no_cut_would_do),
+        cmocka_unit_test(anchors_do_not_carry_samples),
+        cmocka_unit_test(a_wide_table_hides_as_a_narrow_one_does),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,3 +1,4 @@
+#include "catalog/catalog.h"
 #include "catalog/yaml.h"
 #include "tests/unit/test.h"
 
@@ -139,6 +140,27 @@ TEST(limits_hold)
     buf_free(&text);
 }
 
+TEST(a_quoted_merge_key_is_a_key)
+{
+    assert_str(yaml_get_str(parse("\"<<\": a"), "<<"), "a");
+}
+
+TEST(many_small_files_share_one_limit_on_aliases)
+{
+    struct catalog_file files[64];
+    struct buf text = { 0 };
+    struct err err = { 0 };
+
+    buf_printf(&text, "- &a %0*d\n", 100000, 0);
+    for (int i = 0; i < 30; i++)
+        buf_puts(&text, "- *a\n");
+    for (size_t i = 0; i < ARRAY_LEN(files); i++)
+        files[i] = (struct catalog_file){ arena_printf(&arena, "%zu.yaml", i), buf_str(&text) };
+    assert_null(catalog_from_files(files, ARRAY_LEN(files), &err));
+    assert_str_has(str_of(err.message), "the catalog's aliases expand to more than the limit");
+    buf_free(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,6 +171,8 @@ int main(void)
         cmocka_unit_test(mistakes_name_their_line_and_cause),
         cmocka_unit_test(a_duplicate_is_found_among_many_keys),
         cmocka_unit_test(limits_hold),
+        cmocka_unit_test(a_quoted_merge_key_is_a_key),
+        cmocka_unit_test(many_small_files_share_one_limit_on_aliases),
     };
 
     return cmocka_run_group_tests(tests, NULL, free_arena);

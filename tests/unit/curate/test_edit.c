@@ -1,4 +1,5 @@
 #include "agent/curate/edit.h"
+#include "agent/curate/edit_check.h"
 #include "tests/unit/test.h"
 
 struct change {
@@ -141,6 +142,48 @@ TEST(drops_no_comment)
     expect_untouched("a: text\n", ADD(ROOT, "a: [3]"), EDIT_REFUSED);
 }
 
+TEST(new_text_takes_in_nothing_from_below)
+{
+    const char *block = "a: |-\n  x\n  y\n";
+
+    EXPECT("a: old\n\n    # mine\nb: 1\n", "a: \"x\\ny\"\n\n    # mine\nb: 1\n", SET(ROOT, block));
+    EXPECT("b: 1\n     \n\n    # mine\n", "b: 1\n     \n\n    # mine\na: |-\n  x\n  y\n",
+           SET(ROOT, block));
+}
+
+TEST(a_lone_carriage_return_ends_a_line)
+{
+    EXPECT("columns:\r- name: a\r- name: b\r", "columns:\r- name: a\r  hidden: true\r- name: b\r",
+           SET(0, "hidden: true"));
+}
+
+TEST(a_change_is_made_whole_or_not_at_all)
+{
+    expect_untouched("a: 1\nb: &b 2\n", SET(ROOT, "a: 3\nb: 4\nc: 5"), EDIT_REFUSED);
+    expect_untouched("a: [&x 1]\nb: *x\n", SET(ROOT, "a: [2]"), EDIT_REFUSED);
+    expect_untouched("columns: &c [{a: 1}]\nb: *c\n", SET(0, "a: 2"), EDIT_REFUSED);
+    expect_untouched("columns: [name: a]\n", SET(0, "type: b"), EDIT_REFUSED);
+}
+
+TEST(a_text_that_would_mean_something_else_is_found_out)
+{
+    static const char *const wrong[] = {
+        "[{a: 1}, {b: 2, c: 3}]", "[{a: 1, c: 4}, {b: 2}]", "[{a: 0, c: 3}, {b: 2}]",
+        "[{c: 3}, {b: 2}]",       "[{a: 1, c: 3}]",
+    };
+    struct arena arena = { 0 };
+    struct err err = { 0 };
+    const struct yaml_node *before = yaml_parse(&arena, STR(""), STR("[a: 1, b: 2]"), &err);
+    const struct yaml_node *after = yaml_parse(&arena, STR(""), STR("[{c: 3, a: 1}, b: 2]"), &err);
+    struct edit_change change = { before->items, after->items->items, .adds = true };
+
+    assert_true(edit_check(before, after, &change, 1));
+    for (size_t i = 0; i < ARRAY_LEN(wrong); i++)
+        assert_false(
+            edit_check(before, yaml_parse(&arena, STR(""), str_of(wrong[i]), &err), &change, 1));
+    arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +195,10 @@ int main(void)
         cmocka_unit_test(merges_maps_and_keeps_what_is_there),
         cmocka_unit_test(overrides_what_is_inherited_and_leaves_what_is_shared),
         cmocka_unit_test(drops_no_comment),
+        cmocka_unit_test(new_text_takes_in_nothing_from_below),
+        cmocka_unit_test(a_lone_carriage_return_ends_a_line),
+        cmocka_unit_test(a_change_is_made_whole_or_not_at_all),
+        cmocka_unit_test(a_text_that_would_mean_something_else_is_found_out),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
