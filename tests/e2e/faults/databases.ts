@@ -21,6 +21,8 @@ export interface Lockable {
   busyCount?(): Promise<number>;
   /** Whether one of them waits for the lock. */
   isAwaited?(): Promise<boolean>;
+  /** Ends them all with the server's own farewell, as an orderly shutdown does. */
+  endSessions?(): Promise<unknown>;
 }
 
 async function postgres(later: Later, table: string, sql?: string): Promise<Lockable> {
@@ -30,9 +32,9 @@ async function postgres(later: Later, table: string, sql?: string): Promise<Lock
   later(() => relay.close());
   const session = postgresSession(database.url);
   later(() => session.close());
-  const count = async (condition: string) => {
+  const count = async (condition: string, what = "*") => {
     const lines = await session.run(`SELECT pg_stat_clear_snapshot();
-      SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()
+      SELECT count(${what}) FROM pg_stat_activity WHERE datname = current_database()
         AND backend_type = 'client backend' AND pid <> pg_backend_pid() AND ${condition}`);
     return Number(lines.at(-1));
   };
@@ -45,6 +47,7 @@ async function postgres(later: Later, table: string, sql?: string): Promise<Lock
     unlock: () => session.run("ROLLBACK"),
     busyCount: () => count("state <> 'idle'"),
     isAwaited: async () => (await count("wait_event_type = 'Lock'")) > 0,
+    endSessions: () => count("true", "pg_terminate_backend(pid, 20000)"),
   };
 }
 
@@ -55,11 +58,9 @@ async function mariadb(later: Later): Promise<Lockable> {
   later(() => relay.close());
   const session = mysqlSession(database.url);
   later(() => session.close());
-  const count = async (condition: string) => {
-    const [line] = await session.run(`SELECT count(*) FROM information_schema.processlist
+  const find = (condition: string) =>
+    session.run(`SELECT id FROM information_schema.processlist
       WHERE db = database() AND id <> connection_id() AND ${condition}`);
-    return Number(line);
-  };
 
   return {
     url: relay.url,
@@ -67,8 +68,11 @@ async function mariadb(later: Later): Promise<Lockable> {
     session,
     lock: () => session.run("LOCK TABLES orders WRITE"),
     unlock: () => session.run("UNLOCK TABLES"),
-    busyCount: () => count("command <> 'Sleep'"),
-    isAwaited: async () => (await count("state LIKE 'Waiting for table%'")) > 0,
+    busyCount: async () => (await find("command <> 'Sleep'")).length,
+    isAwaited: async () => (await find("state LIKE 'Waiting for table%'")).length > 0,
+    async endSessions() {
+      for (const id of await find("true")) await session.run(`KILL CONNECTION ${id}`);
+    },
   };
 }
 

@@ -50,11 +50,13 @@ describe.concurrent("descriptors", () => {
         strike: () => setLimit(trial, "nofile", 3),
         async meanwhile() {
           const client = await idleClient(trial);
-await eventually(() => expect(trial.server.output.stderr).toMatch(/cannot accept.*open files/));
-await expectAtRest(trial);
-await Promise.all([...trial.turns.values()].map(({ reply }) => reply));
-client.destroy();
-await setLimit(trial, "nofile", PLENTY);
+          await eventually(() =>
+            expect(trial.server.output.stderr).toMatch(/cannot accept.*open files/),
+          );
+          await expectAtRest(trial);
+          await Promise.all([...trial.turns.values()].map(({ reply }) => reply));
+          client.destroy();
+          await setLimit(trial, "nofile", PLENTY);
         },
         told: { otherwise: /^complete: $|open files/ },
       });
@@ -69,8 +71,8 @@ await setLimit(trial, "nofile", PLENTY);
       async strike() {
         await setLimit(trial, "nofile", 128);
         while (crowd.length < 150) crowd.push(await idleClient(trial));
-await eventually(() => expect(crowd.filter(({ closed }) => closed)).not.toEqual([]));
-expect((await trial.server.fetch("/healthz")).status).toBe(200);
+        await eventually(() => expect(crowd.filter(({ closed }) => closed)).not.toEqual([]));
+        expect((await trial.server.fetch("/healthz")).status).toBe(200);
       },
       mend: () => crowd.forEach((client) => client.destroy()),
       told: { otherwise: UNHARMED },

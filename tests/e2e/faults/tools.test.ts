@@ -25,7 +25,17 @@ describe.concurrent.for(["MariaDB", "PostgreSQL"] as const)("%s", (source) => {
     });
   });
 
-  test("restarts", async (context) => {
+  test("ends every session, and is back at once", async (context) => {
+    const trial = await startTrial(context, { source });
+    const lost = /^failed: .*connection/;
+
+    await strikeEveryStage(trial, {
+      strike: () => trial.source.endSessions!(),
+      told: { "during-a-query": lost, otherwise: either(UNHARMED, lost) },
+    });
+  });
+
+  test("crashes, and stays down for a while", async (context) => {
     const trial = await startTrial(context, { source });
 
     await strikeEveryStage(trial, {
