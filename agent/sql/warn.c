@@ -1,23 +1,25 @@
 #include "agent/sql/warn.h"
 
+/* Whoever asked may neither write SQL nor change a setting, so the words suit anyone. */
+#define CUT_ADVICE                                                                               \
+    "More rows exist, so totals and counts of these rows are incomplete: ask for a summary, or " \
+    "filter to fewer rows."
+
 void warn_of_cut(struct sql_result *result, const struct db_limits *limits)
 {
     struct arena *arena = &result->arena;
+    size_t rows = result->rows->row_count;
     struct str limit =
-        result->rows->cut == DB_CUT_AT_ROWS
-            ? arena_printf(arena, "%zu rows (ASSAY_MAX_ROWS)", limits->max_rows)
-            : arena_printf(arena, "%zu bytes (ASSAY_MAX_RESULT_BYTES), after row %zu",
-                           limits->max_bytes, result->rows->row_count);
+        result->rows->cut == DB_CUT_AT_BYTES
+            ? arena_printf(arena, "%zu bytes, after row %zu", limits->max_bytes, rows)
+            : arena_printf(arena, "%zu rows%s", rows,
+                           rows < limits->max_rows ? " that the remote server sets" : "");
 
-    if (result->rows->cut == DB_CUT_AT_ROWS && result->rows->row_count < limits->max_rows)
-        limit =
-            arena_printf(arena, "%zu rows that the remote server sets", result->rows->row_count);
+    /* A query can make the number of rows stand for any value. */
     *ARENA_PUSH(arena, result->warnings, result->warning_count) = (struct sql_warning){
         "truncated",
-        arena_printf(arena,
-                     "The result was cut at the limit of %s. More rows exist, so totals and counts "
-                     "of these rows are incomplete: aggregate or filter in SQL.",
-                     limit.ptr),
+        arena_printf(arena, "The result was cut at the limit of %s. " CUT_ADVICE, limit.ptr),
+        STR("The result was cut at a limit. " CUT_ADVICE),
     };
 }
 
