@@ -121,6 +121,22 @@ static bool opens_with_total(const struct fig_claim *claim)
            (fig_item_at(sentence, at)->cues & CUE_TOTAL && !sentence->listed);
 }
 
+/* "Each city sold 860", "Lyon and Porto both took 860", but not "each beat Graz's 415". */
+static const struct fig_item *find_each(const struct fig_claim *claim)
+{
+    const struct fig_item *items = claim->sentence->items;
+    bool is_one_of_several = fig_beside(claim, 2)->numeral || fig_beside(claim, -2)->numeral;
+
+    if (fig_is_bound(claim->item) || claim->compares || claim->is_reference || claim->is_whole ||
+        is_one_of_several ||
+        claim->wider_cues & (CUE_EXTREME | CUE_RANGE | CUE_ANOTHER | CUE_REST | CUE_LIMIT))
+        return NULL;
+    for (size_t at = claim->at; at-- > claim->from && !items[at].namings;)
+        if (fig_item_is(&items[at], " each every both "))
+            return at + 1 < claim->at ? &items[at] : NULL;
+    return NULL;
+}
+
 static void read_role(struct fig_claim *claim)
 {
     int lead = lead_of(claim);
@@ -147,6 +163,7 @@ static void read_role(struct fig_claim *claim)
             claim->is_total = claim->is_whole = true;
     }
     claim->is_mean = (claim->is_total ? claim->cues : claim->wider_cues) & (CUE_AVERAGE | CUE_PER);
+    claim->each = find_each(claim);
     claim->is_multiple = claim->numeral->unit == FIG_TIMES ||
                          fig_item_is(next, " times mal fois veces ") ||
                          fig_item_is(fig_beside(claim, 2), " fold ");

@@ -17,16 +17,17 @@ struct fig_claim {
     uint64_t wider_cues;           /* With those of the clauses that lead up to it. */
     uint64_t nouns[FIG_MAX_NOUNS]; /* The keys of the words that say what it measures. */
     size_t noun_count;
-    int direction;     /* 1 for "more" or "rose", -1 for "less" or "fell", or 0. */
-    bool compares;     /* It may be a difference or a change. */
-    bool is_change;    /* It can be nothing else: "up 5%", "344 more". */
-    bool is_multiple;  /* "3x", "3 times". */
-    bool is_fraction;  /* "62% of Lyon's". */
-    bool is_gap;       /* "The difference is 344". */
-    bool is_total;     /* "In total", "overall". */
-    bool is_mean;      /* It may be an average, or so much per something. */
-    bool is_linked;    /* It is the value of what goes before: "the highest is 860". */
-    bool is_counting;  /* A noun follows: "3 cities". */
+    const struct fig_item *each; /* The word that makes it several rows' alike; or NULL. */
+    int direction;               /* 1 for "more" or "rose", -1 for "less" or "fell", or 0. */
+    bool compares;               /* It may be a difference or a change. */
+    bool is_change;              /* It can be nothing else: "up 5%", "344 more". */
+    bool is_multiple;            /* "3x", "3 times". */
+    bool is_fraction;            /* "62% of Lyon's". */
+    bool is_gap;                 /* "The difference is 344". */
+    bool is_total;               /* "In total", "overall". */
+    bool is_mean;                /* It may be an average, or so much per something. */
+    bool is_linked;              /* It is the value of what goes before: "the highest is 860". */
+    bool is_counting;            /* A noun follows: "3 cities". */
     bool is_unknown;   /* Its sentence is not in English, so its words may say anything. */
     bool is_reference; /* Something else is compared with it: "up from 860". */
     bool is_whole;     /* Something else is part of it: "out of 2,479". */

@@ -6,6 +6,11 @@
 
 #define MAX_STATED 8
 #define MAX_QUESTION_NUMBERS 100
+/* A figure takes a step for each column of each result, and a few for the result itself. One that
+ * is not found has been through every search, and takes several times as many. */
+#define MAX_STEPS 2000000
+#define STEPS_PER_RESULT 8
+#define WEIGHT_OF_MISS 8
 
 /* A figure of the sentence in hand or of the one before. */
 struct stated {
@@ -21,6 +26,7 @@ struct checker {
     struct arena *arena; /* The caller's. */
     struct fig_reader reader;
     struct fig_view *views;
+    size_t steps, steps_per_figure;
 
     double asked[MAX_QUESTION_NUMBERS];
     size_t asked_count;
@@ -126,6 +132,10 @@ static void check(struct checker *checker, struct stated *stated, const struct f
     struct fig_claim claim;
     struct fig_trace trace;
 
+    if (checker->steps > MAX_STEPS) {
+        stated->figure.how = STR("not checked: the answer has too many figures for its results");
+        return;
+    }
     fig_claim_read(stated->sentence, stated->at, &claim);
     stated->is_reference = claim.is_reference;
     for (size_t i = checker->reader.sheet_count; i-- > 0;) {
@@ -147,6 +157,7 @@ static void check(struct checker *checker, struct stated *stated, const struct f
     bool asked = is_asked(checker, &claim);
     if (!asked || !is_bound(&claim))
         search_results(checker);
+    checker->steps += checker->steps_per_figure * (trace.found ? 1 : WEIGHT_OF_MISS);
     if (!trace.found && asked && (is_bound(&claim) || may_quote(checker, &claim))) {
         support(&stated->figure, 0, STR("from the question"));
         stated->known = true;
@@ -241,6 +252,7 @@ static void start(struct checker *checker, struct str answer,
             .view_count = count,
         };
         fig_literals_read(reader->arena, evidence[i].sql, &checker->views[i].literals);
+        checker->steps_per_figure += STEPS_PER_RESULT + evidence[i].rows->column_count;
     }
     fig_labels_read(reader->arena, reader->sheets, count, answer, &reader->labels);
 }

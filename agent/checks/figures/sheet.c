@@ -67,12 +67,15 @@ static bool read_interval(struct str cell, double *days)
         *days = number;
         at = end + strcspn(end + 1, " ") + 1;
     }
+
+    /* The sign is that of the minutes and seconds too. */
+    double sign = strchr(at, '-') ? -1 : 1;
     for (; *at; at = end + (*end == ':')) {
-        seconds = seconds * 60 + strtod(at, &end);
+        seconds = seconds * 60 + fabs(strtod(at, &end));
         if (end == at)
             return false;
     }
-    *days += seconds / SECONDS_A_DAY;
+    *days += sign * seconds / SECONDS_A_DAY;
     return true;
 }
 

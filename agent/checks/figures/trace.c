@@ -275,9 +275,43 @@ static bool find_in_text(struct fig_view *view, const struct fig_column *column)
                                       .row = rows->rows[0] });
 }
 
+/* The rows that the figure is said of alike: names that "each" follows, or all that its noun stands
+ * for. NULL if there are no such rows. */
+static const struct fig_rows *rows_alike(const struct fig_view *view)
+{
+    const struct fig_claim *claim = view->trace->claim;
+    const struct fig_item *each = claim->each;
+    const struct fig_subject *subject = &view->subject;
+
+    if (!each)
+        return NULL;
+    if (each > claim->sentence->items && each[-1].namings)
+        return subject->loose ? NULL : subject->own;
+    for (size_t i = 0; i < view->sheet->column_count; i++) {
+        const struct fig_column *column = &view->sheet->columns[i];
+
+        if ((!column->values || column->key) && fig_column_has_word(column, each[1].token.key))
+            return subject->loose ? view->sheet->body : subject->own;
+    }
+    return NULL;
+}
+
+/* A row that lacks the value is offered, for the hint. */
+static bool find_in_all(struct fig_view *view, const struct fig_rows *rows,
+                        const struct fig_column *column, double factor)
+{
+    size_t at = 0;
+
+    while (at + 1 < rows->count &&
+           fig_trace_fits(view->trace, column->values[rows->rows[at]] * factor))
+        at++;
+    return offer_cell(view, column, rows->rows[at], factor);
+}
+
 bool fig_trace_cells(struct fig_view *view)
 {
     const struct fig_subject *subject = &view->subject;
+    const struct fig_rows *alike = rows_alike(view);
     double factors[3];
 
     for (int unnamed = 0; unnamed <= subject->loose; unnamed++)
@@ -287,8 +321,9 @@ bool fig_trace_cells(struct fig_view *view)
                 view->allowed[i] && column->values ? fig_factors(view, column, factors) : 0;
 
             for (size_t k = 0; k < count; k++)
-                if (unnamed ? find_unnamed(view, column, factors[k])
-                            : find_named(view, column, factors[k]))
+                if (alike     ? find_in_all(view, alike, column, factors[k])
+                    : unnamed ? find_unnamed(view, column, factors[k])
+                              : find_named(view, column, factors[k]))
                     return true;
             if (find_in_text(view, column))
                 return true;
@@ -340,7 +375,7 @@ static bool offer_totals(struct fig_view *view, struct fig_rows *rows, struct fi
         enum fig_step step;
         double value;
     } ways[] = {
-        { rows->count > 1 && summed, FIG_TOTAL, sum.total },
+        { rows->count > 1 && summed && rows != rows_alike(view), FIG_TOTAL, sum.total },
         { rows->count > 1 && averaged, FIG_AVERAGE, sum.total / (double)sum.count },
         { all.count > sum.count, FIG_REST, all.total - sum.total },
         { all.count > sum.count && averaged, FIG_REST,

@@ -13,7 +13,7 @@ static const char months[] = "month|revenue\n2025-03|7100\n2026-01-01|8210\n2026
                              "2026-03-01|11375\n2026-04-01|10466";
 
 static struct arena arena;
-static struct figure_evidence evidence[3];
+static struct figure_evidence evidence[4];
 static size_t evidence_count;
 static const char *question;
 static struct figure *figures;
@@ -178,6 +178,22 @@ TEST(holds_figures_to_the_rows_named)
     expect("The highest margin is {!27.5%}.");
 }
 
+TEST(holds_each_to_every_row)
+{
+    add_result("", cities);
+    expect("Each city sold {!61,200}.");
+    assert_str(figures[0].how, "not found in the results; the average of sales is 63256.67");
+    expect("Porto came second. Every city took {!860} orders.");
+    expect("Each city sold {!189,770}.");
+    expect("Lyon and Porto both took {!860} orders.");
+    expect("Every city sold over {30,000}. Each city sold between {30,119} and {98,451}.");
+    expect("Each city took {826} orders on average. Each beat Graz's {415}.");
+    add_result("", "store|staff\nNorth|17\nSouth|17\nWest|23");
+    expect("North and South each have {17} staff, but each store has {!23}.");
+    add_result("", "team|players\nRed|11\nBlue|11");
+    expect("Each team has {11} players.");
+}
+
 TEST(pairs_names_with_figures_in_order)
 {
     add_result("", cities);
@@ -271,6 +287,8 @@ TEST(reads_summary_rows_intervals_and_empty_results)
     expect("North has {75%} of the {$401} overall.");
     add_result("", "carrier|wait\nSwift|2 days 12:00:00")->columns[1].type = STR("interval");
     expect("Swift takes {2.5} days, or {60} hours.");
+    add_result("", "ferry|lag\nTern|-07:45:00")->columns[1].type = STR("interval");
+    expect("Tern is at {-7.75} hours, not {!-6.25} hours.");
     add_result("", "name");
     expect("There are {0} matches.");
 }
@@ -308,6 +326,23 @@ TEST(checks_a_long_answer_over_a_wide_result)
     assert_int_equal(check(buf_str(&answer)), 1000);
     for (size_t i = 0; i < 1000; i++)
         assert_int_equal(figures[i].supported, i % 2 == 0);
+    buf_free(&table);
+    buf_free(&answer);
+}
+
+TEST(says_so_when_there_is_too_much_to_check)
+{
+    struct buf table = { 0 }, answer = { 0 };
+
+    for (int cell = 0; cell < 2000; cell++)
+        buf_puts(&table, cell % 1000 == 999 ? "7\n" : "7|");
+    add_result("", buf_cstr(&table));
+    for (int i = 0; i < 300; i++)
+        buf_puts(&answer, "It was 555. It was 7. ");
+    assert_int_equal(check(buf_str(&answer)), 600);
+    assert_true(figures[1].supported);
+    assert_false(figures[599].supported);
+    assert_str_has(figures[599].how, "too many figures");
     buf_free(&table);
     buf_free(&answer);
 }
@@ -409,6 +444,7 @@ int main(void)
         cmocka_unit_test_teardown(reads_numbers_as_people_write_them, forget),
         cmocka_unit_test_teardown(passes_over_what_is_no_figure, forget),
         cmocka_unit_test_teardown(holds_figures_to_the_rows_named, forget),
+        cmocka_unit_test_teardown(holds_each_to_every_row, forget),
         cmocka_unit_test_teardown(pairs_names_with_figures_in_order, forget),
         cmocka_unit_test_teardown(keeps_to_the_subject_across_clauses, forget),
         cmocka_unit_test_teardown(reads_other_languages, forget),
@@ -420,6 +456,7 @@ int main(void)
         cmocka_unit_test_teardown(draws_on_several_results, forget),
         cmocka_unit_test_teardown(is_not_misled_by_everyday_words_as_labels, forget),
         cmocka_unit_test_teardown(checks_a_long_answer_over_a_wide_result, forget),
+        cmocka_unit_test_teardown(says_so_when_there_is_too_much_to_check, forget),
         cmocka_unit_test_teardown(a_column_is_not_taken_for_the_row_of_its_name, forget),
         cmocka_unit_test_teardown(is_safe_on_any_bytes, forget),
     };
