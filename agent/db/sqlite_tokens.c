@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-static bool is_word_part(char c)
+bool tokens_is_word_part(char c)
 {
     return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
 }
@@ -13,6 +13,18 @@ static size_t enclosed_len(struct str text, size_t opening, struct str end)
     const char *found = memmem(text.ptr + opening, text.len - opening, end.ptr, end.len);
 
     return found ? (size_t)(found - text.ptr) + end.len : text.len;
+}
+
+/* A doubled quote stands for one, except in brackets. */
+static size_t quoted_len(struct str text)
+{
+    size_t len = 0;
+
+    if (text.ptr[0] == '[')
+        return enclosed_len(text, 1, STR("]"));
+    while (len < text.len && text.ptr[len] == text.ptr[0])
+        len = enclosed_len(text, len + 1, str_slice(text, 0, 1));
+    return len;
 }
 
 struct tokens tokens_read(struct arena *arena, struct str text)
@@ -28,13 +40,16 @@ struct tokens tokens_read(struct arena *arena, struct str text)
         } else if (str_starts(text, STR("/*"))) {
             len = enclosed_len(text, 2, STR("*/"));
         } else if (strchr("'\"`[", first)) {
-            len = enclosed_len(text, 1, first == '[' ? STR("]") : str_slice(text, 0, 1));
+            len = quoted_len(text);
             *ARENA_PUSH(arena, tokens.items, tokens.count) =
-                (struct token){ str_slice(text, 1, first == '\'' ? 1 : len - 1), true };
+                (struct token){ str_slice(text, 1, first == '\'' ? 1 : len - 1), true,
+                                str_slice(text, 0, len) };
         } else if (!isspace((unsigned char)first)) {
-            while (is_word_part(first) && len < text.len && is_word_part(text.ptr[len]))
+            while (tokens_is_word_part(first) && len < text.len &&
+                   tokens_is_word_part(text.ptr[len]))
                 len++;
-            ARENA_PUSH(arena, tokens.items, tokens.count)->text = str_slice(text, 0, len);
+            *ARENA_PUSH(arena, tokens.items, tokens.count) =
+                (struct token){ str_slice(text, 0, len), false, str_slice(text, 0, len) };
         }
     }
     return tokens;
@@ -54,28 +69,24 @@ bool tokens_is(struct tokens tokens, size_t at, const char *word)
            str_is_nocase(tokens.items[at].text, word);
 }
 
-bool tokens_idle_star(struct tokens tokens, size_t at)
+bool tokens_in(struct tokens tokens, size_t at, const char *list)
 {
-    static const char *const comparing[] = { "GROUP", "ORDER", "UNION", "INTERSECT", "EXCEPT" };
-    size_t depth = 1;
+    return at < tokens.count && !tokens.items[at].quoted &&
+           str_in_list_nocase(list, tokens.items[at].text);
+}
 
-    if (at < 3 || !tokens_is(tokens, at, "*") || !tokens_is(tokens, at - 3, "EXISTS") ||
-        !tokens_is(tokens, at - 2, "(") || !tokens_is(tokens, at - 1, "SELECT") ||
-        !tokens_is(tokens, at + 1, "FROM"))
-        return false;
+struct str tokens_name(struct arena *arena, const struct token *token)
+{
+    struct str written = token->written;
+    struct str text = token->quoted ? str_slice(written, 1, written.len - 1) : written;
+    char *name = arena_alloc(arena, text.len + 1);
+    size_t len = 0;
 
-    /* A digit would run into a word that touches it. */
-    const char *star = tokens.items[at].text.ptr;
-    if (is_word_part(star[-1]) || is_word_part(star[1]))
-        return false;
-    for (; depth && at < tokens.count; at++) {
-        depth += tokens_is(tokens, at, "(");
-        depth -= tokens_is(tokens, at, ")");
-        for (size_t i = 0; depth == 1 && i < ARRAY_LEN(comparing); i++)
-            if (tokens_is(tokens, at, comparing[i]))
-                return false;
+    for (size_t i = 0; i < text.len; i++) {
+        name[len++] = (char)tolower((unsigned char)text.ptr[i]);
+        i += token->quoted && text.ptr[i] == written.ptr[0] && text.ptr[i] != '[';
     }
-    return true;
+    return (struct str){ name, len };
 }
 
 struct str tokens_fold(struct arena *arena, struct str name)

@@ -6,6 +6,7 @@
 struct token {
     struct str text; /* Without its quotes. */
     bool quoted;
+    struct str written;
 };
 
 struct tokens {
@@ -20,8 +21,11 @@ struct tokens tokens_read(struct arena *arena, struct str text);
 const struct token *tokens_find(struct tokens tokens, struct str name);
 /* Whether there is such a token, and it is that keyword or mark. */
 bool tokens_is(struct tokens tokens, size_t at, const char *word);
-/* Whether this token is the * of an EXISTS (SELECT * FROM ...) that compares no result column, and
- * so could as well be a 1. */
-bool tokens_idle_star(struct tokens tokens, size_t at);
+/* The same for a list like " one two ", in lower case. */
+bool tokens_in(struct tokens tokens, size_t at, const char *list);
+/* The name that it spells, in lower case. In places SQLite takes even a string for one. */
+struct str tokens_name(struct arena *arena, const struct token *token);
 /* A copy in lower case, which is the same for all spellings of a name. */
 struct str tokens_fold(struct arena *arena, struct str name);
+/* MySQL makes its words of the same bytes. */
+bool tokens_is_word_part(char c);

@@ -149,11 +149,13 @@ bool refuse_column(struct str table, struct str column, struct err *err)
     return false;
 }
 
-bool is_shown_on_purpose(const struct catalog_table *table, struct str column)
+bool refuse_definitions(struct str route, struct err *err)
 {
-    const struct catalog_column *entry = table ? catalog_find_column(table, column) : NULL;
-
-    return entry && entry->hidden == CATALOG_HIDDEN_NO;
+    err_set(err, ERR_REFUSED,
+            "%.*s would show definitions, such as defaults and views' bodies, which may quote "
+            "hidden values",
+            STR_ARG(route));
+    return err_hint(err, "Select only names and types, or read the catalog.");
 }
 
 bool refuse_route(struct str table, const char *route, struct err *err)

@@ -49,6 +49,8 @@ bool refuse_table(const struct catalog *catalog, const struct catalog_naming *na
 bool refuse_column(struct str table, struct str column, struct err *err);
 /* For a route that takes columns without naming them, such as "*". Names none of them. */
 bool refuse_route(struct str table, const char *route, struct err *err);
+/* For a column of a system view, or another route to one. */
+bool refuse_definitions(struct str route, struct err *err);
 bool refuse_view(struct str view, struct err *err);
 
 /* Sets the error's position from a byte offset into the text. */
@@ -56,7 +58,3 @@ bool point_at(struct str text, int offset, struct err *err);
 
 /* That position, in characters from 1. A negative offset gives 0. */
 int position_of(struct str text, int offset);
-
-/* Whether the table's file says `hidden: false`, which lets a copy of hidden data be read. The
- * table may be NULL. */
-bool is_shown_on_purpose(const struct catalog_table *table, struct str column);

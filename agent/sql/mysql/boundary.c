@@ -3,6 +3,7 @@
 #include "agent/db/sqlite_tokens.h"
 #include "agent/sql/mysql/functions.h"
 #include "agent/sql/mysql/hiding.h"
+#include "agent/sql/rules.h"
 
 /* Structure only: no data, statistics on data, settings or other sessions. */
 static const char readable_in_information_schema[] =
@@ -17,27 +18,14 @@ bool my_calls_stored_function(struct sql_job *job, const struct my_mention *call
            map_get(&live->functions, tokens_fold(&job->arena, call->name));
 }
 
-static bool is_allowed(const struct sql_job *job, struct str function)
-{
-    const struct my_live *live = job->schema->live;
-    struct str entry, schema, name;
-
-    for (struct str rest = str_of(job->config->allowed_functions); str_next(&rest, ',', &entry);) {
-        bool qualified = str_cut(str_trim(entry), '.', &schema, &name);
-
-        if (str_eq_nocase(qualified ? name : schema, function) &&
-            (!qualified || my_live_owns(live, schema)))
-            return true;
-    }
-    return false;
-}
-
 /* The server holds a stored function to nothing that it declares of itself. */
 static bool check_call(struct sql_job *job, const struct my_mention *call, struct err *err)
 {
+    const struct my_live *live = job->schema->live;
+
     if (!my_calls_stored_function(job, call))
         return my_is_harmless(call) || my_refuse_call(call, err);
-    if (is_allowed(job, call->name))
+    if (rules_allow_function(job->config, live->database, call->name))
         return true;
     err_set(err, ERR_REFUSED, "%.*s() is a stored function, and what it does cannot be seen",
             STR_ARG(call->name));
@@ -57,6 +45,39 @@ static bool is_readable_system_view(const struct my_mention *table)
 {
     return str_is_nocase(table->schema, "information_schema") &&
            str_in_list_nocase(readable_in_information_schema, table->name);
+}
+
+/* These views show other databases' definitions too, so it does not matter what this one hides. */
+static bool check_definitions(const struct my_statement *statement, struct err *err)
+{
+    static const char *const definitions[] = {
+        "auto_increment", "check_clause",          "column_default",  "create_options",
+        "expression",     "generation_expression", "view_definition",
+    };
+    const struct my_tokens *tokens = &statement->tokens;
+    bool reads_any = false;
+
+    for (size_t i = 0; i < statement->table_count; i++) {
+        const struct my_mention *table = &statement->tables[i];
+
+        if (!is_readable_system_view(table) ||
+            !str_in_list_nocase(" tables columns views statistics check_constraints ", table->name))
+            continue;
+        if (my_find_star(statement, table))
+            return refuse_definitions(STR("*"), err);
+        reads_any = true;
+    }
+    for (size_t at = 0; reads_any && at < tokens->count; at++) {
+        bool is_route = my_token_is(tokens, at, "NATURAL");
+
+        for (size_t i = 0; my_token_names(tokens, at) && i < ARRAY_LEN(definitions); i++)
+            is_route |= my_names_may_match(tokens->items[at].text, str_of(definitions[i]));
+        if (is_route) {
+            refuse_definitions(tokens->items[at].text, err);
+            return my_token_blame(tokens, at, err);
+        }
+    }
+    return true;
 }
 
 /* A CTE that has a table's name is judged as that table too, wherever it is in scope. */
@@ -101,7 +122,7 @@ static bool check_body(struct sql_job *job, const struct my_relation *view, stru
     if (!view->definition.len)
         return !my_hides_anything(job) || refuse_unseen(view->name, err);
     if (!my_statement_read(&job->arena, view->definition, &body, err) ||
-        !check_calls(job, &body, err))
+        !check_calls(job, &body, err) || !check_definitions(&body, err))
         return err_set(err, ERR_REFUSED, "view \"%.*s\" cannot be queried: %s", STR_ARG(view->name),
                        err->message);
 
@@ -189,5 +210,6 @@ bool my_check_boundary(struct sql_job *job, const struct my_statement *statement
                          : !check_unknown(job, table, err))
             return my_token_blame(&statement->tokens, table->at, err);
     }
-    return check_calls(job, statement, err) && my_check_columns(statement, exposures, err);
+    return check_calls(job, statement, err) && check_definitions(statement, err) &&
+           my_check_columns(statement, exposures, err);
 }

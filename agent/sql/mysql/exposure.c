@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "agent/db/sqlite_tokens.h"
-#include "agent/sql/advice.h"
+#include "agent/sql/rules.h"
 
 struct catalog_naming my_naming(const struct my_live *live)
 {
@@ -43,7 +43,7 @@ static bool copies_hidden(const struct my_exposure *exposure, size_t column)
 
     for (size_t i = 0; live->formulas[column].len && i < live->columns.count; i++)
         if (exposure->hides[i] && formula_names(live->formulas[column], live->columns.items[i]))
-            return !is_shown_on_purpose(exposure->entry, live->columns.items[column]);
+            return !rules_show_on_purpose(exposure->entry, live->columns.items[column]);
     return false;
 }
 
@@ -88,16 +88,9 @@ struct my_exposure *my_exposure_of(const struct sql_job *job, const struct my_re
 bool my_hides_anything(const struct sql_job *job)
 {
     const struct my_live *live = job->schema->live;
-    size_t count;
-    const struct catalog_table *tables = catalog_tables(job->catalog, &count);
 
-    for (const struct catalog_table *table = tables; table < tables + count; table++) {
-        if (table->hidden)
-            return true;
-        for (size_t i = 0; i < table->column_count; i++)
-            if (table->columns[i].out_of_reach)
-                return true;
-    }
+    if (rules_hide_anything(job->catalog))
+        return true;
     for (const struct my_relation *relation = live->relations; relation; relation = relation->next)
         if (my_exposure_of(job, relation)->hides_any)
             return true;

@@ -25,27 +25,11 @@ static bool blame(const struct subject *subject, size_t at)
     return my_token_blame(&subject->statement->tokens, at, subject->err);
 }
 
-/* In any of the statement's scopes. */
 static bool may_denote(const struct subject *subject, struct str qualifier)
 {
-    for (size_t i = 0; i < subject->statement->table_count; i++) {
-        const struct my_mention *mention = &subject->statement->tables[i];
-
-        if (subject->exposures[i] == subject->table &&
-            (mention->alias_unknown || my_names_may_match(qualifier, mention->name) ||
-             my_names_may_match(qualifier, mention->alias)))
-            return true;
-    }
-    return false;
-}
-
-static bool takes_table(const struct subject *subject, const struct my_star *star)
-{
-    if (star->qualifier.len)
-        return may_denote(subject, star->qualifier);
     for (size_t i = 0; i < subject->statement->table_count; i++)
         if (subject->exposures[i] == subject->table &&
-            subject->statement->tables[i].block == star->block)
+            my_may_denote(qualifier, &subject->statement->tables[i]))
             return true;
     return false;
 }
@@ -84,43 +68,17 @@ static bool may_read_hidden(const struct subject *subject, size_t at)
            may_denote(subject, tokens->items[at - 2].text);
 }
 
-/* A way to a column, or to its order, that does not name it; or NULL. */
-static const char *find_route(const struct my_tokens *tokens, size_t at)
+static bool check_names(const struct subject *subject)
 {
-    if (my_token_is(tokens, at, "NATURAL"))
-        return "a NATURAL join";
-    if (my_token_in(tokens, at, " use force ignore ") && my_token_in(tokens, at + 1, " index key "))
-        return "an index hint";
-    return my_names_may_match(tokens->items[at].text, STR("_rowid")) ? "_rowid" : NULL;
-}
-
-static bool check_table(const struct subject *subject)
-{
-    const struct my_statement *statement = subject->statement;
-    const struct my_tokens *tokens = &statement->tokens;
-    struct str table = subject->table->live->name;
+    const struct my_tokens *tokens = &subject->statement->tokens;
 
     for (size_t at = 0; at < tokens->count; at++) {
-        if (!my_token_names(tokens, at))
+        if (!my_token_names(tokens, at) || !may_read_hidden(subject, at))
             continue;
-        if (find_route(tokens, at)) {
-            refuse_route(table, find_route(tokens, at), subject->err);
-            return blame(subject, at);
-        }
-        if (may_read_hidden(subject, at)) {
-            refuse_column(table, tokens->items[at].text, subject->err);
-            if (statement->table_count > 1)
-                err_hint(subject->err,
-                         "If another table's column is meant, write it as alias.column.");
-            return blame(subject, at);
-        }
-    }
-    for (const struct my_star *star = statement->stars;
-         star < statement->stars + statement->star_count; star++) {
-        if (takes_table(subject, star)) {
-            refuse_route(table, "*", subject->err);
-            return blame(subject, star->at);
-        }
+        refuse_column(subject->table->live->name, tokens->items[at].text, subject->err);
+        if (subject->statement->table_count > 1)
+            err_hint(subject->err, "If another table's column is meant, write it as alias.column.");
+        return blame(subject, at);
     }
     return true;
 }
@@ -128,16 +86,26 @@ static bool check_table(const struct subject *subject)
 bool my_check_columns(const struct my_statement *statement, struct my_exposure *const *exposures,
                       struct err *err)
 {
+    bool has_no_route = false;
+
     for (size_t i = 0; i < statement->table_count; i++) {
-        size_t first = 0;
+        struct subject subject = { statement, exposures, exposures[i], err };
+        size_t first = 0, at;
 
         if (!exposures[i] || !exposures[i]->hides_any)
             continue;
         while (exposures[first] != exposures[i])
             first++;
-        if (first == i &&
-            !check_table(&(struct subject){ statement, exposures, exposures[i], err }))
+        if (first == i && !check_names(&subject))
             return false;
+
+        const char *route = has_no_route ? NULL : my_find_route(statement, &at);
+        const struct my_star *star = my_find_star(statement, &statement->tables[i]);
+        if (route || star) {
+            refuse_route(exposures[i]->live->name, route ? route : "*", err);
+            return blame(&subject, route ? at : star->at);
+        }
+        has_no_route = true;
     }
     return true;
 }

@@ -1,9 +1,6 @@
 #include "agent/sql/mysql/live.h"
 
-#include <ctype.h>
-
 #include "agent/db/sqlite_tokens.h"
-#include "base/utf8.h"
 
 enum load_column {
     LOAD_KIND,
@@ -150,36 +147,4 @@ struct my_relation *my_live_find(const struct my_live *live, struct str name)
     for (found = live->relations; found && !str_eq_nocase(found->name, name);)
         found = found->next;
     return found;
-}
-
-static struct str next_letter(struct str *text)
-{
-    struct str letter = str_slice(*text, 0, max_size(utf8_char_len(*text), 1));
-
-    *text = str_from(*text, letter.len);
-    return letter;
-}
-
-/* Goes by the letters' first bytes in UTF-8, which tell their scripts. */
-static bool may_fold_alike(unsigned char a, unsigned char b)
-{
-    unsigned char low = a < b ? a : b, high = a < b ? b : a;
-    bool is_east_asian = high >= 0xE3 && high <= 0xED && high != 0xEA;
-    bool is_greek_to_thai = high >= 0xCD && high <= 0xE0;
-
-    if (isascii(high) || is_east_asian)
-        return false;
-    return !isascii(low) || (isalpha(low) && !is_greek_to_thai);
-}
-
-bool my_names_may_match(struct str a, struct str b)
-{
-    while (a.len && b.len) {
-        bool may_fold = may_fold_alike(a.ptr[0], b.ptr[0]);
-
-        if (!str_eq_nocase(next_letter(&a), next_letter(&b)) && !may_fold)
-            return false;
-    }
-    /* Its comparisons also ignore trailing spaces. */
-    return !str_trim(a).len && !str_trim(b).len;
 }

@@ -42,6 +42,3 @@ uint64_t my_live_digest(struct str cell);
 bool my_live_owns(const struct my_live *live, struct str schema);
 /* NULL if there is none. */
 struct my_relation *my_live_find(const struct my_live *live, struct str name);
-/* Whether the server might take one name for the other. How it folds letters beyond ASCII depends
- * on its version, and even on a table's width, so such letters are matched loosely. */
-bool my_names_may_match(struct str a, struct str b);

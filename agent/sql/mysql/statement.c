@@ -270,3 +270,41 @@ bool my_statement_read(struct arena *arena, struct str text, struct my_statement
     }
     return true;
 }
+
+bool my_may_denote(struct str qualifier, const struct my_mention *table)
+{
+    return table->alias_unknown || my_names_may_match(qualifier, table->name) ||
+           my_names_may_match(qualifier, table->alias);
+}
+
+const struct my_star *my_find_star(const struct my_statement *statement,
+                                   const struct my_mention *table)
+{
+    for (size_t i = 0; i < statement->star_count; i++) {
+        const struct my_star *star = &statement->stars[i];
+
+        if (star->qualifier.len ? my_may_denote(star->qualifier, table)
+                                : star->block == table->block)
+            return star;
+    }
+    return NULL;
+}
+
+const char *my_find_route(const struct my_statement *statement, size_t *at)
+{
+    const struct my_tokens *tokens = &statement->tokens;
+
+    for (*at = 0; *at < tokens->count; ++*at) {
+        if (my_token_is(tokens, *at, "NATURAL"))
+            return "a NATURAL join";
+        if (my_token_in(tokens, *at, " use force ignore ") &&
+            my_token_in(tokens, *at + 1, " index key "))
+            return "an index hint";
+        if (my_token_is(tokens, *at, "PARTITION") && my_token_is(tokens, *at + 1, "("))
+            return "a choice of partitions";
+        if (my_token_names(tokens, *at) &&
+            my_names_may_match(tokens->items[*at].text, STR("_rowid")))
+            return "_rowid";
+    }
+    return NULL;
+}

@@ -39,3 +39,10 @@ struct my_statement {
 /* The text is NUL-terminated. Takes time in proportion to it. Thread-safe. */
 MUST_USE bool my_statement_read(struct arena *arena, struct str text,
                                 struct my_statement *statement, struct err *err);
+/* Whether the qualifier could mean that mention of a table, in any of the statement's scopes. */
+bool my_may_denote(struct str qualifier, const struct my_mention *table);
+/* A star that may take that mention's columns; or NULL. */
+const struct my_star *my_find_star(const struct my_statement *statement,
+                                   const struct my_mention *table);
+/* The first way to a column, or to its order, that does not name it, and its token; or NULL. */
+const char *my_find_route(const struct my_statement *statement, size_t *at);

@@ -2,7 +2,9 @@
 
 #include <ctype.h>
 
+#include "agent/db/sqlite_tokens.h"
 #include "agent/sql/advice.h"
+#include "base/utf8.h"
 
 #define DIGITS "0123456789"
 
@@ -13,14 +15,9 @@ struct reader {
     struct err *err;
 };
 
-static bool is_word_part(char c)
-{
-    return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
-}
-
 static const char *word_end(const char *at)
 {
-    while (is_word_part(*at))
+    while (tokens_is_word_part(*at))
         at++;
     return at;
 }
@@ -104,7 +101,7 @@ static void read_word(struct reader *reader)
     const char *end = word_end(reader->next);
     bool is_joined = false;
 
-    for (; end[0] == '.' && is_word_part(end[1]); end = word_end(reader->next)) {
+    for (; end[0] == '.' && tokens_is_word_part(end[1]); end = word_end(reader->next)) {
         add(reader, MY_NAME, end);
         add(reader, MY_MARK, end + 1);
         is_joined = true;
@@ -118,7 +115,7 @@ static bool read_number(struct reader *reader)
     const char *start = reader->next, *whole = start + strspn(start, DIGITS);
     const char *end = exponent_end(*whole == '.' ? whole + 1 + strspn(whole + 1, DIGITS) : whole);
 
-    if (!is_word_part(*end))
+    if (!tokens_is_word_part(*end))
         add(reader, MY_NUMBER, end);
     else if (end == whole && start[0] == '0' && strchr("xb", start[1]) && *word_end(end) == '.')
         return fail(reader, ERR_SQL, "syntax error: this could be a number or a name",
@@ -151,9 +148,9 @@ static bool read_token(struct reader *reader)
         return read_quoted(reader);
     } else if (isdigit((unsigned char)at[at[0] == '.'])) {
         return read_number(reader);
-    } else if (is_word_part(*at)) {
+    } else if (tokens_is_word_part(*at)) {
         read_word(reader);
-    } else if (at[0] == '.' && is_word_part(at[1])) {
+    } else if (at[0] == '.' && tokens_is_word_part(at[1])) {
         size_t first = reader->tokens->count + 1;
 
         add(reader, MY_MARK, at + 1);
@@ -214,4 +211,36 @@ bool my_token_blame(const struct my_tokens *tokens, size_t at, struct err *err)
                     at < tokens->count ? (int)(tokens->items[at].written.ptr - tokens->text.ptr)
                                        : (int)tokens->text.len,
                     err);
+}
+
+static struct str next_letter(struct str *text)
+{
+    struct str letter = str_slice(*text, 0, max_size(utf8_char_len(*text), 1));
+
+    *text = str_from(*text, letter.len);
+    return letter;
+}
+
+/* Goes by the letters' first bytes in UTF-8, which tell their scripts. */
+static bool may_fold_alike(unsigned char a, unsigned char b)
+{
+    unsigned char low = a < b ? a : b, high = a < b ? b : a;
+    bool is_east_asian = high >= 0xE3 && high <= 0xED && high != 0xEA;
+    bool is_greek_to_thai = high >= 0xCD && high <= 0xE0;
+
+    if (isascii(high) || is_east_asian)
+        return false;
+    return !isascii(low) || (isalpha(low) && !is_greek_to_thai);
+}
+
+bool my_names_may_match(struct str a, struct str b)
+{
+    while (a.len && b.len) {
+        bool may_fold = may_fold_alike(a.ptr[0], b.ptr[0]);
+
+        if (!str_eq_nocase(next_letter(&a), next_letter(&b)) && !may_fold)
+            return false;
+    }
+    /* Its comparisons also ignore trailing spaces. */
+    return !str_trim(a).len && !str_trim(b).len;
 }

@@ -43,3 +43,7 @@ bool my_token_in(const struct my_tokens *tokens, size_t at, const char *list);
 bool my_token_names(const struct my_tokens *tokens, size_t at);
 /* Sets the error's position, and returns false. */
 bool my_token_blame(const struct my_tokens *tokens, size_t at, struct err *err);
+
+/* Whether the server might take one name for the other. How it folds letters beyond ASCII depends
+ * on its version, and even on a table's width, so such letters are matched loosely. */
+bool my_names_may_match(struct str a, struct str b);

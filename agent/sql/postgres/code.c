@@ -2,6 +2,7 @@
 
 #include "agent/sql/advice.h"
 #include "agent/sql/postgres/hiding.h"
+#include "agent/sql/rules.h"
 
 static const char harmless_volatile[] =
     " random random_normal clock_timestamp timeofday gen_random_uuid uuidv4 uuidv7 array_sample"
@@ -9,8 +10,8 @@ static const char harmless_volatile[] =
     " pg_database_size ";
 /* Any other name that starts with pg_ deals with the server, not the data. */
 static const char harmless_pg[] =
-    " pg_typeof pg_column_size pg_size_pretty pg_size_bytes pg_collation_for pg_get_viewdef"
-    " pg_get_indexdef pg_get_constraintdef pg_get_expr pg_get_userbyid pg_table_is_visible ";
+    " pg_typeof pg_column_size pg_size_pretty pg_size_bytes pg_collation_for pg_get_userbyid"
+    " pg_table_is_visible ";
 /* Marked stable, yet they run SQL from a string, run the checks of a type given by number, or use
  * up a transaction ID. A name that ends in * is a prefix. */
 static const char *const stable_with_effects[] = {
@@ -37,19 +38,17 @@ static bool matches_any(const char *const *patterns, size_t count, struct str na
     return false;
 }
 
-/* Entries are name or schema.name. No setting lets a built-in function through. */
+/* No setting lets a built-in function through. */
 static bool is_listed(const struct sql_job *job, const struct live_object *function)
 {
-    struct str rest = str_of(job->config->allowed_functions), entry, schema, name;
+    return !live_is(function, LIVE_BUILT_IN) &&
+           rules_allow_function(job->config, function->schema, function->name);
+}
 
-    while (!live_is(function, LIVE_BUILT_IN) && str_next(&rest, ',', &entry)) {
-        entry = str_trim(entry);
-        if (str_eq_nocase(entry, function->name) ||
-            (str_cut(entry, '.', &schema, &name) && str_eq_nocase(schema, function->schema) &&
-             str_eq_nocase(name, function->name)))
-            return true;
-    }
-    return false;
+static bool shows_definitions(const struct live_object *function)
+{
+    return str_in_list(" pg_get_viewdef pg_get_indexdef pg_get_constraintdef pg_get_expr ",
+                       function->name);
 }
 
 static bool has_effects(const struct live_object *function, enum code_route route)
@@ -62,7 +61,7 @@ static bool has_effects(const struct live_object *function, enum code_route rout
         matches_any(stable_with_effects, ARRAY_LEN(stable_with_effects), name))
         return true;
     return route < CODE_IN_VIEW && matches_any(revealing, ARRAY_LEN(revealing), name) &&
-           !str_in_list(harmless_pg, name);
+           !str_in_list(harmless_pg, name) && !shows_definitions(function);
 }
 
 static struct code_fault judge_function(const struct sql_job *job,
@@ -73,6 +72,8 @@ static struct code_fault judge_function(const struct sql_job *job,
 
     if (effects && route != CODE_STORED_VIEW)
         return (struct code_fault){ function, false };
+    if (shows_definitions(function) && hiding_anything(job->schema))
+        return (struct code_fault){ function, true };
     /* A user's function may run SQL that it is handed, and so leave the asker's role. */
     if ((effects || (live_is(function, LIVE_USER_DEFINED) && !trusted)) &&
         ((job->config->under_role && route < CODE_IN_VIEW) || hiding_anything(job->schema)))
@@ -119,7 +120,9 @@ bool code_refuse(struct code_fault fault, const char *kind, struct str name, str
     const struct live_object *function = fault.function;
     const char *reason = "reveals or acts on the server, or runs SQL that cannot be checked";
 
-    if (fault.opaque)
+    if (shows_definitions(function))
+        reason = "shows definitions, which may quote hidden values";
+    else if (fault.opaque)
         reason = "could read hidden data, since what it does cannot be seen";
     else if (live_is(function, LIVE_VOLATILE))
         reason = "is volatile, so it may have side effects";

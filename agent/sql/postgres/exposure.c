@@ -89,11 +89,20 @@ static bool follow_view(const struct sql_job *job, const struct live_object *vie
     return true;
 }
 
-/* The planner's statistics hold sample values of every column. */
-static bool holds_samples(const struct live_object *relation)
+/* The planner's statistics hold sample values of every column. A definition may quote any, and
+ * attmissingval is the very value of the rows that are older than their column. */
+static void hide_in_system_relation(const struct live_object *relation, struct exposure *exposure)
 {
-    return str_starts(relation->name, STR("pg_stats")) ||
-           str_starts(relation->name, STR("pg_statistic"));
+    static const char definitions[] =
+        " action_condition action_statement adbin attfdwoptions attmissingval attribute_default"
+        " check_clause column_default conbin definition domain_default generation_expression"
+        " indexdef indexprs indpred parameter_default relpartbound"
+        " routine_definition typdefault typdefaultbin view_definition ";
+
+    exposure->sealed = str_starts(relation->name, STR("pg_stats")) ||
+                       str_starts(relation->name, STR("pg_statistic"));
+    for (size_t i = 0; i < relation->relation.column_count; i++)
+        exposure->hidden[i] = str_in_list(definitions, relation->relation.columns[i]);
 }
 
 static const struct exposure *work_out(const struct sql_job *job, struct live_object *relation,
@@ -114,11 +123,11 @@ static const struct exposure *work_out(const struct sql_job *job, struct live_ob
 
     exposure = ARENA_NEW(&schema->memo_arena, struct exposure, 1);
     exposure->hidden = ARENA_NEW(&schema->memo_arena, bool, column_count);
-    if (built_in)
-        exposure->sealed = holds_samples(relation) && hiding_anything(schema);
-    else
+    if (!built_in)
         exposure->sealed =
             hiding_mark(schema, relation, exposure->hidden) || depth > MAX_VIEW_DEPTH;
+    else if (hiding_anything(schema))
+        hide_in_system_relation(relation, exposure);
     if (is_view && !follow_view(job, relation, exposure, missing, depth))
         return NULL;
     for (size_t i = 0; i < column_count; i++)

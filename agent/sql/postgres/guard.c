@@ -12,7 +12,9 @@ static const char readable_in_pg_catalog[] =
     " pg_class pg_namespace pg_attribute pg_attrdef pg_type pg_enum pg_constraint pg_index"
     " pg_inherits pg_description pg_tables pg_views pg_matviews pg_indexes pg_stat_user_tables"
     " pg_timezone_names ";
-static const char refused_in_information_schema[] = " user_mapping_options _pg_user_mappings ";
+static const char refused_in_information_schema[] =
+    " user_mapping_options foreign_data_wrapper_options foreign_server_options"
+    " foreign_table_options column_options ";
 
 struct reading {
     struct statement statement;
@@ -35,7 +37,8 @@ static bool read_statement(struct sql_job *job, struct err *err)
 static bool check_system_relation(const struct live_object *relation, struct err *err)
 {
     if (str_is(relation->schema, "information_schema")
-            ? !str_in_list(refused_in_information_schema, relation->name)
+            ? !str_in_list(refused_in_information_schema, relation->name) &&
+                  !str_starts(relation->name, STR("_pg_"))
             : str_in_list(readable_in_pg_catalog, relation->name))
         return true;
     err_set(err, ERR_REFUSED,
@@ -161,6 +164,7 @@ static bool refuse_use(const struct sql_job *job, const struct names_use *use, s
 {
     static const char *const routes[] = {
         [NAMES_BY_STAR] = "*",
+        [NAMES_PASSED_ON] = "*",
         [NAMES_BY_ROW] = "a reference to the whole row",
         [NAMES_BY_JOIN] = "this USING or NATURAL join",
     };
@@ -168,7 +172,10 @@ static bool refuse_use(const struct sql_job *job, const struct names_use *use, s
     const cJSON *parts = json_get(use->node, "fields");
 
     /* As it was written, so that an alias does not give the real name away. */
-    if (use->route == NAMES_BY_NAME)
+    if (live_is(live_of(table), LIVE_BUILT_IN))
+        refuse_definitions(use->route == NAMES_BY_NAME ? use->written : str_of(routes[use->route]),
+                           err);
+    else if (use->route == NAMES_BY_NAME)
         refuse_column(table->name, use->written, err);
     else
         refuse_route(table->name, routes[use->route], err);
@@ -234,11 +241,37 @@ static bool check_stray_name(const struct sql_job *job, const struct names *name
     return list_usable_columns(job, table, err);
 }
 
+/* A row's partition may follow from a hidden column. */
+static bool check_tableoid(const struct sql_job *job, const struct names *names, struct err *err)
+{
+    for (size_t i = 0; i < names->table_count; i++) {
+        const struct names_table *table = names->tables[i];
+
+        for (size_t at = 0; live_of(table)->child_count && at < table->relation->column_count; at++)
+            if (exposure_hides(job, table, at))
+                return refuse_route(table->name, "tableoid", err);
+    }
+    return true;
+}
+
+/* A stored column that is only passed on does nothing. One that is computed may fail, and quote its
+ * input. */
+static bool is_idle(const struct names_use *use)
+{
+    const struct live_object *relation = live_of(use->table);
+
+    return use->route == NAMES_PASSED_ON && !live_is(relation, LIVE_VIEW) &&
+           !relation->generated_count;
+}
+
 static bool check_columns(const struct sql_job *job, const struct names *names, struct err *err)
 {
-    for (size_t i = 0; i < names->use_count; i++)
-        if (exposure_hides(job, names->uses[i].table, names->uses[i].index))
-            return refuse_use(job, &names->uses[i], err);
+    for (size_t i = 0; i < names->use_count; i++) {
+        const struct names_use *use = &names->uses[i];
+
+        if (exposure_hides(job, use->table, use->index) && !is_idle(use))
+            return refuse_use(job, use, err);
+    }
     for (size_t i = 0; i < names->unknown_count; i++) {
         const struct names_unknown *unknown = &names->unknowns[i];
 
@@ -246,7 +279,7 @@ static bool check_columns(const struct sql_job *job, const struct names *names, 
                          : !check_stray_name(job, names, unknown->name, err))
             return point_at(job->text, unknown->location, err);
     }
-    return true;
+    return !advice_find_unknown(names, STR("tableoid")) || check_tableoid(job, names, err);
 }
 
 /* What such a star took shows in the result's header, where expects() checks it for free. */

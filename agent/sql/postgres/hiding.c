@@ -1,6 +1,6 @@
 #include "agent/sql/postgres/hiding.h"
 
-#include "agent/sql/advice.h"
+#include "agent/sql/rules.h"
 
 struct marking {
     const struct sql_schema *schema;
@@ -86,7 +86,7 @@ static void mark_generated(struct marking *marking, const struct live_object *me
         size_t from = find_column(marking->relation, member->generated[i + 1]);
 
         /* A child may compute its parent's column from one of its own. */
-        if (made < count && !is_shown_on_purpose(entry, member->generated[i]))
+        if (made < count && !rules_show_on_purpose(entry, member->generated[i]))
             marking->hidden[made] |=
                 from < count ? marking->hidden[from]
                              : catalog_hides_column(hiding_entry(marking->schema, member),

@@ -5,6 +5,8 @@
 #include "agent/checks/tree.h"
 
 #define SAMPLING_METHODS " bernoulli system system_rows system_time "
+/* The scanner reads such a run again for each operator that it takes off it. */
+#define MAX_OPERATOR_RUN 2000
 
 struct walk {
     struct arena *arena;
@@ -119,6 +121,21 @@ static bool visit(struct walk *walk, const cJSON *tree)
     return true;
 }
 
+static bool check_operators(struct str text, struct err *err)
+{
+    for (const char *at = text.ptr; *at; at += *at != '\0') {
+        size_t len = strspn(at, "+-*/<>=~!@#%^&|`?");
+
+        if (len > MAX_OPERATOR_RUN) {
+            err_set(err, ERR_TOO_LARGE, "the statement has more than %d operator signs in a row",
+                    MAX_OPERATOR_RUN);
+            return err_hint(err, "Shorten the run. For a long string of them, use repeat().");
+        }
+        at += len;
+    }
+    return true;
+}
+
 static const cJSON *parse(struct arena *arena, struct str text, struct err *err)
 {
     PgQueryParseResult parsed = pg_query_parse(text.ptr);
@@ -138,7 +155,7 @@ static const cJSON *parse(struct arena *arena, struct str text, struct err *err)
 bool statement_parse(struct arena *arena, struct str text, struct statement *statement,
                      struct err *err)
 {
-    const cJSON *root = parse(arena, text, err);
+    const cJSON *root = check_operators(text, err) ? parse(arena, text, err) : NULL;
     const cJSON *first = json_first(json_get(root, "stmts"));
 
     if (!root)

@@ -3,28 +3,12 @@
 #include "agent/db/remote/dialect.h"
 #include "agent/db/remote/remote.h"
 #include "agent/db/sqlite_tokens.h"
-#include "agent/sql/mysql/live.h"
+#include "agent/sql/rules.h"
 
 /* Those of the allowed functions that may stand in FROM. */
 #define FUNCTION_COLUMNS " key value ordinality "
 /* Other names for a table's integer key. */
 #define KEY_ALIASES " rowid oid _rowid_ _rowid "
-
-static bool catalog_hides_anything(const struct catalog *catalog)
-{
-    size_t count;
-    const struct catalog_table *tables = catalog_tables(catalog, &count);
-
-    for (size_t i = 0; i < count; i++) {
-        if (tables[i].hidden)
-            return true;
-        for (size_t k = 0; k < tables[i].column_count; k++) {
-            if (tables[i].columns[k].out_of_reach)
-                return true;
-        }
-    }
-    return false;
-}
 
 static void take_in(struct arena *arena, struct remote_reading *reading, const struct db_rows *rows)
 {
@@ -60,13 +44,13 @@ static bool admit(struct sql_job *job, const struct remote_reading *reading,
         return refuse_table(job->catalog, &reading->naming, table->written_schema,
                             table->written_name, err);
 
-    bool is_suspect = (table->is_view || entry->is_view) && catalog_hides_anything(job->catalog);
+    bool is_suspect = (table->is_view || entry->is_view) && rules_hide_anything(job->catalog);
     table->hidden = ARENA_NEW(&job->arena, bool, table->columns.count);
     for (size_t i = 0; i < table->columns.count; i++) {
         struct str column = table->columns.items[i];
 
-        table->hidden[i] =
-            is_suspect ? !is_shown_on_purpose(entry, column) : catalog_hides_column(entry, column);
+        table->hidden[i] = is_suspect ? !rules_show_on_purpose(entry, column)
+                                      : catalog_hides_column(entry, column);
         shown += !table->hidden[i];
     }
     table->hides_any = shown < table->columns.count;
@@ -202,24 +186,50 @@ static bool spells_hidden(const struct remote_reading *reading, const struct rem
     return false;
 }
 
-static bool has_star_over(const struct remote_reading *reading, const struct remote_relation *table)
+static bool has_mysql_route(const struct remote_reading *reading,
+                            const struct remote_relation *table)
 {
     const struct my_statement *statement = &reading->mysql;
+    size_t at;
 
     for (size_t i = 0; i < statement->table_count; i++) {
         const struct my_mention *mention = &statement->tables[i];
 
-        if (remote_find(reading, mention->schema, mention->name) != table)
-            continue;
-        for (const struct my_star *star = statement->stars;
-             star && star < statement->stars + statement->star_count; star++) {
-            if (!star->qualifier.len ? star->block == mention->block
-                                     : mention->alias_unknown ||
-                                           my_names_may_match(star->qualifier, mention->alias) ||
-                                           my_names_may_match(star->qualifier, mention->name))
-                return true;
+        if (remote_find(reading, mention->schema, mention->name) == table &&
+            my_find_star(statement, mention))
+            return true;
+    }
+    return my_find_route(statement, &at);
+}
+
+/* In SQLite, t.* takes every FROM item of that name, even one inside a join that has an alias. So
+ * the name must be given only once, and to something else. */
+static bool has_sqlite_route(struct arena *arena, const struct remote_reading *reading,
+                             const struct remote_relation *table)
+{
+    struct tokens tokens = tokens_read(arena, reading->scan.text);
+    struct map given = { 0 }, harmless = { 0 };
+
+    for (size_t at = 0; at < tokens.count; at++) {
+        if (tokens_is(tokens, at, "NATURAL"))
+            return true;
+        if (!tokens_is(tokens, at + 1, ".")) {
+            void **slot = map_at(arena, &given, tokens_name(arena, &tokens.items[at]));
+
+            *slot = *slot ? (void *)&given : &tokens.items[at];
         }
     }
+    for (size_t i = 0; i < reading->names.row_count; i++) {
+        const struct names_source *source = reading->names.rows[i]->source;
+
+        if (map_get(&given, source->name) != &given &&
+            (!source->table || remote_relation_of(source->table) != table))
+            *map_at(arena, &harmless, source->name) = &harmless;
+    }
+    for (size_t at = 0; at < tokens.count; at++)
+        if (tokens_is(tokens, at + 1, ".") && tokens_is(tokens, at + 2, "*") &&
+            !map_get(&harmless, tokens_name(arena, &tokens.items[at])))
+            return true;
     return false;
 }
 
@@ -228,22 +238,20 @@ static bool has_star_over(const struct remote_reading *reading, const struct rem
 static bool check_words(struct sql_job *job, const struct remote_reading *reading,
                         const struct remote_relation *table, struct err *err)
 {
-    bool takes_all = has_star_over(reading, table);
-
     for (size_t i = 0; i < reading->scan.word_count; i++) {
         const struct remote_word *word = &reading->scan.words[i];
 
-        takes_all |= str_is_nocase(word->text, "natural");
         if (!spells_hidden(reading, table, word->text) &&
             !str_in_list_nocase(KEY_ALIASES, word->text))
             continue;
         refuse_column(table->name, word->text, err);
         remote_advise_columns(reading, STR(""), err);
-        return point_at(job->text, (int)word->offset, err);
+        return point_at(reading->scan.text, (int)word->offset, err);
     }
-    if (!takes_all)
+    if (reading->engine == DB_MYSQL ? !has_mysql_route(reading, table)
+                                    : !has_sqlite_route(&job->arena, reading, table))
         return true;
-    refuse_route(table->name, "* or a NATURAL join", err);
+    refuse_route(table->name, "*, a NATURAL join or a hint", err);
     return remote_advise_columns(reading, STR(""), err);
 }
 

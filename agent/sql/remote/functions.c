@@ -1,5 +1,7 @@
 #include "agent/sql/remote/functions.h"
 
+#include "agent/sql/rules.h"
+
 /* Those of PostgreSQL, of SQLite, and of engines with PostgreSQL's grammar such as DataFusion. */
 static const char *const harmless[] = {
     /* Aggregates and window functions. */
@@ -43,20 +45,6 @@ static const char *const harmless[] = {
     " jsonb_path_query_first jsonb_pretty jsonb_typeof row_to_json to_json to_jsonb ",
 };
 
-static bool is_allowed(const struct sql_config *config, struct str schema, struct str name)
-{
-    struct str rest = str_of(config->allowed_functions), entry, first, second;
-
-    while (str_next(&rest, ',', &entry)) {
-        bool is_qualified = str_cut(str_trim(entry), '.', &first, &second);
-
-        if (str_eq_nocase(is_qualified ? second : first, name) &&
-            (!is_qualified || !schema.len || str_eq_nocase(first, schema)))
-            return true;
-    }
-    return false;
-}
-
 bool remote_check_function(const struct sql_config *config, enum db_engine engine,
                            struct str schema, struct str name, struct err *err)
 {
@@ -66,7 +54,7 @@ bool remote_check_function(const struct sql_config *config, enum db_engine engin
         if (str_in_list(harmless[i], name))
             return true;
     }
-    if (is_allowed(config, schema, name))
+    if (rules_allow_function(config, schema, name))
         return true;
     err_set(err, ERR_REFUSED,
             "function %.*s() is not allowed: on a remote source, only functions that Assay knows "

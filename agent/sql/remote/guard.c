@@ -108,6 +108,8 @@ static void advise(struct sql_job *job, struct err *err)
                 "the remote source rejected the query, in words that name a hidden column");
     if (unknown.len && !err->hint[0])
         remote_advise_columns(reading, unknown, err);
+    if (unknown.len && str_contains(str_of(err->message), unknown))
+        remote_point_at(reading, reading->names.unknowns->location, err);
 }
 
 static const struct facts_table *describe(void *ctx, const struct names_table *named)

@@ -4,6 +4,7 @@
 #include <utf8proc.h>
 
 #include "agent/sql/advice.h"
+#include "base/utf8.h"
 
 struct scanner {
     struct arena *arena;
@@ -54,6 +55,19 @@ static size_t comment_len(const char *text, enum db_engine engine)
             : text[0] == '-' && text[1] == '-')
         return strcspn(text, engine == DB_POSTGRES ? "\r\n" : "\n");
     return 0;
+}
+
+/* A space for each character keeps every position. */
+static void blank(struct scanner *scanner, size_t len)
+{
+    struct str *text = &scanner->scan->text;
+    char *start = scanner->text + scanner->at;
+    size_t count = utf8_count((struct str){ start, len });
+
+    memset(start, ' ', count);
+    if (count < len)
+        memmove(start + count, start + len, text->len + 1 - scanner->at - len);
+    text->len -= len - count;
 }
 
 static bool read_quoted(struct scanner *scanner, char closer)
@@ -126,11 +140,10 @@ bool remote_scan(struct arena *arena, struct str text, enum db_engine engine,
     *scan = (struct remote_scan){ arena_copy(arena, text) };
 
     struct scanner scanner = { arena, engine, (char *)scan->text.ptr, 0, scan, err };
-    while (scanner.at < text.len) {
-        char *here = scanner.text + scanner.at;
-        size_t comment = comment_len(here, engine);
+    while (scanner.at < scan->text.len) {
+        const char *here = scanner.text + scanner.at;
 
-        memset(here, ' ', comment);
+        blank(&scanner, comment_len(here, engine));
         if (isspace((unsigned char)*here) || *here == ';')
             scanner.at++;
         else if (read_token(&scanner))

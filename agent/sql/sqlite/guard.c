@@ -7,9 +7,11 @@
 #include "agent/db/sqlite_tokens.h"
 #include "agent/sql/advice.h"
 #include "agent/sql/postgres/statement.h"
+#include "agent/sql/rules.h"
 #include "agent/sql/sqlite/cost.h"
 #include "agent/sql/sqlite/live.h"
 #include "agent/sql/sqlite/translate.h"
+#include "agent/sql/sqlite/words.h"
 
 struct reading {
     struct str translated;
@@ -77,25 +79,19 @@ static size_t offer_named_columns(struct sql_job *job, struct tokens tokens, str
     return hidden;
 }
 
-/* The engine reports every column as read by EXISTS (SELECT * ...), though none is. */
 static enum sql_verdict judge(struct sql_job *job, struct err *err)
 {
-    struct tokens tokens = { 0 };
-    char *narrowed = NULL;
+    struct str narrowed = words_narrow_stars(&job->arena, job->text);
+    struct err refusal;
 
-    (void)err;
-    if (strcasestr(job->text.ptr, "EXISTS"))
-        tokens = tokens_read(&job->arena, job->text);
-    for (size_t i = 0; i < tokens.count; i++) {
-        if (!tokens_idle_star(tokens, i))
-            continue;
-        if (!narrowed)
-            narrowed = (char *)arena_copy(&job->arena, job->text).ptr;
-        narrowed[tokens.items[i].text.ptr - job->text.ptr] = '1';
+    if (!words_check_definitions(&job->arena, job->text, &refusal) && sqlite_hides_anything(job)) {
+        *err = refusal;
+        return SQL_FAIL;
     }
     /* Only where it matters, as an unnamed result column takes its name from the text. */
-    if (narrowed && offer_named_columns(job, tokens, &(struct advice){ 0 }))
-        job->query.ptr = narrowed;
+    if (narrowed.ptr &&
+        offer_named_columns(job, tokens_read(&job->arena, job->text), &(struct advice){ 0 }))
+        job->query = narrowed;
     return SQL_RUN;
 }
 
@@ -104,13 +100,8 @@ static bool point_at_name(struct sql_job *job, struct str name, struct err *err)
     const struct token *token = tokens_find(tokens_read(&job->arena, job->text), name);
 
     if (token)
-        point_at(job->text, (int)(token->text.ptr - token->quoted - job->text.ptr), err);
+        point_at(job->text, (int)(token->written.ptr - job->text.ptr), err);
     return false;
-}
-
-static const struct catalog_table *find_entry(const struct sql_job *job, struct str table)
-{
-    return catalog_find_table(job->catalog, &sqlite_naming, sqlite_naming.default_schema, table);
 }
 
 static bool reads_hidden(const struct sql_job *job, const struct catalog_table *entry,
@@ -119,7 +110,7 @@ static bool reads_hidden(const struct sql_job *job, const struct catalog_table *
     return ((entry && entry->hidden) ||
             (read->column.len && catalog_hides_column(entry, read->column))) &&
            !(read->view_column.len &&
-             is_shown_on_purpose(find_entry(job, read->view), read->view_column));
+             rules_show_on_purpose(sqlite_entry(job, read->view), read->view_column));
 }
 
 static bool is_hidden_copy(const struct sql_job *job, const struct db_read *reads, size_t count,
@@ -127,7 +118,7 @@ static bool is_hidden_copy(const struct sql_job *job, const struct db_read *read
 {
     for (const struct db_read *read = reads; read < reads + count; read++)
         if (str_eq(read->view_column, column) && str_eq(read->view, table) &&
-            reads_hidden(job, find_entry(job, read->table), read))
+            reads_hidden(job, sqlite_entry(job, read->table), read))
             return true;
     return false;
 }
@@ -186,7 +177,7 @@ static bool vet(struct sql_job *job, const struct db_read *reads, size_t count, 
         const struct db_read *read = &reads[i];
 
         if (i == 0 || !str_eq(read->table, reads[i - 1].table)) {
-            entry = find_entry(job, read->table);
+            entry = sqlite_entry(job, read->table);
             if (job->plan)
                 note_source(job, read);
         }
@@ -199,7 +190,7 @@ static bool vet(struct sql_job *job, const struct db_read *reads, size_t count, 
 
         const struct db_read *own = outermost_read(reads, i);
         if (own == read ||
-            (read->view_column.len && own->column.len && !find_entry(job, own->table)->is_view))
+            (read->view_column.len && own->column.len && !sqlite_entry(job, own->table)->is_view))
             return refuse_read(job, reads, count, own->table, own->column, err);
         return refuse_view(own->table, err);
     }
@@ -236,7 +227,13 @@ static struct str bare_name(struct str name)
 
 static struct str spell_usable(const void *ctx, const struct names_column *column)
 {
-    (void)ctx;
+    const struct names *names = ctx;
+
+    /* The result of a UNION keeps the names that a * gave it, but not their tables. */
+    for (size_t i = 0; !column->table && i < names->table_count; i++)
+        if (names->tables[i]->relation &&
+            catalog_hides_column(sqlite_relation_of(names->tables[i])->entry, column->name))
+            return STR("");
     if (!column->table)
         return column->name;
 
@@ -254,7 +251,7 @@ static void advise_columns(struct sql_job *job, struct advice *advice, struct er
     const struct names_unknown *unknown = advice_find_unknown(names, advice->wanted);
 
     if (unknown)
-        advice_offer_columns(advice, names, unknown, spell_usable, NULL);
+        advice_offer_columns(advice, names, unknown, spell_usable, names);
     else
         offer_named_columns(job, tokens_read(&job->arena, job->text), advice);
     advice_give(advice, "Columns", err);

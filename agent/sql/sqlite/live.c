@@ -1,6 +1,7 @@
 #include "agent/sql/sqlite/live.h"
 
 #include "agent/db/sqlite_tokens.h"
+#include "agent/sql/rules.h"
 
 const struct catalog_naming sqlite_naming = { { "main", 4 }, true };
 
@@ -61,10 +62,25 @@ bool sqlite_is_table(struct sql_job *job, struct str name)
     return find_table(job, name) != NULL;
 }
 
+const struct catalog_table *sqlite_entry(const struct sql_job *job, struct str name)
+{
+    return catalog_find_table(job->catalog, &sqlite_naming, sqlite_naming.default_schema, name);
+}
+
+bool sqlite_hides_anything(const struct sql_job *job)
+{
+    const struct db_rows *rows = job->schema->rows;
+
+    for (size_t row = 0; row < rows->row_count; row++)
+        if (catalog_hides_column(sqlite_entry(job, db_cell(rows, row, LOAD_TABLE)),
+                                 db_cell(rows, row, LOAD_COLUMN)))
+            return true;
+    return rules_hide_anything(job->catalog);
+}
+
 struct sqlite_relation *sqlite_find(struct sql_job *job, struct str name)
 {
-    const struct catalog_table *entry =
-        catalog_find_table(job->catalog, &sqlite_naming, sqlite_naming.default_schema, name);
+    const struct catalog_table *entry = sqlite_entry(job, name);
     struct arena *arena = &job->schema->memo_arena;
 
     if (!entry || entry->hidden)

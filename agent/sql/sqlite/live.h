@@ -18,6 +18,10 @@ void sqlite_write_check(struct buf *sql, struct str last_mark);
 extern const char sqlite_load_sql[];
 void *sqlite_build(struct arena *arena, const struct db_rows *rows);
 
+/* NULL if the catalog lacks it. */
+const struct catalog_table *sqlite_entry(const struct sql_job *job, struct str name);
+/* Whether any table or column of the file is hidden. */
+bool sqlite_hides_anything(const struct sql_job *job);
 /* False for a view or a virtual table. */
 bool sqlite_is_table(struct sql_job *job, struct str name);
 /* NULL unless the job's catalog shows it. Valid until the schema is paired with another. */

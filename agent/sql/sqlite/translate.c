@@ -21,45 +21,44 @@ struct translation {
     struct buf out;
 };
 
-static bool is_among(const struct translation *translation, size_t at, const char *words)
-{
-    struct str rest = str_of(words), word;
-
-    if (at >= translation->tokens.count || translation->tokens.items[at].quoted)
-        return false;
-    while (str_next(&rest, ' ', &word))
-        if (str_eq_nocase(translation->tokens.items[at].text, word))
-            return true;
-    return false;
-}
-
 static bool is_string(const struct token *token)
 {
-    return token->quoted && token->text.ptr[-1] == '\'';
+    return token->written.ptr[0] == '\'';
+}
+
+/* A dot that is part of no number. */
+static bool qualifies(struct tokens tokens, size_t at)
+{
+    return tokens_is(tokens, at, ".") && at > 0 && at + 1 < tokens.count &&
+           !isdigit((unsigned char)tokens.items[at - 1].written.ptr[0]) &&
+           !isdigit((unsigned char)tokens.items[at + 1].written.ptr[0]);
 }
 
 static bool is_name(const struct translation *translation, size_t at)
 {
     struct tokens tokens = translation->tokens;
 
-    if (at >= tokens.count || tokens.items[at].quoted)
-        return at < tokens.count && !is_string(&tokens.items[at]);
+    if (at >= tokens.count)
+        return false;
+    /* In f(1) 'x' the string is an alias, where PostgreSQL would see a constant and no call. */
+    if (tokens.items[at].quoted)
+        return !is_string(&tokens.items[at]) || tokens_is(tokens, at - 1, ")");
 
     struct str word = tokens.items[at].text;
     unsigned char first = (unsigned char)word.ptr[0];
     if (!isalpha(first) && first != '_' && first < 0x80)
         return false;
-    if (tokens_is(tokens, at - 1, ".") || tokens_is(tokens, at + 1, "."))
+    if (qualifies(tokens, at - 1) || qualifies(tokens, at + 1))
         return true;
     return !sqlite3_keyword_check(word.ptr, (int)word.len) &&
-           !is_among(translation, at, "true false double precision");
+           !tokens_in(translation->tokens, at, " true false double precision ");
 }
 
 static void open_level(struct translation *translation, size_t at)
 {
     bool starts_item = translation->levels[translation->depth].in_from &&
-                       is_among(translation, at - 1, "FROM JOIN , (");
-    bool is_query = is_among(translation, at + 1, "SELECT WITH VALUES");
+                       tokens_in(translation->tokens, at - 1, " from join , ( ");
+    bool is_query = tokens_in(translation->tokens, at + 1, " select with values ");
 
     translation->levels[++translation->depth] =
         (struct level){ starts_item && !is_query, starts_item && is_query };
@@ -68,7 +67,7 @@ static void open_level(struct translation *translation, size_t at)
 static void close_level(struct translation *translation, size_t at)
 {
     if (translation->levels[translation->depth--].needs_alias && !is_name(translation, at + 1) &&
-        !is_among(translation, at + 1, "AS"))
+        !tokens_in(translation->tokens, at + 1, " as "))
         buf_printf(&translation->out, " subquery%zu ", ++translation->alias_count);
 }
 
@@ -85,15 +84,15 @@ static void follow_joins(struct translation *translation, size_t at)
 {
     struct level *level = &translation->levels[translation->depth];
 
-    if (is_among(translation, at, "ON USING"))
+    if (tokens_in(translation->tokens, at, " on using "))
         level->awaits_condition = false;
     else if (level->awaits_condition &&
-             is_among(translation, at,
-                      ", ) ; JOIN INNER LEFT RIGHT FULL CROSS NATURAL WHERE GROUP HAVING"
-                      " WINDOW ORDER LIMIT UNION INTERSECT EXCEPT"))
+             tokens_in(translation->tokens, at,
+                       " , ) ; join inner left right full cross natural where group having window "
+                       "order limit union intersect except "))
         end_join(translation);
     if (tokens_is(translation->tokens, at, "JOIN")) {
-        while (is_among(translation, at - 1, "INNER LEFT RIGHT FULL CROSS OUTER"))
+        while (tokens_in(translation->tokens, at - 1, " inner left right full cross outer "))
             at--;
         level->awaits_condition = !tokens_is(translation->tokens, at - 1, "NATURAL");
     }
@@ -109,7 +108,7 @@ static void write_plain(struct translation *translation, size_t at)
     follow_joins(translation, at);
     if (tokens_is(tokens, at, "CROSS")) {
         buf_puts(out, "INNER");
-    } else if (is_among(translation, at, "GLOB REGEXP")) {
+    } else if (tokens_in(translation->tokens, at, " glob regexp ")) {
         buf_puts(out, "LIKE");
     } else if (tokens_is(tokens, at, "LIMIT") && tokens_is(tokens, at + 2, ",")) {
         buf_puts(out, "OFFSET");
@@ -125,9 +124,10 @@ static void write_plain(struct translation *translation, size_t at)
         close_level(translation, at);
     } else if (tokens_is(tokens, at, "FROM") && !tokens_is(tokens, at - 1, "DISTINCT")) {
         level->in_from = true;
-    } else if (is_among(translation, at, "SELECT WHERE GROUP ORDER LIMIT WINDOW VALUES")) {
+    } else if (tokens_in(translation->tokens, at,
+                         " select where group order limit window values ")) {
         level->in_from = false;
-    } else if (is_among(translation, at + 1, "NOT NULL TRUE FALSE DISTINCT")) {
+    } else if (tokens_in(translation->tokens, at + 1, " not null true false distinct ")) {
         return;
     } else if (tokens_is(tokens, at, "IS")) {
         buf_puts(out, " NOT DISTINCT FROM ");
@@ -137,7 +137,14 @@ static void write_plain(struct translation *translation, size_t at)
     }
 }
 
-/* Quoting every name spares it from being one of PostgreSQL's keywords. */
+/* Quoting spares it from being one of PostgreSQL's keywords. Quotes that touch would join two. */
+static void write_name(struct buf *out, struct str name)
+{
+    if (str_ends(buf_str(out), STR("\"")))
+        buf_putc(out, ' ');
+    buf_add_quoted(out, name, '"');
+}
+
 struct str translate_sqlite(struct arena *arena, struct str text)
 {
     struct translation translation = { tokens_read(arena, text) };
@@ -147,14 +154,14 @@ struct str translate_sqlite(struct arena *arena, struct str text)
     translation.levels = ARENA_NEW(arena, struct level, tokens.count + 1);
     for (size_t at = 0; at < tokens.count; at++) {
         const struct token *token = &tokens.items[at];
-        size_t start = (size_t)(token->text.ptr - text.ptr);
+        size_t start = (size_t)(token->written.ptr - text.ptr);
 
-        if (is_string(token))
-            continue;
-        buf_add(&translation.out, str_slice(text, copied, start - token->quoted));
-        copied = start + token->text.len + token->quoted;
+        buf_add(&translation.out, str_slice(text, copied, start));
+        copied = start + token->written.len;
         if (is_name(&translation, at))
-            buf_add_quoted(&translation.out, tokens_fold(arena, token->text), '"');
+            write_name(&translation.out, tokens_name(arena, token));
+        else if (is_string(token))
+            buf_add(&translation.out, token->written);
         else
             write_plain(&translation, at);
     }

@@ -1,5 +1,5 @@
-/* Respells a SQLite query so that PostgreSQL's grammar reads it alike. Only the checks read the
- * result: it is never run, and no refusal rests on it. */
+/* Respells a SQLite query so that PostgreSQL's grammar reads it alike. The result is never run. The
+ * checks read it, and so does the remote guard, whose verdict rests on its tables and calls. */
 #pragma once
 
 #include "base/arena.h"

@@ -55,6 +55,8 @@ TEST(long_statements_run_or_fail_cleanly)
     rig_run(repeated("SELECT 1", "+1", 16000, ""), ERR_TOO_LARGE);
     rig_run(repeated("SELECT 1", "+1", 1000, ""), ERR_TOO_LARGE);
     rig_run(repeated("SELECT 1", "+1", 200, ""), ERR_NONE);
+    assert_str_has(rig_shown(rig_run(repeated("SELECT 1", "+-", 16000, "1"), ERR_TOO_LARGE)),
+                   "signs in a row");
     /* Each level multiplies the columns by eight. */
     rig_run(repeated("", "SELECT *,*,*,*,*,*,*,* FROM (", 30, repeated("SELECT 1", ") s", 30, "")),
             ERR_TOO_LARGE);
@@ -124,7 +126,7 @@ TEST(what_turns_unsafe_is_refused_at_once)
     assert_change_is_seen("TABLE t", "ALTER TABLE t ADD password text");
     assert_change_is_seen("TABLE u", "ALTER TABLE u RENAME id TO api_key");
     assert_change_is_seen("SELECT to_json(w) FROM w", "ALTER TABLE w ADD password text");
-    assert_change_is_seen("SELECT 1 FROM (TABLE x) s", "ALTER TABLE x ADD password text");
+    assert_change_is_seen("SELECT s FROM (TABLE x) s", "ALTER TABLE x ADD password text");
 }
 
 TEST(a_new_secret_column_is_refused_at_once)
@@ -166,8 +168,6 @@ TEST(each_statement_keeps_its_own_catalog)
     rig_run("SELECT ssn FROM t", ERR_REFUSED);
 }
 
-/* A statement is cancelled after ever more turns of the loop, until it finishes first. A second
- * one shares its loads, and must not notice. */
 TEST(a_replaced_catalog_is_let_go)
 {
     rig_admin("CREATE TABLE t (a int)");
@@ -182,6 +182,8 @@ TEST(a_replaced_catalog_is_let_go)
     catalog_unref(replaced);
 }
 
+/* A statement is cancelled after ever more turns of the loop, until it finishes first. A second
+ * one shares its loads, and must not notice. */
 TEST(cancelling_works_in_every_state)
 {
     const char *sql = repeated("SELECT * FROM v", " ", 4 * KIB, "");
