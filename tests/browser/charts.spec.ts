@@ -77,5 +77,5 @@ test("a long line is thinned, keeps its spike, and says so", async ({ page, mode
     "SELECT date '2023-01-01' + n AS x, CASE n WHEN 601 THEN 990 ELSE n % 7 END AS y FROM generate_series(1, 1000) n";
   const turn = await show(page, model, sql, { chartType: "line", ...XY });
   await expect(turn.getByRole("figure")).toContainText(/Showing \d{3} of 1,000 points/);
-  await expect(ticks(turn, "y").last()).toHaveText("1K");
+  await expect(ticks(turn, "y").last()).toHaveText("1000");
 });

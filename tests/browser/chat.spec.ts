@@ -166,6 +166,21 @@ test("an edited question replaces what followed it, and an answer can be retried
   await expect(turns).toHaveText([/^Plums\?Yellow\./]);
 });
 
+test.describe("at the rate limit", () => {
+  test.use({ extraSettings: { ASSAY_RATE_LIMIT: "1" } });
+
+  test("a retry that is refused leaves the answer", async ({ page, model, expectedErrors }) => {
+    expectedErrors.push(/429/);
+    model.enqueue({ text: "Red." });
+    const turn = await ask(page, "Apples?");
+
+    await button(turn, "Retry").click();
+
+    await expect(page.locator(".toast")).toContainText("a minute");
+    await expect(turn).toContainText("Red.");
+  });
+});
+
 test("an edit is kept when it is sent while an answer runs", async ({ page, model }) => {
   const { opened, open } = gate();
   model.enqueue({ text: "One." }, { text: ["Two", "."], pauseUntil: opened });

@@ -77,6 +77,7 @@ test("a viewer changes their password and makes a token, which an administrator 
   await pick(page, /^Account/, "Your account");
   await button(page, "New token").click();
   await fill(page, { Label: MARKUP });
+  await page.getByLabel("Expires").selectOption("In 30 days");
   await confirm(page, "Create token");
   const secret = await page.getByRole("group", { name: "Token", exact: true }).innerText();
   await expectAccessible(page);
@@ -111,7 +112,9 @@ test("a viewer changes their password and makes a token, which an administrator 
   await signIn(server, { name: "vera", password: next });
 
   await open(page, server, "/admin/tokens");
-  await button(page.getByRole("row", { name: `vera ${MARKUP}` }), "Revoke").click();
+  const row = page.getByRole("row", { name: `vera ${MARKUP}` });
+  await expect(row.getByRole("time")).toHaveCount(2);
+  await button(row, "Revoke").click();
   await screenshots(page, "all-tokens");
   await confirm(page, "Revoke");
   expect((await withToken(server, secret).get("/api/me")).status).toBe(401);

@@ -13,6 +13,8 @@ import { When } from "../common/When";
 import { createToken, revokeToken, type Token, useTokens } from "../server/accounts";
 import { TokenSecret } from "./TokenSecret";
 
+const LIFETIMES_DAYS = [7, 30, 90, 365];
+
 function Revoke({ id, user, label }: Token): ReactNode {
   const [asking, setAsking] = useState(false);
   return (
@@ -40,6 +42,7 @@ function Revoke({ id, user, label }: Token): ReactNode {
 const OWN_COLUMNS: DataColumn<Token>[] = [
   { header: "Label", cell: ({ label }) => label || <span className="muted">No label</span> },
   { header: "Created", cell: ({ createdAt }) => <When at={createdAt} /> },
+  { header: "Expires", cell: ({ expiresAt }) => (expiresAt ? <When at={expiresAt} /> : "Never") },
   { header: "Actions", kind: "actions", cell: (token) => <Revoke {...token} /> },
 ];
 
@@ -61,13 +64,15 @@ export function Tokens({ of }: Props): ReactNode {
   const tokens = list.data?.tokens.filter(({ user }) => !own || user === of) ?? [];
 
   async function create(form: FormData): Promise<void> {
-    setSecret(await createToken(own ? of : textIn(form, "user"), textIn(form, "label").trim()));
+    const user = own ? of : textIn(form, "user");
+    const days = Number(textIn(form, "days")) || null;
+    setSecret(await createToken(user, textIn(form, "label").trim(), days));
   }
 
   return (
     <Section
       title="API tokens"
-      description={`A token lets a script or an MCP client act as ${own ? "you" : "its user"}, until it is revoked.`}
+      description={`A token lets a script or an MCP client act as ${own ? "you" : "its user"}, until it expires or is revoked.`}
       actions={
         <button
           type="button"
@@ -110,6 +115,16 @@ export function Tokens({ of }: Props): ReactNode {
         >
           <Field label="Label" hint="What will use it.">
             <input name="label" autoComplete="off" placeholder="Weekly report" />
+          </Field>
+          <Field label="Expires">
+            <select name="days">
+              <option value="">Never</option>
+              {LIFETIMES_DAYS.map((days) => (
+                <option key={days} value={days}>
+                  In {days} days
+                </option>
+              ))}
+            </select>
           </Field>
           {!own && (
             <Field label="User">

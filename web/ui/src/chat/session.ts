@@ -103,22 +103,28 @@ export class Session {
   }
 
   /** Asks a question in place of an earlier one, and of all that followed it. */
-  async resend(messageId: string, text: string): Promise<void> {
-    const before = this.transcript.messages;
-    await this.run((streamer) => streamer.sendMessage({ text, messageId }));
-    if (!this.refused) return;
-    // The server has kept the chat as it was.
-    toastFailure(this.transcript.error);
-    this.transcript.messages = before;
+  resend(messageId: string, text: string): Promise<void> {
+    return this.replace((streamer) => streamer.sendMessage({ text, messageId }));
   }
 
   /** Asks the last question again, in place of its reply. */
   retry(): void {
-    void this.run(async (streamer) => {
+    const hasReply = this.transcript.last?.role === "assistant";
+    const start = async (streamer: Streamer): Promise<void> => {
       // A reply that broke off may still be running on the server, which would refuse a second.
-      if (this.transcript.last?.role === "assistant" && !this.ended) await this.requestStop();
+      if (hasReply && !this.ended) await this.requestStop();
       await streamer.regenerate();
-    });
+    };
+    void (hasReply ? this.replace(start) : this.run(start));
+  }
+
+  /** The SDK drops what is replaced before it asks, but a server that refuses has kept it. */
+  private async replace(start: (streamer: Streamer) => Promise<unknown>): Promise<void> {
+    const before = this.transcript.messages;
+    await this.run(start);
+    if (!this.refused) return;
+    toastFailure(this.transcript.error);
+    this.transcript.messages = before;
   }
 
   /** The server ends the stream itself, after saying how the turn ended. */

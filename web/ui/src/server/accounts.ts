@@ -22,6 +22,7 @@ export interface Token {
   user: string;
   label: string;
   createdAt: string;
+  expiresAt: string | null;
 }
 
 export interface UsageRow {
@@ -74,8 +75,12 @@ export function useTokens(): Resource<{ tokens: Token[] }> {
 }
 
 /** Resolves to the secret, which is never given again. */
-export async function createToken(user: string, label: string): Promise<string> {
-  const { token } = await send<{ token: string }>("POST", TOKENS_PATH, { user, label });
+export async function createToken(
+  user: string,
+  label: string,
+  days: number | null,
+): Promise<string> {
+  const { token } = await send<{ token: string }>("POST", TOKENS_PATH, { user, label, days });
   void refresh(TOKENS_PATH);
   return token;
 }
