@@ -4,6 +4,7 @@
 
 #include "base/json_write.h"
 #include "catalog/hide/names.h"
+#include "catalog/words.h"
 
 /* Beyond the longest name that PostgreSQL and MySQL allow. */
 #define MAX_NAME 256
@@ -23,11 +24,6 @@ struct writer {
     bool withheld;
 };
 
-static bool is_name_byte(char c)
-{
-    return isalnum((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;
-}
-
 static bool is_hidden(struct writer *w, struct str name)
 {
     return w->hidden && hidden_names_maybe_in(w->hidden, name);
@@ -37,7 +33,7 @@ static bool is_hidden(struct writer *w, struct str name)
 static bool names_hidden(struct writer *w, struct str text)
 {
     for (size_t start = 0, end = 0; start < text.len; start = ++end) {
-        while (end < text.len && is_name_byte(text.ptr[end]))
+        while (end < text.len && words_is_name_byte(text.ptr[end]))
             end++;
         if (end > start && catalog_hides_column(NULL, str_slice(text, start, end)))
             return true;

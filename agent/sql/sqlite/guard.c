@@ -81,10 +81,10 @@ static size_t offer_named_columns(struct sql_job *job, struct tokens tokens, str
 
 static enum sql_verdict judge(struct sql_job *job, struct err *err)
 {
-    struct str narrowed = words_narrow_stars(&job->arena, job->text);
+    struct str narrowed = sqlite_narrow_stars(&job->arena, job->text);
     struct err refusal;
 
-    if (!words_check_definitions(&job->arena, job->text, &refusal) && sqlite_hides_anything(job)) {
+    if (!sqlite_check_definitions(&job->arena, job->text, &refusal) && sqlite_hides_anything(job)) {
         *err = refusal;
         return SQL_FAIL;
     }

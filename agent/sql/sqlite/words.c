@@ -12,7 +12,7 @@ static bool opens_with_star(struct tokens tokens, size_t at)
            !tokens_is_word_part(tokens.items[at + 2].text.ptr[1]);
 }
 
-struct str words_narrow_stars(struct arena *arena, struct str text)
+struct str sqlite_narrow_stars(struct arena *arena, struct str text)
 {
     struct str narrowed = { 0 };
 
@@ -56,7 +56,7 @@ static bool takes_unnamed_columns(struct tokens tokens, size_t at)
            (tokens_is(tokens, at, "IN") && !tokens_is(tokens, at + 1, "("));
 }
 
-bool words_check_definitions(struct arena *arena, struct str text, struct err *err)
+bool sqlite_check_definitions(struct arena *arena, struct str text, struct err *err)
 {
     struct tokens tokens =
         names_schema_table(text) ? tokens_read(arena, text) : (struct tokens){ 0 };
