@@ -16,3 +16,4 @@ foreach(test ${tests})
 endforeach()
 
 target_link_libraries(test-catalog-built_in PkgConfig::libpq PkgConfig::sqlite3)
+target_link_libraries(test-sql-properties fuzz-support)

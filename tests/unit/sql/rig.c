@@ -1,6 +1,7 @@
 #include "tests/unit/sql/rig.h"
 
 #include <libpq-fe.h>
+#include <mysql.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -71,6 +72,40 @@ const char *rig_admin(const char *sql)
     if (sqlite3_exec(own.file, sql, NULL, NULL, NULL) != SQLITE_OK)
         fail_msg("%s", sqlite3_errmsg(own.file));
     return "";
+}
+
+static void try_on_postgres(const char *sql, struct buf *out)
+{
+    assert_true(PQsendQuery(own.admin, sql));
+    for (PGresult *result; (result = PQgetResult(own.admin)); PQclear(result)) {
+        for (int row = 0; row < PQntuples(result); row++)
+            for (int i = 0; i < PQnfields(result); i++)
+                buf_printf(out, "%s|", PQgetvalue(result, row, i));
+        if (PQresultStatus(result) == PGRES_FATAL_ERROR)
+            buf_printf(out, "error: %s", PQresultErrorMessage(result));
+    }
+}
+
+static void try_on_mysql(const char *sql, struct buf *out)
+{
+    MYSQL *connection = mysql_admin.connection;
+
+    for (int status = mysql_query(connection, sql); !status;
+         status = mysql_next_result(connection)) {
+        MYSQL_RES *result = mysql_store_result(connection);
+
+        for (MYSQL_ROW row; result && (row = mysql_fetch_row(result));)
+            for (unsigned i = 0; i < mysql_num_fields(result); i++)
+                buf_printf(out, "%s|", row[i] ? row[i] : "");
+        mysql_free_result(result);
+    }
+    if (mysql_errno(connection))
+        buf_printf(out, "error: %s", mysql_error(connection));
+}
+
+void rig_admin_try(const char *sql, struct buf *out)
+{
+    (own.admin ? try_on_postgres : try_on_mysql)(sql, out);
 }
 
 static void note_closed(void *ctx)

@@ -47,6 +47,8 @@ PRINTF_LIKE(1, 2) const char *rig_printf(const char *format, ...);
 const char *rig_case_file(const char *name);
 /* Runs statements behind the gateway's back. Gives the first cell on a server, or "". */
 const char *rig_admin(const char *sql);
+/* The same on a server, for statements that may fail. Appends their cells, and any "error: ". */
+void rig_admin_try(const char *sql, struct buf *out);
 
 /* Replaces the gateway. Its other limits are 1,000 rows and 1 MiB. */
 void rig_configure(unsigned timeout_ms, const char *allowed_functions);
