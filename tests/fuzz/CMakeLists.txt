@@ -12,7 +12,7 @@ if(NOT ASSAY_FUZZ)
 endif()
 add_library(fuzz-support STATIC ${support} fuzz.h)
 set_target_properties(fuzz-support PROPERTIES LINKER_LANGUAGE C)
-target_link_libraries(fuzz-support PUBLIC api eval jail-confine PkgConfig::libpcre2-8)
+target_link_libraries(fuzz-support PUBLIC sqlite_worker api eval jail-confine PkgConfig::libpcre2-8)
 
 file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(REMOVE_ITEM targets replay.c)
