@@ -19,6 +19,8 @@
 #define DOTLESS_I 0x131
 /* A carriage return counts as part of the line's end, so CRLF files match as others do. */
 #define LINE_END "(?=\\r?$)"
+/* POSIX leaves it undefined, and the two matchers in GNU's grep read it differently. */
+#define NOTHING_TO_REPEAT "a repeat follows an anchor, or nothing. For any text, write .*"
 
 static const struct {
     const char *source, *regex;
@@ -42,6 +44,7 @@ struct translator {
     struct buf *out;
     struct str rest;
     size_t nesting;
+    size_t group_count;  /* So far in this line of the source. */
     size_t branch_start; /* In out. */
     const char *error;
 };
@@ -53,7 +56,7 @@ struct atom {
     uint64_t least;   /* How many times in a row it is sure to come, up to MAX_COPIES. */
     bool may_be_more; /* Than that many times its ranges, as a repeat or a wide character is. */
     struct clues required;
-    bool single; /* Whether PCRE2 lets a repeat follow it as it is. */
+    bool is_anchor;
 };
 
 static bool fail(struct translator *t, const char *error)
@@ -191,7 +194,7 @@ static void translate_escape(struct translator *t, struct atom *atom)
     for (size_t i = 0; i < ARRAY_LEN(escapes); i++) {
         if (text_take(&t->rest, escapes[i].source)) {
             buf_puts(t->out, escapes[i].regex);
-            atom->single = strchr("wWsS", escapes[i].source[1]);
+            atom->is_anchor = !strchr("wWsS", escapes[i].source[1]);
             if (escapes[i].source[1] == 'w')
                 outline_class(t->options, (struct bracket_bounds){ '0', WCHAR_MAX }, atom);
             return;
@@ -199,8 +202,12 @@ static void translate_escape(struct translator *t, struct atom *atom)
     }
     t->rest = str_from(t->rest, 1);
     if (text_starts_with_any(t->rest, "123456789")) {
-        buf_printf(t->out, "\\g{%c}", t->rest.ptr[0]);
+        size_t group = (size_t)(t->rest.ptr[0] - '0');
+
+        buf_printf(t->out, "\\g{%zu}", group);
         t->rest = str_from(t->rest, 1);
+        if (group > t->group_count)
+            fail(t, "a back-reference is not valid before its group");
     } else if (t->rest.len && isalnum((unsigned char)t->rest.ptr[0])) {
         /* GNU grep would search for the bare letter, which is never what was meant. */
         fail(t, arena_printf(t->arena, "\\%c needs -P. Without it, write a class such as [0-9].",
@@ -226,6 +233,7 @@ static void translate_group(struct translator *t, struct atom *atom)
         return;
     }
     t->nesting++;
+    t->group_count++;
     t->result->has_choices = true;
     buf_putc(t->out, '(');
     translate_alternatives(t, &atom->required);
@@ -261,7 +269,6 @@ static void translate_atom(struct translator *t, struct atom *atom)
 {
     bool fixed = t->options->syntax == PATTERN_FIXED;
 
-    atom->single = true;
     if (take_operator(t, &t->rest, "(")) {
         translate_group(t, atom);
     } else if (!fixed && text_starts_with_any(t->rest, "\\")) {
@@ -272,10 +279,10 @@ static void translate_atom(struct translator *t, struct atom *atom)
         buf_putc(t->out, '.');
     } else if (!fixed && take_end_anchor(t)) {
         buf_puts(t->out, LINE_END);
-        atom->single = false;
+        atom->is_anchor = true;
     } else if (t->options->syntax == PATTERN_EXTENDED && text_take(&t->rest, "^")) {
         buf_putc(t->out, '^');
-        atom->single = false;
+        atom->is_anchor = true;
     } else {
         translate_character(t, atom);
     }
@@ -364,8 +371,10 @@ static bool translate_repeats(struct translator *t, size_t start, struct atom *a
     for (uint64_t min, max; take_repeat(t, &min, &max); count++) {
         if (count == MAX_NESTING)
             return fail(t, "the pattern has too many repeats in a row");
+        if (atom->is_anchor)
+            return fail(t, NOTHING_TO_REPEAT);
         /* PCRE2 would read a second repeat as making the first lazy or possessive. */
-        if (count || !atom->single)
+        if (count)
             enclose(t->out, start);
         if (least_will_do(t, start) && !at_repeat(t))
             max = min;
@@ -385,12 +394,13 @@ static void translate_branch(struct translator *t, struct clues *best)
 {
     struct buf run = { 0 };
     bool whole = true;
-    uint64_t min, max;
 
     t->branch_start = t->out->len;
-    /* A repeat of nothing is skipped in an extended pattern, and plain text in a basic one. */
-    while (t->options->syntax == PATTERN_EXTENDED && take_repeat(t, &min, &max))
-        continue;
+    /* A *, + or ? of nothing is skipped in an extended pattern, and plain text in a basic one. */
+    while (t->options->syntax == PATTERN_EXTENDED && text_starts_with_any(t->rest, "*+?"))
+        t->rest = str_from(t->rest, 1);
+    if (t->options->syntax == PATTERN_EXTENDED && at_repeat(t))
+        fail(t, NOTHING_TO_REPEAT);
     if (t->options->syntax == PATTERN_BASIC && text_take(&t->rest, "^")) {
         buf_putc(t->out, '^');
         whole = false;
@@ -439,6 +449,7 @@ static void translate_lines(struct translator *t, struct str source)
 
         more = str_cut(source, '\n', &t->rest, &source);
         t->result->has_choices = true;
+        t->group_count = 0;
         buf_puts(t->out, ")|(?:");
         translate_alternatives(t, &other);
         add_alternative(&t->result->required, &other);

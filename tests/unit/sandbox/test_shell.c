@@ -119,6 +119,9 @@ TEST(bad_patterns_are_explained)
     expect_failure("grep -E 'a{3,2}' big", 2, "out of order");
     expect_failure("grep 'a\\' big", 2, "ends in a backslash");
     expect_failure("grep 'a\\1' big", 2, "not valid");
+    expect_failure("grep -E '\\1(a)' big", 2, "not valid before its group");
+    expect_failure("grep -E '^*a' big", 2, "a repeat follows an anchor");
+    expect_failure("grep -E '{2}a' big", 2, "or nothing");
     expect_failure("grep -E '\\d+' big", 2, "\\d needs -P");
     expect_failure("grep -E '(?i)a' big", 2, "needs -P");
     expect_failure(repeated("echo ", "a", 60, "b | grep -cP '^(a|aa)+$'"), 2, "too much work");
