@@ -242,21 +242,15 @@ void db_resume(struct db_op *op)
         timer_start(op->resumption, 0);
 }
 
-static unsigned most_streams(const struct db *db)
+unsigned db_most_streams(const struct db *db)
 {
-    return db->pool_size / 2;
-}
-
-unsigned db_free_streams(const struct db *db)
-{
-    db = db->pool ? db->pool : db;
-    return most_streams(db) - db->stream_count;
+    return (db->pool ? db->pool : db)->pool_size / 2;
 }
 
 static bool admit_stream(struct db_op *op)
 {
     struct db *db = op->db;
-    unsigned most = most_streams(db);
+    unsigned most = db_most_streams(db);
 
     if (most == 0) {
         err_set(&op->err, ERR_UNAVAILABLE, "an export would hold the database's only connection");

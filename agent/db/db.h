@@ -109,8 +109,8 @@ bool db_is_remote(const struct db *db);
 const char *db_remote_caveat(const struct db *db);
 
 struct db_op *db_query(struct db *db, const struct db_request *request, db_cb done, void *ctx);
-/* How many more requests with on_chunk it would take now. */
-unsigned db_free_streams(const struct db *db);
+/* How many requests with on_chunk it takes at once. */
+unsigned db_most_streams(const struct db *db);
 /* Call once after each chunk. */
 void db_resume(struct db_op *op);
 /* Also ends the query in the engine. */

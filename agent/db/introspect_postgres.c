@@ -64,7 +64,9 @@ static const char tables[] =
 static const char columns[] =
     "SELECT c.oid, a.attname, quote_ident(a.attname), t.name, t.base_name,"
     "  CASE WHEN a.attgenerated = '' THEN t.class ELSE 'o' END, t.enum_id,"
-    "  (NOT a.attnotnull AND NOT t.typnotnull)::int,"
+    "  (NOT t.typnotnull AND (NOT a.attnotnull OR (a.attrelid, a.attnum) IN ("
+    "   SELECT conrelid, conkey[1] FROM pg_constraint WHERE contype = 'n' AND NOT convalidated"
+    "  )))::int,"
     "  CASE WHEN a.atthasdef AND a.attgenerated = '' THEN (SELECT pg_get_expr(adbin, 0)"
     "   FROM pg_attrdef WHERE adrelid = a.attrelid AND adnum = a.attnum) END,"
     "  CASE WHEN c.has_comments THEN (SELECT description FROM pg_description"
@@ -96,7 +98,8 @@ static const char indexes[] =
     " WHERE" IS_LISTED "AND i.indisvalid AND k.position <= i.indnkeyatts"
     " ORDER BY i.indrelid, i.indisprimary DESC, x.relname, k.position";
 
-/* A key that is declared on partitions counts for their root. */
+/* A key that is declared on partitions counts for their root. One over a PERIOD is left out, since
+ * its rows do not join on equal values. */
 static const char foreign_keys[] =
     "SELECT coalesce(pg_partition_root(f.conrelid), f.conrelid::regclass)::oid,"
     "  (k.position = 1)::int, f.conname,"
@@ -106,6 +109,7 @@ static const char foreign_keys[] =
     " FROM pg_constraint f"
     " CROSS JOIN unnest(f.conkey, f.confkey) WITH ORDINALITY k (attnum, target, position)"
     " WHERE f.contype = 'f' AND f.conparentid = 0"
+    " AND NOT EXISTS (SELECT FROM pg_index WHERE indexrelid = f.conindid AND indisexclusion)"
     " ORDER BY f.conname, f.oid, k.position";
 
 static const char functions[] =
