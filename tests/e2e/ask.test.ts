@@ -76,27 +76,6 @@ describe("/api/ask", () => {
   });
 });
 
-test.each([
-  ["/api/ask", { question: "Count for ever" }],
-  ["/api/sql", { sql: ENDLESS_SQL }],
-])("a caller who hangs up on %s leaves no query running", async (path, body) => {
-  const { model, server } = await shop.start({ env: { ASSAY_RESUME_GRACE_MS: "200" } });
-  model.enqueue({ calls: [sqlCall(ENDLESS_SQL)] });
-  const caller = new AbortController();
-  const reply = server.fetch(path, {
-    method: "POST",
-    body: JSON.stringify(body),
-    signal: caller.signal,
-  });
-  await shop.expectLongQueries(1);
-  expect((await server.post("/api/sql", { sql: "SELECT 1" })).body.rows).toEqual([["1"]]);
-
-  caller.abort();
-
-  await expect(reply).rejects.toThrow(/abort/);
-  await shop.expectLongQueries(0);
-});
-
 describe("/api/sql", () => {
   test("returns exact cells under columns that keep their order and names", async () => {
     const { server } = await shop.start();

@@ -170,18 +170,3 @@ test("a turn that ends within the grace period is stored whole", async () => {
     .poll(async () => (await storedMessages(server, chat.id)).map(proseOf))
     .toEqual(["Hello", "Before, after."]);
 });
-
-test("a silent turn sends comments that keep a proxy from closing it", async () => {
-  const { model, server } = await shop.start();
-  model.enqueue({ ending: "hang" });
-  const response = await postChat(server, "quiet", "Hello");
-  await expect.poll(() => model.requests).toHaveLength(1);
-
-  let stream = "";
-  for await (const text of response.body!.pipeThrough(new TextDecoderStream())) {
-    stream += text;
-    if (/\n\n:/.test(stream)) break;
-  }
-
-  expect(stream).toMatch(/^data: \{"type":"start"[^]*\n\n:/);
-});

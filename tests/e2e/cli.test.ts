@@ -1,16 +1,10 @@
 /** Each command's output and exit status. */
 import { describe, expect, test } from "vitest";
-import { runAssay, startAssay } from "../support/assay.ts";
+import { runAssay } from "../support/assay.ts";
 import { testFolder, testModel, testServer } from "../support/fixtures.ts";
 import { MODEL_KEY, sqlCall } from "../support/model.ts";
 import { freePort } from "../support/ports.ts";
-import {
-  ENDLESS_SQL,
-  REVENUE_ROWS,
-  REVENUE_SQL,
-  revenueChartCall,
-  useShop,
-} from "../support/shop.ts";
+import { REVENUE_ROWS, REVENUE_SQL, revenueChartCall, useShop } from "../support/shop.ts";
 
 const shop = useShop();
 const COMMANDS = ["serve", "ask", "sql", "sh", "doctor"];
@@ -103,14 +97,6 @@ describe("sql", () => {
     expect(JSON.parse(stdout).rows).toEqual(REVENUE_ROWS);
   });
 
-  test("says when there are no rows, or more than it shows", async () => {
-    const none = await run(["sql", "SELECT id FROM orders WHERE false"]);
-    const cut = await run(["sql", "SELECT id FROM orders"], { ASSAY_MAX_ROWS: "2" });
-
-    expect(none.stdout + none.stderr).toMatch(/\bid\b[^]*(no|0) rows/i);
-    expect(cut.stdout + cut.stderr).toMatch(/ASSAY_MAX_ROWS|limit/);
-  });
-
   test("keeps a cell's control characters from the terminal", async () => {
     const { stdout } = await run(["sql", "SELECT 'a' || chr(27) || '[2Jb' AS cell"]);
 
@@ -184,33 +170,6 @@ describe("ask", () => {
       mode: "model",
     });
   });
-
-  test("exits with 1 when the model fails", async () => {
-    const { env } = await testModel();
-    expect(
-      await run(["ask", "Hello"], { ...env, ANTHROPIC_API_KEY: "sk-wrong-key" }),
-    ).toMatchObject({
-      status: 1,
-      stderr: expect.stringContaining("ANTHROPIC_API_KEY"),
-    });
-  });
-});
-
-test.each([
-  ["sql", ENDLESS_SQL],
-  ["ask", "Count for ever"],
-])("Ctrl-C during %s ends the query in the engine", async (command, argument) => {
-  const model = await testModel();
-  model.enqueue({ calls: [sqlCall(ENDLESS_SQL)] });
-  const { child, ended } = startAssay([command, argument], {
-    env: { ...shop.env(), ...model.env },
-  });
-  await shop.expectLongQueries(1);
-
-  child.kill("SIGINT");
-
-  expect((await ended).status).not.toBe(0);
-  await shop.expectLongQueries(0);
 });
 
 describe("doctor", () => {

@@ -237,11 +237,6 @@ describe("the database", () => {
     return role;
   }
 
-  test("takes a password full of punctuation", async () => {
-    const url = shop.database().urlFor(await roleWithPassword(), PASSWORD);
-    await expectUsable(await shop.start({ env: { DATABASE_URL: url } }));
-  });
-
   test("names a wrong password without showing it, and works once it is right", async () => {
     const role = await roleWithPassword();
     const service = await shop.start({

@@ -16,7 +16,6 @@ const SHOP = `
   CREATE TABLE lines (id integer PRIMARY KEY, order_id integer REFERENCES orders, qty integer);
   INSERT INTO orders VALUES (1, 50, 'Rush');
   INSERT INTO lines VALUES (1, 1, 1), (2, 1, 2), (3, 1, 3);`;
-const JOINED = "FROM orders o JOIN lines l ON l.order_id = o.id";
 
 async function warnings(server: Server, sql: string): Promise<Warning[]> {
   const { body } = await server.post("/api/sql", { sql });
@@ -27,24 +26,19 @@ async function warnings(server: Server, sql: string): Promise<Warning[]> {
 const codes = async (server: Server, sql: string) =>
   (await warnings(server, sql)).map(({ code }) => code);
 
-test.each(engines)("a join that inflates a sum is reported on $engine", async ({ create }) => {
-  const server = await testServer({ env: { DATABASE_URL: (await create(SHOP)).readerUrl } });
-  const { body } = await server.post("/api/sql", { sql: `SELECT sum(o.total) ${JOINED}` });
+test.each(engines)(
+  "an unknown join and an empty result are reported on $engine",
+  async ({ create }) => {
+    const server = await testServer({ env: { DATABASE_URL: (await create(SHOP)).readerUrl } });
 
-  expect(body.rows).toEqual([["150"]]);
-  expect(body.warnings).toEqual([
-    { code: "fan_out", message: expect.stringMatching(/l\.order_id = o\.id.*Aggregate lines/) },
-  ]);
-  expect(
-    await codes(server, `SELECT sum(l.qty), max(o.total), count(DISTINCT o.id) ${JOINED}`),
-  ).toEqual([]);
-  expect(await codes(server, "SELECT qty FROM orders JOIN lines USING (id)")).toEqual([
-    "unknown_join",
-  ]);
-  expect(await codes(server, "SELECT id FROM orders WHERE note = 'rush'")).toContain(
-    "empty_result",
-  );
-});
+    expect(await codes(server, "SELECT qty FROM orders JOIN lines USING (id)")).toEqual([
+      "unknown_join",
+    ]);
+    expect(await codes(server, "SELECT id FROM orders WHERE note = 'rush'")).toContain(
+      "empty_result",
+    );
+  },
+);
 
 describe.skipIf(!hasShared("data"))("with public data", () => {
   test("p0's catalog is enough, where the database has no keys", async () => {

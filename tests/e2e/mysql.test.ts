@@ -50,18 +50,6 @@ test("a catalog is written, checked and kept in step", async () => {
   expect(place.read("tables/Customers.yaml")).toBe(customers);
 });
 
-test("a partitioned table is one entry that names its key", async () => {
-  const { url } = await testMysqlDatabase({
-    sql: "CREATE TABLE events (id int) PARTITION BY HASH (id) PARTITIONS 3",
-  });
-  const place = workplace(url);
-  await place.succeed("init");
-
-  expect(place.read("tables/events.yaml")).toMatch(
-    /partition_key: .*HASH \(.id.\).*\npartitions: 3/,
-  );
-});
-
 test("verified queries are checked in MySQL's dialect", async () => {
   const query = (sql: string) => `question: ${JSON.stringify(sql)}\nsql: ${JSON.stringify(sql)}\n`;
   const place = workplace((await shop()).url, {

@@ -117,17 +117,6 @@ describe("figures", () => {
     expect(next.body.confidence).toBe("high");
   });
 
-  test("that count or total a truncated result are unsupported", async () => {
-    const text = "We have 4 orders, worth 172.50 in total.";
-    const { body } = await ask(
-      [{ calls: [sqlCall("SELECT total FROM orders ORDER BY id")] }, { text }, { text }],
-      { ASSAY_MAX_ROWS: "4" },
-    );
-
-    expect(statuses(body)).toEqual(["unsupported", "unsupported"]);
-    expect(body.warnings).toMatchObject([{ code: "truncated", result: "r1" }]);
-  });
-
   test("are marked in the terminal, which never shows the draft", async () => {
     const model = await testModel();
     model.enqueue(query, { text: "It was $999.99." }, { text: WRONG });

@@ -32,7 +32,7 @@ async function serve(program: string, args: string[], port: number, stop: NodeJS
 }
 
 /** Round robin, with buffering and retries as they come. Returns its URL. */
-export async function testNginx(upstreamPorts: number[]): Promise<string> {
+export async function testNginx(upstreamPorts: number[], readTimeoutSeconds = 60): Promise<string> {
   const folder = openFolder();
   const port = await freePort();
   const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
@@ -41,6 +41,7 @@ export async function testNginx(upstreamPorts: number[]): Promise<string> {
     `daemon off; master_process off; pid nginx.pid; events {}
      http {
        access_log off;
+       proxy_read_timeout ${readTimeoutSeconds}s;
        ${temporary.map((name) => `${name}_temp_path ${name};`).join(" ")}
        upstream assay {
          ${upstreamPorts.map((upstream) => `server 127.0.0.1:${upstream} fail_timeout=1s;`).join(" ")}
