@@ -55,10 +55,11 @@ static bool check_slots(struct arena *arena, const char *path, struct str text, 
 static struct str tidy(struct arena *arena, struct str text)
 {
     struct buf unix_text = { 0 };
-    struct str piece;
 
-    for (text = str_trim(utf8_skip_bom(text)); str_next(&text, '\r', &piece);)
-        buf_add(&unix_text, piece);
+    for (text = str_trim(utf8_skip_bom(text)); text.len; text = str_from(text, 1)) {
+        if (!str_starts(text, STR("\r\n")))
+            buf_putc(&unix_text, (char)(text.ptr[0] == '\r' ? '\n' : text.ptr[0]));
+    }
     text = arena_copy(arena, buf_str(&unix_text));
     buf_free(&unix_text);
     return text;
@@ -78,13 +79,17 @@ static bool override(struct prompts *prompts, const char *folder, const char *na
         return err_hint(err, "Name it as in prompts/, such as %s.",
                         nearest.best.len ? nearest.best.ptr : "system.md");
     }
-    bool ok = file_read(path, MAX_PROMPT, &bytes, err) &&
-              (utf8_valid(buf_str(&bytes)) || err_set(err, ERR_INVALID, "%s is not UTF-8", path)) &&
-              (str_trim(buf_str(&bytes)).len || err_set(err, ERR_INVALID, "%s is empty", path)) &&
-              check_slots(&prompts->arena, path, str_of(buf_cstr(&bytes)), *text, err);
+    bool was_read = file_read(path, MAX_PROMPT, &bytes, err);
+    struct str original = *text;
+
     *text = tidy(&prompts->arena, buf_str(&bytes));
     buf_free(&bytes);
-    return ok;
+    /* UTF-16 without its mark passes for UTF-8, but for its NULs. */
+    return was_read &&
+           ((utf8_valid(*text) && strlen(text->ptr) == text->len) ||
+            err_set(err, ERR_INVALID, "%s is not UTF-8", path)) &&
+           (text->len || err_set(err, ERR_INVALID, "%s is empty", path)) &&
+           check_slots(&prompts->arena, path, *text, original, err);
 }
 
 static bool override_from(struct prompts *prompts, const char *folder, struct err *err)
@@ -95,7 +100,7 @@ static bool override_from(struct prompts *prompts, const char *folder, struct er
     if (!listing)
         return err_sys(err, "open the prompts folder %s", folder);
     for (struct dirent *entry; ok && (entry = readdir(listing));) {
-        if (entry->d_name[0] != '.' && str_ends(str_of(entry->d_name), STR(".md")))
+        if (entry->d_name[0] != '.' && str_is_nocase(str_of(strrchr(entry->d_name, '.')), ".md"))
             ok = override(prompts, folder, entry->d_name, err);
     }
     closedir(listing);

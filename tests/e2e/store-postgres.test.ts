@@ -36,7 +36,7 @@ test("text that PostgreSQL cannot hold comes back as it was", async () => {
 
   const messages = await storedMessages(replicas[0], JSON.parse(asked.stdout).chatId);
   expect(messages.map(proseOf)).toEqual([question, "Fine."]);
-  expect((await replicas[0].get("/api/chats/%00%ff")).status).toBe(404);
+  expect((await replicas[0].get("/api/chats/%00%ff")).status).toBe(400);
   expect(await store.query("SELECT count(*) FROM assay.turns")).toEqual([["1"]]);
 });
 

@@ -1,6 +1,7 @@
 /** A client of the chat stream that can leave, or stop reading, at any moment. */
 import { readUIMessageStream, type UIMessageChunk } from "ai";
 import { type IncomingMessage, request } from "node:http";
+import { ReadableStream as NodeStream } from "node:stream/web";
 import type { Server } from "../../support/assay.ts";
 import { chatRequest, parseChunks } from "../../support/chat.ts";
 import type { Json } from "../../support/json.ts";
@@ -16,9 +17,9 @@ export interface Asking {
 }
 
 async function assemble(chunks: UIMessageChunk[]): Promise<Json> {
+  const stream = NodeStream.from(chunks) as ReadableStream<UIMessageChunk>;
   let last;
-  for await (const message of readUIMessageStream({ stream: ReadableStream.from(chunks) }))
-    last = message;
+  for await (const message of readUIMessageStream({ stream })) last = message;
   return JSON.parse(JSON.stringify(last));
 }
 

@@ -11,8 +11,8 @@ export interface Disk {
   /** False where this host denies what it needs. */
   isPossible: boolean;
   options: TrialOptions;
-  fill(trial: Trial): Promise<void>;
-  empty(trial: Trial): Promise<void>;
+  fill: (trial: Trial) => Promise<void>;
+  empty: (trial: Trial) => Promise<void>;
 }
 
 /** Sets the soft limit alone, so that it can be raised again. */
