@@ -27,6 +27,7 @@ static void deliver_batch(struct mcp_exchange *exchange)
             buf_putc(&replies, replies.len ? ',' : '[');
             buf_add(&replies, buf_str(&exchange->requests[i].out));
         }
+        buf_free(&exchange->requests[i].out);
     }
     if (replies.len)
         buf_putc(&replies, ']');

@@ -208,6 +208,12 @@ static bool check_result(const struct mcp_client *client, const struct mcp_post_
                        client->phase == PHASE_READY && reply->status < 404 ? ERR_INVALID
                                                                            : ERR_UNAVAILABLE,
                        "%s answered: %s", client->server, complaint.ptr);
+    /* In revision 2025-11-25 a server may, and expects to be polled for the rest. */
+    if (!reply->message && reply->is_stream) {
+        err_set(err, ERR_UNAVAILABLE, "%s ended its stream before it answered", client->server);
+        return err_hint(err, "Try again. Assay does not resume a stream, so the server must keep "
+                             "each one open until it has answered.");
+    }
     if (!cJSON_IsObject(result)) {
         err_set(err, ERR_UNAVAILABLE, "%s sent something other than an MCP reply (HTTP %d)",
                 client->server, reply->status);

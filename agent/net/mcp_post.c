@@ -26,7 +26,6 @@ struct mcp_post {
     struct net_op *transfer; /* NULL once it has ended. */
     struct err transfer_err;
     struct timer *linger;
-    bool is_stream;
     struct sse events;
     struct buf body; /* Of a stream, what came while a message was off the loop. */
     size_t received;
@@ -43,7 +42,7 @@ static void on_head(void *ctx, const struct net_head *head)
     struct str type, parameters;
 
     str_cut(net_head_get(head, "Content-Type"), ';', &type, &parameters);
-    post->is_stream = str_is_nocase(str_trim(type), "text/event-stream");
+    post->reply.is_stream = str_is_nocase(str_trim(type), "text/event-stream");
     post->reply.status = net_head_status(head);
     post->reply.session = arena_copy(&post->arena, net_head_get(head, "Mcp-Session-Id"));
 }
@@ -102,7 +101,7 @@ static void read_message(struct mcp_post *post, struct str text)
     post->is_off_loop = text.len > MAX_LEN_ON_LOOP;
     /* An event may lie in the chunk that brought it. */
     post->parsing.text =
-        post->is_off_loop && post->is_stream ? arena_copy(&post->parsing.arena, text) : text;
+        post->is_off_loop && post->reply.is_stream ? arena_copy(&post->parsing.arena, text) : text;
     if (post->is_off_loop) {
         uv_queue_work(post->loop, &post->parsing.work, parse, on_parsed);
         return;
@@ -134,7 +133,7 @@ static void on_body(void *ctx, struct str chunk)
     post->received += chunk.len;
     if (post->received > post->options.max_bytes)
         refuse_size(post);
-    else if (post->is_stream)
+    else if (post->reply.is_stream)
         read_events(post, chunk);
     else
         buf_add(&post->body, chunk);
@@ -190,7 +189,7 @@ static void on_parsed(uv_work_t *work, int status)
     post->is_off_loop = false;
     post->body = (struct buf){ 0 };
     take_message(post);
-    if (post->is_stream)
+    if (post->reply.is_stream)
         read_events(post, buf_str(&arrived));
     buf_free(&arrived);
     if (post->err.code != ERR_NONE)
@@ -205,7 +204,7 @@ static void on_done(void *ctx, const struct net_error *error)
     post->transfer = NULL;
     if (error)
         explain(post->options.server, error, &post->transfer_err);
-    else if (!post->is_stream)
+    else if (!post->reply.is_stream)
         read_message(post, buf_str(&post->body));
     finish_if_over(post);
 }

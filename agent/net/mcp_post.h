@@ -9,6 +9,7 @@ struct mcp_post;
 
 struct mcp_post_reply {
     int status;
+    bool is_stream;
     struct str session;   /* Mcp-Session-Id, or empty. */
     const cJSON *message; /* The response, as exact JSON; NULL if there was none. */
     const void *result;   /* Its result, or what study made of that. */

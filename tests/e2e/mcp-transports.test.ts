@@ -44,6 +44,7 @@ describe("over HTTP", () => {
     expect(await outcome("[".repeat(100_000))).toEqual([400, -32700]);
     expect(await outcome([])).toEqual([400, -32600]);
     expect(await outcome(rpc(2 ** 60, "ping"))).toEqual([400, -32600]);
+    expect(await outcome({ ...rpc(1, "ping"), params: null })).toEqual([200, undefined]);
     expect(await outcome(rpc(1, "nothing"))).toEqual([200, -32601]);
     expect(await outcome(rpc(1, "tools/call"))).toEqual([200, -32602]);
     expect(await outcome(rpc(1, "ping"), { "mcp-protocol-version": "1" })).toEqual([400, -32022]);

@@ -229,7 +229,7 @@ static void translate_group(struct translator *t, struct atom *atom)
         return;
     }
     if (t->nesting == MAX_NESTING) {
-        fail(t, "the pattern's groups are nested too deeply");
+        fail(t, "the pattern's groups are nested more than 64 deep");
         return;
     }
     t->nesting++;
