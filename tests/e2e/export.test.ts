@@ -255,6 +255,16 @@ test("a client that leaves ends the query, the helper and the file", async () =>
   await server.stop();
 });
 
+test("one user cannot take all of a small pool's places", async () => {
+  const server = await testServer();
+  const editor = () => makeUser(server, { role: "editor" });
+  const [first, second] = [await editor(), await editor()];
+  await once(rawExport(first, { sql: FLOOD }), "readable");
+
+  expect(await refusalOf(first, { sql: "SELECT 1" })).toMatch(/^429 an export of yours/);
+  await fileOf(second, { sql: "SELECT 1" });
+});
+
 test("no row leaves with a secret column that was added a moment ago", async () => {
   const database = await testDatabase({ sql: `CREATE TABLE wide AS ${counting(4000)}` });
   const server = await testServer({ env: { DATABASE_URL: database.url } });

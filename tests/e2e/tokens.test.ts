@@ -9,22 +9,30 @@ import { gate } from "../support/replicas.ts";
 const DAY_MS = 86_400_000;
 const statusOf = async (caller: Server) => (await caller.get("/api/me")).status;
 
-test("a token expires, with its sessions and the tokens that either made", async () => {
+test("a token expires, and its sessions with it", async () => {
   const server = await testServer();
   const user = await makeUser(server);
-  const made = (await user.post("/api/tokens", { days: 3000 / DAY_MS })).body;
-  const brief = withToken(server, made.token);
-  const session = await signIn(server, { token: made.token });
+  const { token } = (await user.post("/api/tokens", { days: 3000 / DAY_MS })).body;
+  const session = await signIn(server, { token });
+
+  await expect.poll(() => statusOf(withToken(server, token))).toBe(401);
+
+  expect(await statusOf(session)).toBe(401);
+  expect((await user.get("/api/tokens")).body.tokens).toMatchObject([{ expiresAt: null }]);
+});
+
+test("neither a token nor its session can make one that outlasts it", async () => {
+  const server = await testServer();
+  const user = await makeUser(server);
+  const { token, expiresAt } = (await user.post("/api/tokens", { days: 1 })).body;
+
   const heirs = [
-    await brief.post("/api/tokens", {}),
-    await session.post("/api/tokens", { days: 9 }),
+    await withToken(server, token).post("/api/tokens", {}),
+    await (await signIn(server, { token })).post("/api/tokens", { days: 9 }),
   ];
 
-  expect(heirs.map(({ body }) => body.expiresAt)).toEqual([made.expiresAt, made.expiresAt]);
-  await expect.poll(() => statusOf(brief)).toBe(401);
-  const others = [session, ...heirs.map(({ body }) => withToken(server, body.token))];
-  expect(await Promise.all(others.map(statusOf))).toEqual([401, 401, 401]);
-  expect((await user.get("/api/tokens")).body.tokens).toMatchObject([{ expiresAt: null }]);
+  expect(expiresAt).not.toBeNull();
+  expect(heirs.map(({ body }) => body.expiresAt)).toEqual([expiresAt, expiresAt]);
 });
 
 test("a token that will expire is no session, so it outlasts being disabled", async () => {

@@ -124,12 +124,28 @@ static void on_client_gone(void *ctx)
         export_cancel(download->op);
 }
 
+/* A small pool has as few places for full exports as one user may take. */
+static bool leaves_others_a_place(const struct download *download, struct err *err)
+{
+    const struct api_call *call = download->call;
+    const struct source *source = download->request.source;
+    unsigned own = api_tally(call)->places[PLACE_EXPORT];
+
+    if (!source || !own || own + 1 < db_most_streams(source_db(source)) ||
+        account_is_operator(call->account))
+        return true;
+    err_set(err, ERR_RATE_LIMITED,
+            "an export of yours is under way, and this source's other place is kept for others");
+    err->retry_after_s = 1;
+    return err_hint(err, "Try again when it has finished.");
+}
+
 static void start(struct download *download)
 {
     struct api_call *call = download->call;
     struct err err;
 
-    if (!api_take_place(call, PLACE_EXPORT, &err)) {
+    if (!leaves_others_a_place(download, &err) || !api_take_place(call, PLACE_EXPORT, &err)) {
         api_reply_error(call, &err);
         return;
     }
