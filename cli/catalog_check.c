@@ -9,7 +9,10 @@ static void summarise(struct buf *out, const struct report *report, const char *
     report_write_count(out, report->queries, "statement");
     buf_puts(out, " planned: ");
     report_write_count(out, report->findings.count, "finding");
-    buf_puts(out, report->findings.count ? ". `assay catalog sync` adds what is new." : ".");
+    buf_putc(out, '.');
+    /* A warning may say that this is the wrong database, which sync would refuse. */
+    if (report->findings.count && !report->warnings.count)
+        buf_puts(out, " `assay catalog sync` adds what is new.");
 }
 
 static int run(struct invocation *invocation)
