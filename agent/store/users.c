@@ -29,11 +29,6 @@ bool store_credential_has_ended(const struct store_credential *credential)
     return credential->expires && credential->expires <= time(NULL);
 }
 
-static int64_t number_at(const struct db_rows *rows, size_t row, size_t column)
-{
-    return strtoll(db_cell(rows, row, column).ptr, NULL, 10);
-}
-
 static struct store_user user_at(const struct db_rows *rows, size_t row)
 {
     const struct str *cells = &rows->cells[row * rows->column_count];
@@ -46,9 +41,13 @@ static struct store_credential credential_at(const struct db_rows *rows, size_t 
 {
     const struct str *cells = &rows->cells[row * rows->column_count];
 
-    return (struct store_credential){
-        cells[0], cells[1], cells[2], cells[3], cells[4], cells[5], number_at(rows, row, 6)
-    };
+    return (struct store_credential){ cells[0],
+                                      cells[1],
+                                      cells[2],
+                                      cells[3],
+                                      cells[4],
+                                      cells[5],
+                                      (int64_t)store_number_at(rows, row, 6) };
 }
 
 /* The generation is read first, so the rows are never older than it says. */
@@ -60,7 +59,7 @@ static bool read_accounts(struct store_job *job, struct db_blocking *db)
 
     if (!rows)
         return false;
-    accounts->generation = (uint64_t)number_at(rows, 0, 0);
+    accounts->generation = store_number_at(rows, 0, 0);
     if (accounts->generation == op->known || accounts->added)
         return true;
 
@@ -170,8 +169,7 @@ static bool make_room_for_session(struct store_job *job, struct db_blocking *db,
                     "DELETE FROM credentials WHERE user_id = $1 AND " IS_SESSION
                     "  AND id NOT IN (SELECT id FROM credentials WHERE user_id = $1 AND " IS_SESSION
                     "    ORDER BY created_at DESC LIMIT $2) RETURNING id",
-                    (struct str[]){ session->user_id,
-                                    arena_printf(&job->arena, "%d", STORE_MAX_SESSIONS - 1) });
+                    (struct str[]){ session->user_id, store_number(job, STORE_MAX_SESSIONS - 1) });
     *ended_any = oldest && oldest->row_count;
     return oldest != NULL;
 }
@@ -182,7 +180,7 @@ static bool check_room_for_token(struct store_job *job, struct db_blocking *db, 
         job, db, "SELECT count(*) FROM credentials WHERE user_id = $1 AND NOT " IS_SESSION,
         &user_id);
 
-    if (!rows || number_at(rows, 0, 0) < STORE_MAX_TOKENS)
+    if (!rows || store_number_at(rows, 0, 0) < STORE_MAX_TOKENS)
         return rows != NULL;
     err_set(&job->err, ERR_CONFLICT, "a user may have at most %d tokens", STORE_MAX_TOKENS);
     return err_hint(&job->err, "Revoke one first.");
@@ -199,7 +197,7 @@ static bool add_credential(struct store_job *job, struct db_blocking *db,
     op->added.created_at = timestamp_in(&job->arena, 0);
 
     if (!store_execute(job, db, "DELETE FROM credentials WHERE expires > 0 AND expires <= $1",
-                       (struct str[]){ arena_printf(&job->arena, "%lld", (long long)time(NULL)) }))
+                       (struct str[]){ store_number(job, (uint64_t)time(NULL)) }))
         return false;
 
     bool has_room = store_credential_is_session(added)
@@ -207,13 +205,12 @@ static bool add_credential(struct store_job *job, struct db_blocking *db,
                         : check_room_for_token(job, db, added->user_id);
     op->accounts.added = ended_any ? NULL : added;
     return has_room &&
-           store_execute(
-               job, db,
-               "INSERT INTO credentials (" CREDENTIAL_COLUMNS ")"
-               " VALUES ($1, $2, $3, $4, $5, $6, $7)",
-               (struct str[]){ added->id, added->digest, added->user_id, added->token_id,
-                               added->label, added->created_at,
-                               arena_printf(&job->arena, "%lld", (long long)added->expires) });
+           store_execute(job, db,
+                         "INSERT INTO credentials (" CREDENTIAL_COLUMNS ")"
+                         " VALUES ($1, $2, $3, $4, $5, $6, $7)",
+                         (struct str[]){ added->id, added->digest, added->user_id, added->token_id,
+                                         added->label, added->created_at,
+                                         store_number(job, (uint64_t)added->expires) });
 }
 
 static bool remove_credential(struct store_job *job, struct db_blocking *db,
