@@ -61,7 +61,7 @@ export function argumentOf({ input }: CallPart, name: string): string | undefine
   return typeof value === "string" && value.trim() !== "" ? value : undefined;
 }
 
-export function titleOf(call: CallPart): string {
+function titleOf(call: CallPart): string {
   return argumentOf(call, "explanation") ?? "Query";
 }
 
