@@ -88,10 +88,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             query = arena_printf(&arena, "SELECT * FROM (\n%s\n) q", query.ptr);
 
         PgQueryParseResult parsed = pg_query_parse(query.ptr);
-        /* The remote guard's LIMIT may follow one in parentheses, which the engine then rejects. */
-        assert(!parsed.error || trial->guard == &remote_guard);
-        if (!parsed.error)
-            assert_harmless(parsed.parse_tree);
+        assert(!parsed.error);
+        assert_harmless(parsed.parse_tree);
         pg_query_free_parse_result(parsed);
     }
     arena_free(&arena);
