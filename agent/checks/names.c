@@ -5,7 +5,6 @@
 /* What becomes of a query's result. */
 enum purpose {
     FOR_VALUES,
-    FOR_SOURCE,    /* An outer query selects from it. */
     FOR_RESULT,    /* It is the statement's own. */
     FOR_EXISTENCE, /* EXISTS asks only whether there is a row. */
 };
@@ -63,7 +62,7 @@ static bool resolve_node(struct resolver *resolver, const struct scope *scope, s
     if (str_is(type, "ColumnRef")) {
         use_target(resolver, scope_resolve(resolver, scope, fields), fields);
     } else if (str_is(type, "SelectStmt")) {
-        resolve_select(resolver, scope, fields, FOR_VALUES, NULL);
+        resolve_subquery(resolver, scope, fields);
     } else if (str_is(type, "SubLink") &&
                str_is(json_get_str(fields, "subLinkType"), "EXISTS_SUBLINK")) {
         resolve_select(resolver, scope, json_first(json_get(fields, "subselect")), FOR_EXISTENCE,
@@ -92,8 +91,7 @@ static void expand_row(struct resolver *resolver, const struct names_row *row,
                        const cJSON *reference, enum purpose purpose, struct names_row *result)
 {
     if (purpose != FOR_EXISTENCE)
-        resolver_use_row(resolver, row, purpose == FOR_SOURCE ? NAMES_PASSED_ON : NAMES_BY_STAR,
-                         reference);
+        resolver_use_row(resolver, row, NAMES_BY_STAR, reference);
     row_add_all(resolver, result, row);
 }
 
@@ -149,9 +147,6 @@ static struct names_row resolve_targets(struct resolver *resolver, const struct 
             column.name = tree_column_name(value);
         row_add(resolver, &result, column);
     }
-    /* With positions uncertain, an alias further out could stand for any of them. */
-    if (purpose == FOR_SOURCE && result.open)
-        resolver_use_row(resolver, &result, NAMES_BY_STAR, targets);
     return result;
 }
 
@@ -173,8 +168,6 @@ static void resolve_key(struct resolver *resolver, const struct scope *scope, co
             resolve_key(resolver, scope, member, result, purpose, grouping);
     } else {
         resolver->entangled |= purpose == FOR_RESULT && json_get(key, "A_Const");
-        if (purpose == FOR_SOURCE && json_get(key, "A_Const"))
-            resolver_use_row(resolver, result, NAMES_BY_STAR, key);
         resolve_expressions(resolver, scope, key);
     }
 }
@@ -204,10 +197,10 @@ static void resolve_ctes(struct resolver *resolver, struct scope *scope, const c
         struct scope_cte *cte = &scope->ctes[i];
 
         scope->cte_count = recursive ? count : i;
-        set_cte_columns(
-            resolver, cte,
-            resolve_select(resolver, scope, json_first(json_get(cte->fields, "ctequery")),
-                           recursive ? FOR_VALUES : FOR_SOURCE, recursive ? cte : NULL));
+        set_cte_columns(resolver, cte,
+                        resolve_select(resolver, scope,
+                                       json_first(json_get(cte->fields, "ctequery")), FOR_VALUES,
+                                       recursive ? cte : NULL));
     }
     scope->cte_count = count;
 }
@@ -216,9 +209,8 @@ static struct names_row resolve_set_operation(struct resolver *resolver, const s
                                               const cJSON *select, enum purpose purpose,
                                               struct scope_cte *cte)
 {
-    /* Only UNION ALL passes rows on without comparing them, and not even it tells their origin. */
-    if (purpose == FOR_SOURCE || !str_is(json_get_str(select, "op"), "SETOP_UNION") ||
-        !tree_flag(select, "all"))
+    /* Only UNION ALL passes rows on without comparing them. */
+    if (!str_is(json_get_str(select, "op"), "SETOP_UNION") || !tree_flag(select, "all"))
         purpose = FOR_VALUES;
 
     struct names_row left =
@@ -261,8 +253,7 @@ static struct names_row resolve_select(struct resolver *resolver, const struct s
     struct names_row result;
 
     /* These clauses can compare result columns without naming them. */
-    if (distinct || (purpose == FOR_EXISTENCE && (groups || order)) ||
-        (purpose == FOR_SOURCE && groups))
+    if (distinct || (purpose == FOR_EXISTENCE && (groups || order)))
         purpose = FOR_VALUES;
     resolve_ctes(resolver, &with, json_get(select, "withClause"));
     JSON_EACH(entry, json_get(select, "fromClause"))
@@ -290,7 +281,7 @@ static struct names_row resolve_select(struct resolver *resolver, const struct s
 struct names_row resolve_subquery(struct resolver *resolver, const struct scope *outer,
                                   const cJSON *select)
 {
-    return resolve_select(resolver, outer, select, FOR_SOURCE, NULL);
+    return resolve_select(resolver, outer, select, FOR_VALUES, NULL);
 }
 
 bool names_resolve(struct arena *arena, const cJSON *select, names_lookup lookup, void *ctx,

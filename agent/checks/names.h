@@ -57,9 +57,6 @@ struct names_row {
 enum names_route {
     NAMES_BY_NAME,
     NAMES_BY_STAR,
-    /* By the * of a subquery in FROM or WITH, which does nothing else with it. Whatever the outer
-     * query does with it is a use of its own. */
-    NAMES_PASSED_ON,
     NAMES_BY_ROW,  /* A whole-row value. */
     NAMES_BY_JOIN, /* USING or NATURAL. */
 };

@@ -68,7 +68,6 @@ struct scope_target scope_resolve(struct resolver *resolver, const struct scope 
 
 /* Adds the items of one entry of a FROM list to the scope. */
 void resolve_from(struct resolver *resolver, struct scope *scope, const cJSON *node);
-/* Takes a subquery in FROM. */
 struct names_row resolve_subquery(struct resolver *resolver, const struct scope *outer,
                                   const cJSON *select);
 /* Takes any part of the tree that holds only expressions. */

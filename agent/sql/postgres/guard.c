@@ -164,7 +164,6 @@ static bool refuse_use(const struct sql_job *job, const struct names_use *use, s
 {
     static const char *const routes[] = {
         [NAMES_BY_STAR] = "*",
-        [NAMES_PASSED_ON] = "*",
         [NAMES_BY_ROW] = "a reference to the whole row",
         [NAMES_BY_JOIN] = "this USING or NATURAL join",
     };
@@ -254,24 +253,11 @@ static bool check_tableoid(const struct sql_job *job, const struct names *names,
     return true;
 }
 
-/* A stored column that is only passed on does nothing. One that is computed may fail, and quote its
- * input. */
-static bool is_idle(const struct names_use *use)
-{
-    const struct live_object *relation = live_of(use->table);
-
-    return use->route == NAMES_PASSED_ON && !live_is(relation, LIVE_VIEW) &&
-           !relation->generated_count;
-}
-
 static bool check_columns(const struct sql_job *job, const struct names *names, struct err *err)
 {
-    for (size_t i = 0; i < names->use_count; i++) {
-        const struct names_use *use = &names->uses[i];
-
-        if (exposure_hides(job, use->table, use->index) && !is_idle(use))
-            return refuse_use(job, use, err);
-    }
+    for (size_t i = 0; i < names->use_count; i++)
+        if (exposure_hides(job, names->uses[i].table, names->uses[i].index))
+            return refuse_use(job, &names->uses[i], err);
     for (size_t i = 0; i < names->unknown_count; i++) {
         const struct names_unknown *unknown = &names->unknowns[i];
 

@@ -126,7 +126,7 @@ TEST(what_turns_unsafe_is_refused_at_once)
     assert_change_is_seen("TABLE t", "ALTER TABLE t ADD password text");
     assert_change_is_seen("TABLE u", "ALTER TABLE u RENAME id TO api_key");
     assert_change_is_seen("SELECT to_json(w) FROM w", "ALTER TABLE w ADD password text");
-    assert_change_is_seen("SELECT s FROM (TABLE x) s", "ALTER TABLE x ADD password text");
+    assert_change_is_seen("SELECT 1 FROM (TABLE x) s", "ALTER TABLE x ADD password text");
 }
 
 TEST(a_new_secret_column_is_refused_at_once)
