@@ -58,7 +58,10 @@ describe("private mode", () => {
 
     expect(JSON.stringify(replies)).not.toMatch(VALUES);
     const [result, asked] = replies.map((reply) => reply.structuredContent);
-    expect(result).toMatchObject({ rowsFound: "one", columns: [{ name: "island" }, { name: "fee" }] });
+    expect(result).toMatchObject({
+      rowsFound: "one",
+      columns: [{ name: "island" }, { name: "fee" }],
+    });
     expect(asked.answer).toBe("It is {{r1.island}}.");
     expect(asked.notice).toContain(asked.url);
     expect(await (await server.fetch(`/api/chats/${asked.chatId}`)).text()).toContain(
