@@ -15,7 +15,7 @@ export interface Connection {
 }
 
 /** Gives nothing for a descriptor or process that has gone since it was listed. */
-function unlessGone<T>(read: () => T): T[] {
+export function unlessGone<T>(read: () => T): T[] {
   try {
     return [read()];
   } catch (error) {

@@ -78,7 +78,10 @@ test.concurrent("the jail's worker is killed", async (context) => {
   const trial = await startTrial(context);
 
   await strikeEveryStage(trial, {
-    strike: () => signalHelpers(trial, "assay-jail", "SIGKILL"),
+    async strike() {
+      const killed = signalHelpers(trial, "assay-jail", "SIGKILL");
+      await eventually(() => expect(killed.filter(stateOf)).toEqual([]));
+    },
     told: { "during-a-command": /^complete: .*killed by SIGKILL.*new one/, otherwise: UNHARMED },
   });
 });

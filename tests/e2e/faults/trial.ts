@@ -7,7 +7,7 @@ import { expect, type TestContext, vi } from "vitest";
 import { type AssayOptions, type Server, startServer } from "../../support/assay.ts";
 import { partsOf, proseOf, storedMessages } from "../../support/chat.ts";
 import { makeFolder, removeFolder } from "../../support/folder.ts";
-import { childrenOf, sortDescriptors } from "../../support/holdings.ts";
+import { childrenOf, sortDescriptors, unlessGone } from "../../support/holdings.ts";
 import type { Json } from "../../support/json.ts";
 import { type MockModel, type ProtocolName, startModel } from "../../support/model.ts";
 import type { Environment } from "../../support/process.ts";
@@ -73,7 +73,7 @@ export function eventually<T>(check: () => T | Promise<T>): Promise<T> {
 /** Signals the server's own helper processes of that name. */
 export function signalHelpers({ server }: Trial, name: string, signal: NodeJS.Signals): number[] {
   const helpers = childrenOf(server.pid).filter((child) => child.name === name);
-  for (const { pid } of helpers) process.kill(pid, signal);
+  for (const { pid } of helpers) unlessGone(() => process.kill(pid, signal));
   return helpers.map(({ pid }) => pid);
 }
 
