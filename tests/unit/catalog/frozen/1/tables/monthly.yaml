@@ -1,0 +1,3 @@
+name: monthly
+type: materialized view
+view_definition_sql: SELECT 1

@@ -1,0 +1,2 @@
+name: payroll
+hidden: true
