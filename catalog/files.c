@@ -19,6 +19,11 @@ bool catalog_is_in_folder(struct str path, const char *folder)
     return str_cut(path, '/', &first, &rest) && str_is_nocase(first, folder);
 }
 
+bool catalog_is_table_path(struct str path)
+{
+    return catalog_is_in_folder(path, "tables") || catalog_is_in_folder(path, "views");
+}
+
 int catalog_compare_paths(const void *a, const void *b)
 {
     return str_cmp(((const struct catalog_file *)a)->path, ((const struct catalog_file *)b)->path);

@@ -24,6 +24,7 @@ struct source {
     enum format format;
     size_t table; /* The one that it describes, or NO_TABLE. */
     bool is_query;
+    bool is_empty;
     bool left_out;
 };
 
@@ -107,9 +108,8 @@ static const struct yaml_node *parse_first(struct load *load, const struct sourc
 /* A table's file that was put elsewhere must still hide what it says it hides. */
 static bool describes_table(struct str path, const struct yaml_node *root)
 {
-    return catalog_is_in_folder(path, "tables") || catalog_is_in_folder(path, "views") ||
-           (yaml_get(root, "name") && !yaml_get(root, "question") &&
-            (yaml_get(root, "columns") || yaml_get(root, "hidden")));
+    return catalog_is_table_path(path) || (yaml_get(root, "name") && !yaml_get(root, "question") &&
+                                           (yaml_get(root, "columns") || yaml_get(root, "hidden")));
 }
 
 /* A `hidden` is judged here, while the anchors that can give it its effect are still there. */
@@ -142,7 +142,8 @@ static bool read_source(struct load *load, struct source *source)
     struct reading *r = &load->reading;
     const struct yaml_node *root = parse_first(load, source);
 
-    if (!root || root->kind == YAML_NOTHING)
+    source->is_empty = yaml_is(root, YAML_NOTHING);
+    if (source->is_empty)
         return root != NULL;
     r->path = source->path;
     if (describes_table(source->path, root)) {
@@ -186,6 +187,38 @@ static bool resolve(struct reading *r)
                                 "init`.");
     }
     return !r->failed;
+}
+
+/* A save that failed must not turn a table that hid something into one that hides nothing. */
+static bool check_not_emptied(struct load *load, const struct source *source)
+{
+    const struct catalog *catalog = load->reading.catalog;
+    struct str stem = str_of(strrchr(source->path.ptr, '/') + 1), schema, name;
+
+    stem.len = (size_t)(strrchr(stem.ptr, '.') - stem.ptr);
+    if (!str_cut(stem, '.', &schema, &name))
+        name = stem;
+    for (size_t i = 0; i < catalog->table_count; i++) {
+        if (catalog->tables[i].path.len || !str_eq_nocase(catalog->tables[i].name, name))
+            continue;
+        err_set(load->reading.err, ERR_CATALOG,
+                "%s:1: this file is empty, but a relationship lets its table be queried",
+                source->path.ptr);
+        return err_hint(load->reading.err, "Restore the file, or delete it.");
+    }
+    return true;
+}
+
+static bool check_none_emptied(struct load *load)
+{
+    for (size_t i = 0; i < load->source_count; i++) {
+        const struct source *source = &load->sources[i];
+
+        if (source->is_empty && catalog_is_table_path(source->path) &&
+            !check_not_emptied(load, source))
+            return false;
+    }
+    return true;
 }
 
 static bool redact_source(struct load *load, struct source *source, const struct redaction *file)
@@ -294,7 +327,8 @@ static bool publish(struct load *load)
 
 static bool load_whole(struct load *load)
 {
-    return read_sources(load) && resolve(&load->reading) && redact(load) && publish(load);
+    return read_sources(load) && resolve(&load->reading) && check_none_emptied(load) &&
+           redact(load) && publish(load);
 }
 
 static bool load_without_samples(struct load *load)

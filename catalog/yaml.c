@@ -9,6 +9,7 @@
 /* Below this many keys, comparing each pair beats hashing. */
 #define FEW_KEYS 16
 #define NODE_WEIGHT 16
+#define NO_BREAK_SPACE "\xC2\xA0"
 
 struct anchor {
     struct yaml_node node;
@@ -97,11 +98,19 @@ static bool explain_syntax(struct reader *r)
         yaml_fail(r->err, r->name, &at, "a tab is used for indentation");
         return err_hint(r->err, "Indent with spaces.");
     }
+    if (str_starts(str_from(r->text, byte_offset(r, parser->problem_mark)), STR("```"))) {
+        yaml_fail(r->err, r->name, &at, "this is a Markdown fence, not YAML");
+        return err_hint(r->err, "Remove the ``` lines.");
+    }
     if (parser->context)
         yaml_fail(r->err, r->name, &at, "%s %s that starts on line %zu", problem, parser->context,
                   parser->context_mark.line + 1);
     else
         yaml_fail(r->err, r->name, &at, "%s", problem);
+    if (str_contains(r->text, STR(":" NO_BREAK_SPACE)) ||
+        str_contains(r->text, STR("\n" NO_BREAK_SPACE)))
+        return err_hint(r->err, "The file has no-break spaces, as text copied from a web page may. "
+                                "Replace them with plain ones.");
     return err_hint(r->err, "Check the indentation, and quote text that holds \": \" or starts "
                             "with punctuation.");
 }

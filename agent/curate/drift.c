@@ -213,6 +213,8 @@ void drift_choose(struct survey *survey, const struct catalog *catalog, bool men
 
         survey->tables[i].hidden = entry ? entry->hidden : maybe_renamed;
         survey->tables[i].wanted = mend && !survey->tables[i].hidden;
+        /* The file may hold a count, which the engine's estimate has yet to catch up with. */
+        survey->tables[i].recount = !entry || drift_estimate_is_off(entry, table);
         choose_columns(survey, entry, table, mend);
     }
 }

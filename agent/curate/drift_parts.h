@@ -48,6 +48,8 @@ const struct catalog_column *drift_column_entry(const struct survey *survey,
 const char *drift_table_name(struct drift *drift, const struct schema_table *table);
 bool drift_is_true(const struct yaml_node *map, const char *key);
 
+/* By a factor of two or more. */
+bool drift_estimate_is_off(const struct catalog_table *entry, const struct schema_table *table);
 MUST_USE bool drift_table(struct drift *drift, const struct catalog_table *entry,
                           const struct schema_table *table, struct err *err);
 MUST_USE bool drift_joins(struct drift *drift, struct err *err);

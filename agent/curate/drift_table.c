@@ -162,14 +162,20 @@ static void compare_indexes(const struct table_file *file)
     buf_free(&missing);
 }
 
+bool drift_estimate_is_off(const struct catalog_table *entry, const struct schema_table *table)
+{
+    int64_t written = entry->row_count_estimate, now = table->row_estimate;
+
+    return now / 2 >= written || written / 2 >= now;
+}
+
 static void refresh_table(const struct table_file *file)
 {
     struct drift *drift = file->drift;
-    int64_t written = file->entry->row_count_estimate, now = file->table->row_estimate;
 
     if (!yaml_get(file->root, "description"))
         emit_entry(&drift->remedy, "description", str_trim(file->table->comment));
-    if (now / 2 >= written || written / 2 >= now)
+    if (drift_estimate_is_off(file->entry, file->table))
         render_row_estimate(&drift->remedy, file->table);
     render_partitions(&drift->remedy, file->table);
     render_definition(&drift->remedy, file->table);

@@ -233,8 +233,10 @@ static bool may_hold_comment(const struct edit *edit, const struct yaml_node *va
     struct str text = str_slice(edit->text, value->key->end, value->end);
     struct str first_line = str_slice(text, 0, lines_end(text, 0));
     bool rest_is_prose = value->kind == YAML_SCALAR && value->line == value->key->line;
+    bool is_block = value->end > value->start && strchr("|>", edit->text.ptr[value->start]);
 
-    return first_line.len < text.len && str_contains(rest_is_prose ? first_line : text, STR("#"));
+    return (is_block || first_line.len < text.len) &&
+           str_contains(rest_is_prose ? first_line : text, STR("#"));
 }
 
 static enum edit_result replace(struct edit *edit, const struct yaml_node *map,

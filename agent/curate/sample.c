@@ -53,9 +53,10 @@ static struct sample_job *add_job(struct sample_op *op, struct schema_table *tab
 
 static void add_jobs(struct sample_op *op, struct schema_table *table)
 {
+    const struct survey_table *notes = survey_table(op->survey, table);
     struct sample_job *job = NULL;
 
-    if (survey_table(op->survey, table)->wanted && table->row_estimate == SCHEMA_UNKNOWN)
+    if (notes->wanted && (notes->recount || table->row_estimate == SCHEMA_UNKNOWN))
         job = add_job(op, table);
     for (size_t i = 0; i < table->column_count; i++) {
         if (!survey_column(op->survey, &table->columns[i])->wanted)

@@ -31,6 +31,7 @@ struct survey_column {
 struct survey_table {
     bool hidden;
     bool wanted;        /* To have its rows counted, where the engine keeps no estimate. */
+    bool recount;       /* Even where it keeps one. */
     struct str failure; /* Why sampling it failed, if it did. */
 };
 

@@ -5,7 +5,7 @@
 /* A longer name is known by its start. */
 #define MAX_PHRASE_WORDS 16
 /* A shared name among more text than this is not worth judging: it counts as the hidden one. */
-#define MAX_CONTEXT_BYTES (32 * KIB)
+#define MAX_CONTEXT_BYTES (8 * KIB)
 
 /* What a phrase (folded words with single spaces) is the name of. Each start of a longer name has
  * an entry too, so a scan knows when to read on. */

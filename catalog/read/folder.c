@@ -152,7 +152,7 @@ static bool note_fault(struct walk *walk, struct str path)
 static bool check_not_settings(struct walk *walk, struct str parent, const char *name)
 {
     if (strcmp(name, FOLDER_SETTINGS) != 0 || walk->options->only.len ||
-        !(catalog_is_in_folder(parent, "tables") || catalog_is_in_folder(parent, "views")))
+        !catalog_is_table_path(parent))
         return true;
     err_set(walk->err, ERR_CATALOG, "%s%s: this name is kept for the settings", parent.ptr, name);
     err_hint(walk->err, "Rename the file; its `name` says which table it describes.");

@@ -248,3 +248,13 @@ test("a table's file with the name of the settings is not passed over", async ()
 
   expect((await place.run("sync")).stderr).toContain("tables/assay.yaml: this name is kept");
 });
+
+test("a count of rows is not replaced by an estimate that lags behind it", async () => {
+  const database =
+    await readableDatabase(`CREATE TABLE t (id integer) WITH (autovacuum_enabled = off);
+    INSERT INTO t VALUES (0); ANALYZE t; INSERT INTO t SELECT generate_series(1, 9)`);
+  const file = "name: t\nrow_count_estimate: 10\ngenerated: true\ncolumns: [{name: id}]\n";
+  const place = workplace(database.readerUrl, { "tables/t.yaml": file });
+
+  await expectSettled(place);
+});

@@ -72,6 +72,20 @@ static size_t count_under(const struct catalog *catalog, struct str word, const 
     return count;
 }
 
+/* A visible join shows that its table has such a column, even if no file lists it. */
+static bool name_is_joined(const struct catalog *catalog)
+{
+    size_t count, found = 0;
+    const struct catalog_relationship *joins = catalog_relationships(catalog, &count);
+
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; !joins[i].hidden && k < joins[i].from_columns.count; k++)
+            found += count_words(joins[i].from_columns.items[k], NAME) +
+                     count_words(joins[i].to_columns.items[k], NAME);
+    }
+    return found > 0;
+}
+
 /* Nothing visible has the name, and no second schema gives it another meaning. */
 static bool name_is_secret(const struct catalog *catalog)
 {
@@ -90,7 +104,7 @@ static bool name_is_secret(const struct catalog *catalog)
             hidden |= column->out_of_reach && str_eq(column->name, NAME);
         }
     }
-    return hidden && !count_under(catalog, NAME, data_keys);
+    return hidden && !name_is_joined(catalog) && !count_under(catalog, NAME, data_keys);
 }
 
 /* The column that was seen to hold the value, if the input has it for that one purpose; or NULL. */

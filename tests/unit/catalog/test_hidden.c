@@ -176,6 +176,14 @@ TEST(hiding_fails_closed)
     catalog_unref(catalog);
 }
 
+TEST(an_emptied_file_does_not_open_its_table)
+{
+    assert_refused(FILES("tables/eu.people.yaml", "", "tables/orders.yaml",
+                         "{name: orders, columns: [{name: a, foreign_key: {table: eu.people, "
+                         "column: id}}]}"),
+                   "tables/eu.people.yaml:1: this file is empty");
+}
+
 TEST(a_hidden_that_would_do_nothing_is_an_error)
 {
     static const char *const columns[] = {
@@ -309,6 +317,7 @@ int main(void)
         cmocka_unit_test(a_shared_name_is_cut_only_where_it_means_the_hidden_one),
         cmocka_unit_test(anchors_do_not_carry_hidden_columns),
         cmocka_unit_test(hiding_fails_closed),
+        cmocka_unit_test(an_emptied_file_does_not_open_its_table),
         cmocka_unit_test(a_hidden_that_would_do_nothing_is_an_error),
         cmocka_unit_test(a_table_keeps_its_joins_though_it_hides_a_column_of_its_own_name),
         cmocka_unit_test(a_view_does_not_show_the_name_of_a_hidden_column),

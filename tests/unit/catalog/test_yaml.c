@@ -140,6 +140,15 @@ TEST(limits_hold)
     buf_free(&text);
 }
 
+TEST(what_pasting_leaves_is_named)
+{
+    struct err err = { 0 };
+
+    assert_fails(STR("```yaml\na: 1\n```\n"), "f.yaml:1:1: this is a Markdown fence");
+    assert_null(yaml_parse(&arena, STR("f.yaml"), STR("a:\u00A0x\nb: 1\n"), &err));
+    assert_str_has(str_of(err.hint), "no-break spaces");
+}
+
 TEST(a_quoted_merge_key_is_a_key)
 {
     assert_str(yaml_get_str(parse("\"<<\": a"), "<<"), "a");
@@ -171,6 +180,7 @@ int main(void)
         cmocka_unit_test(mistakes_name_their_line_and_cause),
         cmocka_unit_test(a_duplicate_is_found_among_many_keys),
         cmocka_unit_test(limits_hold),
+        cmocka_unit_test(what_pasting_leaves_is_named),
         cmocka_unit_test(a_quoted_merge_key_is_a_key),
         cmocka_unit_test(many_small_files_share_one_limit_on_aliases),
     };

@@ -139,6 +139,7 @@ TEST(drops_no_comment)
 {
     expect_untouched("a:\n  - 1 # mine\n  - 2\n", SET(ROOT, "a: [3]"), EDIT_REFUSED);
     expect_untouched("a: | # mine\n  text\n", SET(ROOT, "a: x"), EDIT_REFUSED);
+    expect_untouched("a: | # mine\n", SET(ROOT, "a: x"), EDIT_REFUSED);
     expect_untouched("a: text\n", ADD(ROOT, "a: [3]"), EDIT_REFUSED);
 }
 
