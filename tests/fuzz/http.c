@@ -10,8 +10,9 @@
 #include "web/http/static.h"
 
 #define MAX_BODY 256
-/* More than the server ever takes from one deferred step to the next. */
-#define QUIET_TURNS 4
+/* More than the deferred steps between two replies: a pipelined head, leave to go on, the body and
+ * the answer. */
+#define QUIET_TURNS 6
 
 struct run {
     uv_loop_t loop;
