@@ -70,6 +70,7 @@ struct store {
     struct timer *release_timer;
     bool release_due;
     struct job_list owed; /* Waiting jobs that an outage has failed, to be tried again. */
+    size_t owed_count;    /* With those that are being tried. */
     struct timer *owed_timer;
     bool gives_up; /* The store is closing, so none becomes owed. */
     size_t unfinished;

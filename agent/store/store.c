@@ -33,12 +33,15 @@ static struct lane *lane_of(struct store *store, const struct store_job *job)
     return &store->lanes[LANE_FIRST_KEYED + map_hash(key) % (LANE_COUNT - LANE_FIRST_KEYED)];
 }
 
+static void retry_owed(struct store *store, size_t most);
+
 static void owe(struct store *store, struct store_job *job)
 {
     if (!job->is_owed && STAILQ_EMPTY(&store->owed))
         log_line("audit entries and usage wait for the store: %s", job->err.message);
     if (STAILQ_EMPTY(&store->owed))
         timer_start(store->owed_timer, OWED_RETRY_MS);
+    store->owed_count += !job->is_owed;
     job->is_owed = true;
     STAILQ_INSERT_TAIL(&store->owed, job, link);
 }
@@ -48,6 +51,11 @@ static void finish_job(struct store *store, struct store_job *job)
     store->unfinished--;
     if (job->may_wait)
         lane_of(store, job)->waiting_count--;
+    /* The store is back, so the rest need not wait for the timer. */
+    if (job->is_owed) {
+        store->owed_count--;
+        retry_owed(store, 1);
+    }
     if (!job->err.code)
         topics_note(store, job->announced, job->announced_count);
     job->finish(job, job->err.code ? &job->err : NULL);
@@ -178,8 +186,9 @@ static void await_waiting(struct store *store, struct store_job *follower)
 void store_submit(struct store *store, struct store_job *job)
 {
     struct lane *lane = lane_of(store, job);
-    /* New work is refused well before the records of work that is done. */
-    size_t limit = job->may_wait ? 2 * MAX_JOBS : MAX_JOBS;
+    /* New work is refused well before the records of work that is done, but not for those that are
+     * owed: a store that cannot be written may still be read. */
+    size_t limit = job->may_wait ? 2 * MAX_JOBS : MAX_JOBS + store->owed_count;
 
     lane->waiting_count += job->may_wait;
     if (++store->unfinished > limit && !job->is_essential) {

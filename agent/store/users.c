@@ -238,7 +238,7 @@ static bool find_administrator(struct store_job *job, struct db_blocking *db,
                     "SELECT id FROM users WHERE role = 'administrator' AND disabled = 0"
                     "  AND (CAST($1 AS BIGINT) = 1 OR password_hash <> ''"
                     "    OR id IN (SELECT user_id FROM credentials WHERE expires = 0)) LIMIT 1",
-                    (struct str[]){ change->proxy_signs_in ? STR("1") : STR("0") });
+                    (struct str[]){ store_flag(change->proxy_signs_in) });
 
     *found = rows && rows->row_count;
     return rows != NULL;

@@ -1,6 +1,7 @@
 /* The store's queue, shared commits and topics, on SQLite and, where there is one, PostgreSQL. */
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -15,6 +16,7 @@ struct fixture {
     const char *url;
     struct store *store;
     size_t unfinished;
+    atomic_bool is_full; /* Waiting jobs fail as on a full disk. */
     size_t codes[ERR_INTERNAL + 1];
     struct str cell; /* The first that the latest job fetched. */
 };
@@ -37,6 +39,8 @@ static bool run(struct store_job *job, struct db_blocking *db)
 
     if (op->topic && !store_announce(job, db, op->topic))
         return false;
+    if (job->may_wait && ((struct fixture *)job->ctx)->is_full)
+        return err_set(&job->err, ERR_UNAVAILABLE, "the disk is full");
     if (job->may_wait)
         return store_execute(job, db, op->sql, &op->param);
     op->rows = store_query_bytes(job, db, op->sql, &op->param, op->bytes);
@@ -143,6 +147,27 @@ static void a_full_queue_refuses_all_but_essential_jobs(void **state)
     assert_string_equal(query(fixture, NAMES_LEFT), "20001");
 }
 
+static void jobs_that_wait_out_an_outage_keep_no_others_out(void **state)
+{
+    struct fixture *fixture = *state;
+    const size_t backlog = 17000;
+
+    fixture->is_full = true;
+    for (size_t i = 0; i < backlog; i++)
+        waiting_insert(fixture, arena_printf(&fixture->arena, "%zu", i).ptr);
+    /* The first is behind them all, so they have failed once by the time of the second. */
+    for (int i = 0; i < 2; i++) {
+        submit(fixture, (struct test_job){ .job.is_essential = i == 0, .sql = NAMES_LEFT });
+        while (fixture->unfinished > backlog)
+            uv_run(&fixture->loop, UV_RUN_ONCE);
+    }
+    fixture->is_full = false;
+    assert_int_equal(fixture->codes[ERR_BUSY], 0);
+
+    settle(fixture);
+    assert_string_equal(query(fixture, NAMES_LEFT), "17000");
+}
+
 static void any_bytes_come_back(void **state)
 {
     struct fixture *fixture = *state;
@@ -244,6 +269,7 @@ static int run_on(const char *engine, CMFixtureFunction set_up_engine)
         TEST(one_failure_spares_the_rest_of_its_group),
         TEST(waiting_jobs_commit_by_themselves_and_at_closing),
         TEST(a_full_queue_refuses_all_but_essential_jobs),
+        TEST(jobs_that_wait_out_an_outage_keep_no_others_out),
         TEST(any_bytes_come_back),
         TEST(a_topic_reaches_this_process_and_another),
     };
