@@ -61,9 +61,9 @@ static bool is_plain(struct str name)
 
 static struct str sql_name(struct schema_reader *reader, struct str name, struct str from_engine)
 {
-    if (from_engine.ptr || !reader->queries->is_keyword)
+    if (from_engine.ptr)
         return str_eq(from_engine, name) ? name : keep(reader, from_engine);
-    if (is_plain(name) && !reader->queries->is_keyword(name))
+    if (is_plain(name) && reader->queries->is_keyword && !reader->queries->is_keyword(name))
         return name;
 
     struct buf quoted = { 0 };

@@ -37,6 +37,8 @@ static bool is_negative_number(struct str text)
 {
     char *end;
 
+    if (!text.ptr)
+        return false;
     (void)strtod(text.ptr, &end);
     return text.ptr[0] == '-' && end == text.ptr + text.len;
 }
