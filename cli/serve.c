@@ -169,6 +169,7 @@ static int run(struct invocation *invocation)
     struct err err;
 
     raise_descriptor_limit();
+    log_drop_when_unread();
     service.config = (struct api_config){
         .host = settings->host,
         .port = settings->port,
