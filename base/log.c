@@ -1,17 +1,31 @@
 #include "base/log.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <poll.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/json_write.h"
 #include "base/timestamp.h"
 #include "base/utf8.h"
 
+#define PATIENCE_MS 500
+
 static enum log_format chosen_format;
+static bool drops_lines;
+/* Under the lock of stderr. */
+static size_t lost_count;
+static bool is_mid_line;
 
 void log_set_format(enum log_format format)
 {
     chosen_format = format;
+}
+
+void log_drop_when_unread(void)
+{
+    drops_lines = true;
 }
 
 static void write_json(struct buf *line, const char *level, struct str message, struct str members)
@@ -53,7 +67,25 @@ static void write_text(struct buf *line, struct str message)
     }
 }
 
-static void emit(const char *level, struct str message, struct str members)
+/* A pipe that has any room takes PIPE_BUF bytes at once. O_NONBLOCK would also be set for whoever
+ * shares the descriptor. */
+static bool send_in_time(struct str text)
+{
+    struct pollfd reader = { STDERR_FILENO, POLLOUT };
+
+    while (text.len) {
+        size_t size = min_size(text.len, PIPE_BUF);
+
+        if (drops_lines && poll(&reader, 1, lost_count ? 0 : PATIENCE_MS) <= 0)
+            return false;
+        fwrite(text.ptr, 1, size, stderr);
+        is_mid_line = text.ptr[size - 1] != '\n';
+        text = str_from(text, size);
+    }
+    return true;
+}
+
+static bool send_line(const char *level, struct str message, struct str members)
 {
     struct buf line = { 0 };
 
@@ -62,8 +94,29 @@ static void emit(const char *level, struct str message, struct str members)
     else
         write_text(&line, message);
     buf_putc(&line, '\n');
-    fwrite(line.ptr, 1, line.len, stderr);
+
+    bool was_sent = (!is_mid_line || send_in_time(STR("\n"))) && send_in_time(buf_str(&line));
     buf_free(&line);
+    return was_sent;
+}
+
+static void report_loss(void)
+{
+    char message[80];
+
+    snprintf(message, sizeof(message), "log lines lost while no one read them: %zu", lost_count);
+    if (send_line("error", str_of(message), STR("")))
+        lost_count = 0;
+}
+
+static void emit(const char *level, struct str message, struct str members)
+{
+    flockfile(stderr);
+    if (lost_count)
+        report_loss();
+    if (lost_count || !send_line(level, message, members))
+        lost_count++;
+    funlockfile(stderr);
 }
 
 void log_event(struct str message, struct str members)

@@ -12,6 +12,9 @@ enum log_format {
 
 /* Call before any thread starts. */
 void log_set_format(enum log_format format);
+/* Likewise. For a server, which must not stand still with the reader of its log: after a short
+ * wait, lines are dropped until there is room, and then their number is logged. */
+void log_drop_when_unread(void);
 
 PRINTF_LIKE(1, 2) void log_line(const char *format, ...);
 /* Members, which are JSON without the braces, appear in the JSON format alone. */
