@@ -136,6 +136,17 @@ static const struct catalog_column *holder_of_value(const struct catalog *catalo
     return NULL;
 }
 
+/* A gist splits and cuts words, so a longer one could pass for the name: only values count. */
+static void write_gist(struct buf *shown, const struct catalog_table *table)
+{
+    struct buf gist = { 0 };
+
+    search_write_gist(&gist, table);
+    if (count_words(buf_str(&gist), VALUE))
+        buf_printf(shown, "%s\n", VALUE.ptr);
+    buf_free(&gist);
+}
+
 static void check_search(const struct catalog *catalog, struct str text, struct buf *shown)
 {
     struct search_question question = { text };
@@ -145,8 +156,7 @@ static void check_search(const struct catalog *catalog, struct str text, struct 
     for (size_t i = 0; i < count; i++) {
         assert(!hits[i].table->hidden);
         assert(hits[i].score >= 0 && hits[i].score <= (i ? hits[i - 1].score : 1));
-        search_write_gist(shown, hits[i].table);
-        buf_putc(shown, '\n');
+        write_gist(shown, hits[i].table);
     }
     search_write_matches(shown, catalog, question, SEARCH_BRIEF_TOKENS);
     catalog_match_query(catalog, text);
