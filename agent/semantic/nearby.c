@@ -108,6 +108,10 @@ static bool was_embedded(struct nearby_op *op, struct str text)
     return false;
 }
 
+#define STALE_TEXT                                                                                \
+    "of these rows has changed since it was indexed, so the similarity is that of the old text. " \
+    "Run `assay embed %s` again."
+
 static void warn_if_stale(struct nearby_op *op, struct sql_result *result, struct str name)
 {
     size_t changed = 0;
@@ -117,10 +121,8 @@ static void warn_if_stale(struct nearby_op *op, struct sql_result *result, struc
     if (changed)
         *ARENA_PUSH(&result->arena, result->warnings, result->warning_count) = (struct sql_warning){
             "stale_index",
-            arena_printf(&result->arena,
-                         "The text of %zu of these rows has changed since it was indexed, so the "
-                         "similarity is that of the old text. Run `assay embed %s` again.",
-                         changed, name.ptr),
+            arena_printf(&result->arena, "The text of %zu " STALE_TEXT, changed, name.ptr),
+            arena_printf(&result->arena, "The text of some " STALE_TEXT, name.ptr),
         };
 }
 

@@ -136,10 +136,12 @@ test("bad input gets its reason, and a column hidden later cannot be searched", 
 });
 
 test("private mode shows the rows to the user alone, and approval withholds the tool", async () => {
+  const database = await sqliteDatabase(NOTES);
   const { embed, serve, search, offers, model, embeddings } = await semanticSetting(
-    await notesInSqlite(),
+    database.readerUrl,
   );
   await embed("notes.body");
+  await database.query("UPDATE notes SET body = body || '!'");
   embeddings.requests.length = 0;
 
   const part = await search(await serve({ ASSAY_PRIVATE: "true" }), PUPPY);
@@ -147,6 +149,8 @@ test("private mode shows the rows to the user alone, and approval withholds the 
   // A result's statement is recapped to the model, and sent to MCP clients.
   expect(part.output.sql).toBe("/* A semantic search of main.notes.body */");
   expect(JSON.stringify([model.requests, embeddings.requests])).not.toMatch(/barked|a dog/);
+  expect(part.output.warnings[0].message).toContain("2 of these rows");
+  expect(JSON.stringify(model.requests)).toContain("(stale_index): The text of some of these rows");
 
   const approving = await serve({ ASSAY_APPROVAL: "costly" });
   expect(await offers(approving)).toBe(false);
