@@ -7,7 +7,7 @@ const NAMES = [
   ...["orders", "Orders", "users", "user_id", "order_id", "status", "city", "day", "password"],
   ...["assay", "name", "hidden", "sampled", "null", "no", "007", "1.5", "~", "<<", "- x", "a: b"],
   ...["a #b", "a.b", '"q"', "it's", "[x]", "{y}", "*z", "&w", "!t", "%p", "a,b", " lead", "select"],
-  ...["été", "客户", "Größe", "back\\slash", "con", "---", "|", "?"],
+  ...["été", "客户", "Größe", "back\\slash", "c/n", "---", "|", "?"],
 ];
 const PROSE = ["Plain.", "a: b # c", "Two\nlines", "  padded ", "- 'x' \"y\"", "null", "你好 {z}"];
 const VALUES = ["new", "paid", "no", "007", "a: b", "x #y", "it's", "[é]", "~", "*", "a,b"];
