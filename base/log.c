@@ -1,11 +1,11 @@
 #include "base/log.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/control.h"
 #include "base/json_write.h"
 #include "base/timestamp.h"
 #include "base/utf8.h"
@@ -43,26 +43,13 @@ static void write_json(struct buf *line, const char *level, struct str message, 
     arena_free(&arena);
 }
 
-static bool is_between(struct str c, struct str first, struct str last)
-{
-    return str_cmp(c, first) >= 0 && str_cmp(c, last) <= 0;
-}
-
-/* Terminals obey U+0080 to U+009F too, and U+202A to U+202E and U+2066 to U+2069 reorder a line. */
-static bool is_control(struct str c)
-{
-    return iscntrl((unsigned char)c.ptr[0]) || is_between(c, STR("\xC2\x80"), STR("\xC2\x9F")) ||
-           is_between(c, STR("\xE2\x80\xAA"), STR("\xE2\x80\xAE")) ||
-           is_between(c, STR("\xE2\x81\xA6"), STR("\xE2\x81\xA9"));
-}
-
 static void write_text(struct buf *line, struct str message)
 {
     buf_puts(line, "assay: ");
     while (message.len) {
         struct str c = str_slice(message, 0, utf8_char_len(message));
 
-        buf_add(line, !c.len ? STR(UTF8_REPLACEMENT) : is_control(c) ? STR(" ") : c);
+        buf_add(line, !c.len ? STR(UTF8_REPLACEMENT) : control_character(c) ? STR(" ") : c);
         message = str_from(message, max_size(c.len, 1));
     }
 }
