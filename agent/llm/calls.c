@@ -41,14 +41,13 @@ static bool may_be_refused(struct arena *arena, struct str json)
 static struct str settle_input(struct draft *draft, struct part *call)
 {
     struct str input = str_trim(buf_str(&call->body)).len ? buf_str(&call->body) : STR("{}");
-    struct err err;
 
     arena_reset(&draft->scratch);
-    const cJSON *parsed = json_parse(&draft->scratch, input, &err);
+    const cJSON *parsed = draft_parse(draft, input);
     /* Some servers encode the arguments twice. */
     if (cJSON_IsString(parsed)) {
         input = arena_copy(&draft->arena, json_str(parsed));
-        parsed = json_parse(&draft->scratch, input, &err);
+        parsed = draft_parse(draft, input);
     }
     if (!cJSON_IsObject(parsed)) {
         call->valid_input = STR("{}");

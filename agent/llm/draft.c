@@ -1,5 +1,7 @@
 #include "agent/llm/draft.h"
 
+#include "base/json_bound.h"
+
 void draft_free(struct draft *draft)
 {
     for (size_t i = 0; i < draft->part_count; i++) {
@@ -80,6 +82,16 @@ struct str draft_copy(struct draft *draft, struct str text)
 {
     count_bytes(draft, text.len);
     return arena_copy(&draft->arena, text);
+}
+
+const cJSON *draft_parse(struct draft *draft, struct str text)
+{
+    struct err err;
+    const cJSON *json = json_parse_bounded(&draft->scratch, text, &err);
+
+    if (!json && err.code == ERR_TOO_LARGE)
+        draft_fail(draft, DRAFT_TOO_LARGE);
+    return json;
 }
 
 void draft_add_input(struct draft *draft, struct part *call, const cJSON *input)

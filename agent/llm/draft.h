@@ -116,6 +116,8 @@ struct part *draft_add_part(struct draft *draft, enum part_kind kind, int64_t in
 void draft_append(struct draft *draft, struct buf *to, struct str text);
 void draft_set_json(struct draft *draft, struct buf *to, const cJSON *node);
 struct str draft_copy(struct draft *draft, struct str text);
+/* The tree lives in scratch. NULL, with no fault, if the text is not JSON. */
+const cJSON *draft_parse(struct draft *draft, struct str text);
 /* Adds a piece of a call's input, or the whole of it if it is not a string. */
 void draft_add_input(struct draft *draft, struct part *call, const cJSON *input);
 

@@ -5,6 +5,7 @@
 #include "agent/llm/embedder_reply.h"
 #include "agent/llm/failure.h"
 #include "agent/llm/retry.h"
+#include "base/json_bound.h"
 #include "base/json_write.h"
 
 /* The largest batch of the largest vectors, indented and with every digit, takes half of this. */
@@ -142,7 +143,7 @@ static void conclude_rejection(struct embedder_op *op, int status)
 static void conclude_reply(struct embedder_op *op)
 {
     struct err err;
-    const cJSON *reply = json_parse(&op->arena, buf_str(&op->attempt.reply), &err);
+    const cJSON *reply = json_parse_bounded(&op->arena, buf_str(&op->attempt.reply), &err);
 
     if (json_get(reply, "error") && !json_get(reply, "data"))
         conclude_rejection(op, 0);

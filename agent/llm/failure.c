@@ -4,6 +4,7 @@
 
 #include "agent/llm/protocol.h"
 #include "agent/llm/redact.h"
+#include "base/json_bound.h"
 
 #define PROXY_REMEDY "Check https_proxy, http_proxy and no_proxy."
 #define TIME_REMEDY "Try again. For a slow model, raise ASSAY_MODEL_TIMEOUT_MS."
@@ -236,8 +237,9 @@ bool failure_of_draft(const struct endpoint *endpoint, const struct draft *draft
                         "the server in %s.",
                         endpoint->url_variable);
     case DRAFT_TOO_LARGE:
-        err_set(err, ERR_MODEL, "the model's reply is too large: over %zu MiB or %d parts",
-                DRAFT_MAX_BYTES / MIB, DRAFT_MAX_PARTS);
+        err_set(err, ERR_MODEL,
+                "the model's reply is too large: over %zu MiB, %d parts or %d JSON values",
+                DRAFT_MAX_BYTES / MIB, DRAFT_MAX_PARTS, JSON_MAX_VALUES);
         return err_hint(err, "Try again, or set ASSAY_MAX_OUTPUT_TOKENS to stop a model that "
                              "repeats itself.");
     case DRAFT_UNREADABLE_CALL:

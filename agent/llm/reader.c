@@ -36,7 +36,6 @@ static void read_event(struct reader *reader, const struct sse_event *event)
 {
     struct draft *draft = &reader->draft;
     struct str data = str_trim(event->data);
-    struct err err;
 
     reader->event_count++;
     if (!data.len)
@@ -48,7 +47,7 @@ static void read_event(struct reader *reader, const struct sse_event *event)
         return;
     }
     arena_reset(&draft->scratch);
-    const cJSON *json = json_parse(&draft->scratch, data, &err);
+    const cJSON *json = draft_parse(draft, data);
     if (is_error(event->name, json)) {
         buf_add(&draft->report, data);
         draft_fail(draft, DRAFT_REPORTED);

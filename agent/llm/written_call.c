@@ -177,13 +177,12 @@ size_t written_call_take(struct draft *draft, struct str text, bool *was_call)
     struct cursor cursor = { .rest = text };
     struct opening opening;
     struct nesting nesting = { 0 };
-    struct err err;
 
     arena_reset(&draft->scratch);
     take_opening(&cursor, &opening);
     struct str body = str_from(text, opening.body);
     body.len = nesting_scan(&nesting, body);
-    const cJSON *value = json_parse(&draft->scratch, body, &err);
+    const cJSON *value = draft_parse(draft, body);
 
     *was_call = add_calls(draft, value, opening.tag);
     if (!*was_call && (opening.tag || (!value && quotes_a_tool(draft, body)))) {

@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
-/* Moves past strings and all else to the next of these characters; false at the end. */
-static bool seek(struct str text, size_t *at, const char *wanted)
+/* Moves past strings and all else to the next number; false at the end. */
+static bool seek_number(struct str text, size_t *at)
 {
     for (bool in_string = false; *at < text.len; ++*at) {
         char c = text.ptr[*at];
@@ -12,7 +12,7 @@ static bool seek(struct str text, size_t *at, const char *wanted)
             in_string = !in_string;
         else if (in_string)
             *at += c == '\\';
-        else if (c && strchr(wanted, c))
+        else if (c == '-' || isdigit((unsigned char)c))
             return true;
     }
     return false;
@@ -31,7 +31,7 @@ static bool is_well_formed(const char *number)
 /* The tree holds the numbers in the order of the text. The parser has bounded its depth. */
 static bool keep_digits(struct arena *arena, cJSON *node, struct str text, size_t *at)
 {
-    if (cJSON_IsNumber(node) && seek(text, at, "-0123456789")) {
+    if (cJSON_IsNumber(node) && seek_number(text, at)) {
         size_t start = *at;
 
         while (*at < text.len && strchr("+-.eE0123456789", text.ptr[*at]))
@@ -52,16 +52,8 @@ static bool keep_digits(struct arena *arena, cJSON *node, struct str text, size_
 
 const cJSON *exact_json_parse(struct arena *arena, struct str text, struct err *err)
 {
-    /* A node takes forty times the memory of the shortest value. */
-    for (size_t at = 0, count = 0; seek(text, &at, ",[{"); at++) {
-        if (++count > EXACT_JSON_MAX_VALUES) {
-            err_set(err, ERR_TOO_LARGE, "the JSON holds more than %d values",
-                    EXACT_JSON_MAX_VALUES);
-            return NULL;
-        }
-    }
+    cJSON *root = (cJSON *)json_parse_bounded(arena, text, err);
 
-    cJSON *root = (cJSON *)json_parse(arena, text, err);
     if (!root || keep_digits(arena, root, text, &(size_t){ 0 }))
         return root;
     err_set(err, ERR_INVALID, "the JSON holds a malformed number");

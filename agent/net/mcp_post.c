@@ -52,7 +52,7 @@ static void refuse_size(struct mcp_post *post)
     err_set(&post->err, ERR_TOO_LARGE, "the reply of %s is too large", post->options.server);
     err_hint(&post->err,
              "Assay reads up to %zu bytes and %d values. Ask for fewer rows or shorter values.",
-             post->options.max_bytes, EXACT_JSON_MAX_VALUES);
+             post->options.max_bytes, JSON_MAX_VALUES);
 }
 
 /* An error in reading the request comes with no id. */

@@ -1,11 +1,10 @@
 /* Reading what a request holds: its JSON, its fields and its query. */
 #include <ctype.h>
 
+#include "base/json_bound.h"
 #include "base/utf8.h"
 #include "web/api/routes.h"
 
-/* Two bytes of text can make a value, so the body's size alone would allow a gigabyte. */
-#define MAX_VALUES ((size_t)2000000)
 #define MAX_LABEL 200
 
 bool api_check_target(struct http_exchange *http, struct err *err)
@@ -22,33 +21,14 @@ bool api_check_target(struct http_exchange *http, struct err *err)
     return true;
 }
 
-/* Counts an empty list or object twice. */
-static size_t count_values(struct str json)
-{
-    size_t count = 1;
-    bool in_string = false;
-
-    for (size_t at = 0; at < json.len; at++) {
-        char byte = json.ptr[at];
-
-        if (byte == '"')
-            in_string = !in_string;
-        else if (in_string)
-            at += byte == '\\';
-        else
-            count += byte == ',' || byte == '[' || byte == '{';
-    }
-    return count;
-}
-
 bool api_read_body(struct api_call *call, struct err *err)
 {
     struct http_exchange *http = call->http;
-    size_t count = count_values(http->body);
+    size_t count = json_count_values(http->body);
 
-    if (count > MAX_VALUES) {
-        err_set(err, ERR_TOO_LARGE, "the body holds more than the limit of %zu JSON values",
-                MAX_VALUES);
+    if (count > JSON_MAX_VALUES) {
+        err_set(err, ERR_TOO_LARGE, "the body holds more than the limit of %d JSON values",
+                JSON_MAX_VALUES);
         return err_hint(err, "Of a chat, only the last message needs to be sent.");
     }
     if (!http_hold(http, count * sizeof(cJSON) + http->body.len, err))

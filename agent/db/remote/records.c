@@ -101,9 +101,9 @@ static bool read_records(struct arena *arena, const struct db_rows *rows,
         struct str initials = db_cell(rows, row, INITIALS);
 
         values += initials.len;
-        if (values > EXACT_JSON_MAX_VALUES)
+        if (values > JSON_MAX_VALUES)
             return err_set(err, ERR_TOO_LARGE, "the MCP server sent more than %zu values",
-                           (size_t)EXACT_JSON_MAX_VALUES);
+                           (size_t)JSON_MAX_VALUES);
         *link = ARENA_NEW(arena, cJSON, 1);
         if (!read_record(arena, db_cell(rows, row, RECORD), initials, *link)) {
             err_set(err, ERR_UNAVAILABLE, "the MCP server cut or changed a row");

@@ -262,7 +262,7 @@ static bool collect(struct collector *collector, const struct layout *layout, co
     JSON_EACH(row, items) {
         size_t bytes = 0;
 
-        if (!layout->count || rows->row_count * layout->count > EXACT_JSON_MAX_VALUES ||
+        if (!layout->count || rows->row_count * layout->count > JSON_MAX_VALUES ||
             !read_row(layout, row, cells, seen))
             return false;
         for (size_t i = 0; i < layout->count; i++)

@@ -1,4 +1,5 @@
 /* Synthetic streams for each protocol, and for the ways that servers stray from them. */
+#include "base/json_bound.h"
 #include "base/json_write.h"
 #include "tests/unit/llm/outcome.h"
 #include "tests/unit/llm/streams.h"
@@ -414,6 +415,33 @@ TEST(an_endless_reply_is_refused)
     arena_free(&arena);
 }
 
+TEST(too_many_json_values_are_refused_wherever_they_stand)
+{
+    /* An event, a call's input, the same encoded twice, and a call written as text. */
+    static const char *const streams[] = {
+        "{'extra':[@0]}\n" CHAT_END,
+        CHAT_CALL("'function':{'name':'sql','arguments':'{~n~:[@0]}'}") CHAT_END,
+        CHAT_CALL("'function':{'name':'sql','arguments':'~[@0]~'}") CHAT_END,
+        CHAT_TEXT("{~name~:~sql~,~n~:[@0]}") CHAT_END,
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(streams); i++) {
+        struct buf stream = { 0 };
+        struct str before, after;
+
+        outcome_free(&got);
+        str_cut(events_of(&got.arena, streams[i]), '@', &before, &after);
+        buf_add(&stream, before);
+        for (size_t count = 0; count < JSON_MAX_VALUES; count++)
+            buf_add(&stream, STR("0,"));
+        buf_add(&stream, after);
+        outcome_free(&got);
+        outcome_decode(&got, COMPATIBLE, buf_str(&stream), 0, MIB);
+        assert_error("2000000 JSON values");
+        buf_free(&stream);
+    }
+}
+
 TEST(no_servers_word_for_a_short_reply_passes_for_an_end)
 {
     decode(COMPATIBLE, CHAT_TEXT("Hi") CHAT_FINISH("repetition"));
@@ -468,6 +496,7 @@ int main(void)
         cmocka_unit_test(errors_inside_a_stream_fail_it),
         cmocka_unit_test(a_stream_cut_anywhere_fails),
         cmocka_unit_test(an_endless_reply_is_refused),
+        cmocka_unit_test(too_many_json_values_are_refused_wherever_they_stand),
         cmocka_unit_test(no_servers_word_for_a_short_reply_passes_for_an_end),
         cmocka_unit_test(usage_counts_all_thinking_and_nothing_absurd),
         cmocka_unit_test(an_input_goes_back_as_json_that_any_parser_takes),
