@@ -3,18 +3,12 @@
 #include <unistd.h>
 #include <utf8proc.h>
 
+#include "base/control.h"
 #include "base/utf8.h"
 
 /* One long cell does not widen every row. */
 #define MAX_PADDED_WIDTH 60
 #define CLEAR_LINE "\r\033[K"
-
-/* The overrides and isolates of direction count too: they can make a query read as another. */
-static bool is_control(utf8proc_int32_t code)
-{
-    return utf8proc_category(code) == UTF8PROC_CATEGORY_CC || (code >= 0x202A && code <= 0x202E) ||
-           (code >= 0x2066 && code <= 0x2069);
-}
 
 static size_t count_printable_ascii(struct str text)
 {
@@ -50,7 +44,8 @@ static size_t add_visible(struct buf *out, struct str text, bool keep_layout)
             length = 1;
             buf_puts(out, UTF8_REPLACEMENT);
             width++;
-        } else if (!is_control(code) || (keep_layout && is_layout)) {
+        } else if (!control_character(str_slice(text, 0, (size_t)length)) ||
+                   (keep_layout && is_layout)) {
             buf_add(out, str_slice(text, 0, (size_t)length));
             width += (size_t)utf8proc_charwidth(code);
         } else {
