@@ -117,14 +117,37 @@ static bool read_option(struct reader *reader, const struct command_option *opti
     return true;
 }
 
+static bool is_plain_word(const char *word)
+{
+    return word && !is_flag(word) && strcmp(word, "--") != 0;
+}
+
+/* A true or false that follows is left for take_value, unless it may belong to the operand. */
+static bool settle_switch(const struct reader *reader, const char *flag, const char **value,
+                          struct err *err)
+{
+    const char *operand = reader->invocation->command->operand;
+    char **next = reader->next;
+    bool awaits_operand = operand && operand[0] != '[' && !reader->has_operand;
+
+    if (!str_in_list_nocase(" true false ", str_of(next[0])) || (awaits_operand && !next[1])) {
+        *value = "true";
+        return true;
+    }
+    /* A question about false positives must not turn private mode off. */
+    if (!awaits_operand || !is_plain_word(next[1]) || !is_plain_word(next[2]))
+        return true;
+    return err_set(err, ERR_INVALID, "write %s=%s, or else put the %s in quotes", flag, next[0],
+                   operand);
+}
+
 static bool read_setting(struct reader *reader, const struct setting *setting, const char *flag,
                          const char *value, struct err *err)
 {
     struct arguments *arguments = reader->arguments;
-    struct str next = str_of(*reader->next);
 
-    if (!value && setting->type == SWITCH && !str_in_list_nocase(" true false ", next))
-        value = "true";
+    if (!value && setting->type == SWITCH && !settle_switch(reader, flag, &value, err))
+        return false;
     if (!take_value(reader, flag, &value, err))
         return false;
     *ARENA_PUSH(reader->arena, arguments->flags, arguments->flag_count) =

@@ -13,6 +13,7 @@ describe("the command line", () => {
     ["eval --results --json", "--results needs a value"],
     ["ask -private Why?", "--private with two hyphens"],
     ["ask –private Why?", "--private with two hyphens"],
+    ["ask --private false positives by month", "write --private=false"],
     ["user add ada --rol editor", "Did you mean --role?"],
     ["catalog", "one of: init, sync, check"],
     ["--port 3001", "command comes before its options"],
@@ -26,8 +27,13 @@ describe("the command line", () => {
   });
 
   test("true or false after a switch is its value, in any case", async () => {
-    const args = ["sql", "--json", "--Private", "False", "SELECT", "1"];
+    const args = ["sql", "--json", "--Private", "False", "SELECT 1"];
     expect(JSON.parse((await runAssay(args)).stdout).sql).toBe("SELECT 1");
+  });
+
+  test("unless it is all that the command has for its argument", async () => {
+    expect((await runAssay(["sh", "--private", "true"])).status).toBe(0);
+    expect((await runAssay(["sh", "--private", "false"])).status).toBe(1);
   });
 
   test("a command's help is its own, and every setting's is whole", async () => {
