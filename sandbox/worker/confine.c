@@ -131,7 +131,9 @@ static bool load_filter(void)
     if (result == 0)
         result = seccomp_load(filter);
     seccomp_release(filter);
-    errno = -result;
+    /* That stands for any refusal by the kernel, whose own reason is still in errno. */
+    if (result != -ECANCELED)
+        errno = -result;
     return result == 0;
 }
 

@@ -60,6 +60,8 @@ static bool become(struct host host)
         return intercept(SYS_landlock_create_ruleset, 0, 0, 0, SECCOMP_RET_ERRNO | ENOSYS);
     case HOST_DENIES_WRITABLE_CODE:
         return intercept(SYS_mmap, 2, PROT_WRITE | PROT_EXEC, PROT_WRITE | PROT_EXEC, DENIED);
+    case HOST_DENIES_FILTERS:
+        return intercept(SYS_seccomp, 0, UINT_MAX, SECCOMP_SET_MODE_FILTER, DENIED);
     case HOST_DENIES_SECCOMP:
         return intercept(SYS_seccomp, 0, 0, 0, DENIED) &&
                intercept(SYS_prctl, 0, UINT_MAX, PR_SET_SECCOMP, DENIED);

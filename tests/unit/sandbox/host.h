@@ -11,6 +11,7 @@ enum host_policy {
     HOST_KILLS_FOR_MOUNTING,   /* systemd's SystemCallFilter. */
     HOST_LACKS_LANDLOCK,       /* gVisor, or an older kernel. */
     HOST_DENIES_WRITABLE_CODE, /* systemd's MemoryDenyWriteExecute, which rules out a JIT. */
+    HOST_DENIES_FILTERS,       /* It has seccomp, but will load nothing. */
     HOST_DENIES_SECCOMP,
 };
 

@@ -246,6 +246,16 @@ TEST(without_seccomp_the_worker_reads_nothing)
     assert_str_has(wire_get_str(&said), "cannot load the seccomp filter");
 }
 
+TEST(a_refused_filter_gives_the_kernels_reason)
+{
+    struct wire_reader said;
+
+    assert_int_equal(talk_to_worker((struct host){ HOST_DENIES_FILTERS }, NULL, &said), 1);
+    wire_get_u32(&said);
+    assert_int_equal(wire_get_u32(&said), 0);
+    assert_str_has(wire_get_str(&said), "seccomp filter: Operation not permitted");
+}
+
 TEST(the_simulated_hosts_do_deny)
 {
     assert_false(host_layers((struct host){ HOST_DENIES_NAMESPACES }) & JAIL_NAMESPACES);
@@ -283,6 +293,7 @@ int main(void)
         ON(the_worker_answers, HOST_LACKS_LANDLOCK),
         ON(the_worker_answers, HOST_DENIES_WRITABLE_CODE),
         cmocka_unit_test(without_seccomp_the_worker_reads_nothing),
+        cmocka_unit_test(a_refused_filter_gives_the_kernels_reason),
     };
 
     return cmocka_run_group_tests(tests, make_targets, remove_targets);
