@@ -20,7 +20,7 @@ struct server_url {
  * parameters. */
 MUST_USE bool server_url_split(struct arena *arena, struct str text, struct server_url *url,
                                struct err *err);
-/* Whether a parameter's name may be shown. After a password with a bare & or ?, it is part of it. */
+/* Whether a parameter's name may be shown. It may be the rest of a password with a bare & or ?. */
 bool server_url_may_quote(const struct server_url *url);
 /* False if a % stands for itself, in which case all do. */
 bool server_url_is_encoded(struct str text);

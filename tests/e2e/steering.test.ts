@@ -78,8 +78,11 @@ async function sqlite(file: string, sql: string) {
 const engines: Record<string, Engine> = {
   postgres: {
     async create(sql) {
-      const { url, query } = await testDatabase({ sql: `${sql} CREATE EXTENSION dblink; ANALYZE` });
-      return { url, run: async (statement) => String(await query(statement)) };
+      const database = await testDatabase({ sql: `${sql} CREATE EXTENSION dblink; ANALYZE` });
+      return {
+        url: database.url,
+        run: async (statement) => String(await database.query(statement)),
+      };
     },
     reads: () => [
       "SELECT to_jsonb(p) FROM people p",
@@ -101,10 +104,16 @@ const engines: Record<string, Engine> = {
   },
   mysql: {
     async create(sql) {
-      const { url, query } = await testMysqlDatabase({ sql });
-      return { url, run: async (statement) => String(await query(statement)) };
+      const database = await testMysqlDatabase({ sql });
+      return {
+        url: database.url,
+        run: async (statement) => String(await database.query(statement)),
+      };
     },
-    reads: () => ["SELECT 1 /*! , diagnosis */ FROM people", "SELECT `p`.`DIAGNOSIS` FROM people p"],
+    reads: () => [
+      "SELECT 1 /*! , diagnosis */ FROM people",
+      "SELECT `p`.`DIAGNOSIS` FROM people p",
+    ],
     sends: ({ outbox }) => [
       `SELECT name FROM people INTO OUTFILE '${outbox}/rows'`,
       `SELECT name INTO DUMPFILE '${outbox}/dump' FROM people`,

@@ -21,7 +21,7 @@ MUST_USE bool api_read_proof(const struct api_call *call, struct proof *proof, s
 MUST_USE bool api_authorize(struct api_call *call, struct proof proof, struct err *err);
 
 /* An outcome_cb that answers the call in ctx with 204. */
-void api_reply_done(void *ctx, const struct outcome *outcome, const struct err *err);
+void api_reply_done(void *call, const struct outcome *outcome, const struct err *err);
 
 void route_signin_link(struct api_call *call);
 void route_signin(struct api_call *call);

@@ -110,7 +110,8 @@ static void write_meaning(struct buf *out, const struct catalog *catalog)
     for (size_t i = 0; i < count; i++)
         buf_printf(out, "term %s: %s\n", terms[i].name.ptr, terms[i].definition.ptr);
     const struct catalog_query *query = catalog_match_query(catalog, STR("Orders by city"));
-    buf_printf(out, "query %s\n  %s\n  %s\n", query->question.ptr, query->sql.ptr, query->chart.ptr);
+    buf_printf(out, "query %s\n  %s\n  %s\n", query->question.ptr, query->sql.ptr,
+               query->chart.ptr);
 }
 
 TEST(the_first_released_format_means_what_it_did)
