@@ -3,5 +3,7 @@
 
 #include "base/arena.h"
 
+#define NS_PER_MS UINT64_C(1000000)
+
 /* So many seconds from now; negative for the past. */
 struct str timestamp_in(struct arena *arena, int64_t seconds);

@@ -9,8 +9,8 @@
 #include "agent/db/blocking_values.h"
 #include "agent/db/postgres/dial.h"
 #include "base/map.h"
+#include "base/timestamp.h"
 
-#define NS_PER_MS 1000000
 /* The server's own limit should strike first, since that keeps the connection. */
 #define SILENCE_MARGIN_S 2
 /* After a failure to connect, queued jobs fail at once rather than each wait its turn to. */

@@ -3,8 +3,7 @@
 #include "agent/eval/compare.h"
 #include "agent/eval/wording.h"
 #include "agent/tools/greeting.h"
-
-#define NS_PER_MS 1000000
+#include "base/timestamp.h"
 
 struct results {
     struct sql_result **items;

@@ -10,8 +10,8 @@
 
 #include "base/log.h"
 #include "base/map.h"
+#include "base/timestamp.h"
 
-#define MS ((uint64_t)1000000)
 #define TICK_MS 250
 /* A save is several steps, and a checkout many saves: wait for a pause, but not for long. */
 #define QUIET_MS 25
@@ -162,7 +162,7 @@ static bool looks_changed(struct lookout *lookout)
 
     uint64_t cost =
         (uint64_t)((ended.tv_sec - began.tv_sec) * 1000000000 + ended.tv_nsec - began.tv_nsec);
-    lookout->next_look_at = uv_hrtime() + min_size(cost * REST_PER_LOOK, MAX_REST_MS * MS);
+    lookout->next_look_at = uv_hrtime() + min_size(cost * REST_PER_LOOK, MAX_REST_MS * NS_PER_MS);
     return (ok ? files.stamp : 0) != lookout->stamp;
 }
 
@@ -175,7 +175,7 @@ bool lookout_wait(struct lookout *lookout, int wake_fd)
     if (!lookout->changed && !looks_changed(lookout))
         return false;
 
-    uint64_t deadline = uv_hrtime() + MAX_SETTLING_MS * MS;
+    uint64_t deadline = uv_hrtime() + MAX_SETTLING_MS * NS_PER_MS;
     while (uv_hrtime() < deadline && poll(fds, 1, QUIET_MS) > 0)
         take_events(lookout);
     return true;

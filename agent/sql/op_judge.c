@@ -1,7 +1,9 @@
 /* Gets the guard's verdict, under a schema that is as fresh as that verdict needs. */
 #include "agent/sql/op.h"
 
-#define MAX_SCHEMA_AGE_NS (250 * UINT64_C(1000000))
+#include "base/timestamp.h"
+
+#define MAX_SCHEMA_AGE_NS (250 * NS_PER_MS)
 
 void op_await_schema(struct sql_op *op, uint64_t since_ns)
 {

@@ -1,10 +1,10 @@
 /* Sends a statement that has passed, and makes a result or a plan of the engine's reply. */
 #include "agent/sql/op.h"
 #include "agent/sql/warn.h"
+#include "base/timestamp.h"
 
 #define MAX_PLAN_ROWS 2000
 #define MAX_PLAN_BYTES (16 * MIB)
-#define NS_PER_MS 1e6
 
 /* Rows is NULL for a plan. The messages are copied to the arena. */
 static void add_warnings(struct sql_op *op, const struct db_rows *rows, struct arena *arena,

@@ -3,6 +3,7 @@
 #include "agent/store/topics.h"
 
 #include "agent/store/state.h"
+#include "base/timestamp.h"
 
 #define POLL_MS 500
 
@@ -139,7 +140,7 @@ struct store_watch *store_watch(struct store *store, const char *topic, loop_cb 
 
 bool store_is_silent(const struct store *store)
 {
-    return uv_hrtime() - store->topics.polled_ns > STORE_SILENCE_MS * UINT64_C(1000000);
+    return uv_hrtime() - store->topics.polled_ns > STORE_SILENCE_MS * NS_PER_MS;
 }
 
 void store_unwatch(struct store_watch *watch)

@@ -2,6 +2,7 @@
 
 #include "agent/db/driver.h"
 #include "agent/db/postgres/errors.h"
+#include "base/timestamp.h"
 #include "base/utf8.h"
 
 /* The line breaks keep a trailing comment in the statement from swallowing the wrapper. */
@@ -13,7 +14,6 @@
 #define OVERHEAD (64 * KIB)
 #define IDLE_TIMEOUT_MS 30000
 #define CLIENT_CHECK_SINCE 140000
-#define NS_PER_MS 1000000
 
 /* Advisory locks outlive a rollback. */
 static const struct pg_command clean_up[] = {
