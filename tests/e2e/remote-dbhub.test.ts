@@ -157,6 +157,16 @@ describe.each(ENGINES)("$dialect", (engine) => {
     }
   });
 
+  if (engine.dialect === "postgres")
+    test("asks for no more rows than it keeps", async () => {
+      // The division fails if the server goes on to the hundredth row.
+      const result = await query.result(
+        "SELECT n, 1 / (100 - n) FROM generate_series(1, 200) n LIMIT 1000000",
+      );
+      expect(result.rows.map(([n]: string[]) => n)).toEqual(["1", "2", "3", "4", "5"]);
+      expect(result.truncated).toBe(true);
+    });
+
   test("refuses writes, hidden data and unknown code", async () => {
     for (const statement of [...REFUSED, ...engine.refused]) {
       const failure = await query.failure(statement);

@@ -170,10 +170,11 @@ void remote_postgres_serve(struct remote_session *session)
 {
     const struct db_request *request = session->task.request;
     const char *sql = structure_sql(session, request->sql);
+    size_t limit = request->limits.max_rows + 1;
 
     if (sql)
         ask_for_structure(session, sql, on_structure);
     else
-        ask(session, remote_records_query(&session->scratch, request->sql),
-            request->limits.max_rows + 1, on_records);
+        ask(session, remote_records_query(&session->scratch, request->sql, limit), limit,
+            on_records);
 }

@@ -12,7 +12,7 @@ enum {
     NAMES,
 };
 
-struct str remote_records_query(struct arena *arena, struct str sql)
+struct str remote_records_query(struct arena *arena, struct str sql, size_t limit)
 {
     return arena_printf(
         arena,
@@ -20,8 +20,8 @@ struct str remote_records_query(struct arena *arena, struct str sql)
         " (SELECT string_agg(left(value::text, 1), '') FROM json_each(row_to_json(q.*)))"
         " AS initials, CASE WHEN row_number() OVER () = 1 THEN"
         " (SELECT json_agg(name)::text FROM json_object_keys(row_to_json(q.*)) name) END AS names"
-        " FROM (\n%.*s\n) q",
-        STR_ARG(sql));
+        " FROM (\n%.*s\n) q LIMIT %zu",
+        STR_ARG(sql), limit);
 }
 
 /* Takes a field and the mark that ends it, and writes it at *room. NULL has no text at all. */
