@@ -121,6 +121,11 @@ static bool opens_with_total(const struct fig_claim *claim)
            (fig_item_at(sentence, at)->cues & CUE_TOTAL && !sentence->listed);
 }
 
+static bool follows_names(const struct fig_sentence *sentence, size_t at)
+{
+    return fig_item_at(sentence, at - 1)->namings && fig_item_at(sentence, at - 2)->cues & CUE_AND;
+}
+
 /* "Each city sold 860", "Lyon and Porto both took 860", but not "each beat Graz's 415". */
 static const struct fig_item *find_each(const struct fig_claim *claim)
 {
@@ -132,7 +137,8 @@ static const struct fig_item *find_each(const struct fig_claim *claim)
         claim->wider_cues & (CUE_EXTREME | CUE_RANGE | CUE_ANOTHER | CUE_REST | CUE_LIMIT))
         return NULL;
     for (size_t at = claim->at; at-- > claim->from && !items[at].namings;)
-        if (fig_item_is(&items[at], " each every both "))
+        if (fig_item_is(&items[at], " each every both ") ||
+            (fig_item_is(&items[at], " all ") && follows_names(claim->sentence, at)))
             return at + 1 < claim->at ? &items[at] : NULL;
     return NULL;
 }

@@ -135,19 +135,35 @@ struct fig_rows *fig_rows_between(struct fig_sheet *sheet, const struct fig_rows
     return fig_rows_run(sheet, first, last - first + 1);
 }
 
+static struct fig_rows *rows_dated(struct fig_sheet *sheet, struct fig_date date, struct str name);
+
+/* A day's rows are among its month's, and those among that month's of any year. So many dates take
+ * only a few passes over all the rows. */
+static const struct fig_rows *rows_around(struct fig_sheet *sheet, struct fig_date date)
+{
+    if (date.day && !date.either_order)
+        date.day = 0;
+    else if (date.year && date.first_month)
+        date.year = 0;
+    else
+        return sheet->all;
+    return rows_dated(sheet, date, STR(""));
+}
+
 static struct fig_rows *rows_dated(struct fig_sheet *sheet, struct fig_date date, struct str name)
 {
     bool fresh;
     struct fig_rows *rows = recall(sheet, DATED, (uint64_t)fig_date_order(date),
                                    date.last_month * 2U + date.either_order, &fresh);
+    const struct fig_rows *around = fresh ? rows_around(sheet, date) : NULL;
 
-    for (size_t row = 0; fresh && row < sheet->row_count; row++)
+    for (size_t at = 0; around && at < around->count; at++)
         for (size_t i = 0; i < sheet->date_count; i++)
-            if (fig_date_covers(date, sheet->dates[i][row])) {
-                add_row(sheet, rows, row);
+            if (fig_date_covers(date, sheet->dates[i][around->rows[at]])) {
+                add_row(sheet, rows, around->rows[at]);
                 break;
             }
-    rows->name = fresh ? name : rows->name;
+    rows->name = rows->name.len ? rows->name : name;
     rows->open = is_cut(sheet) && rows->count > 1;
     return unless_empty(rows);
 }

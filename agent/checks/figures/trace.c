@@ -275,6 +275,19 @@ static bool find_in_text(struct fig_view *view, const struct fig_column *column)
                                       .row = rows->rows[0] });
 }
 
+/* Rows like "AOV, 81.77" and "Users, 300", which are not things of one kind. */
+static bool lists_measures(const struct fig_sheet *sheet)
+{
+    for (size_t i = 0; i < sheet->column_count; i++) {
+        const struct fig_column *column = &sheet->columns[i];
+
+        if (column->word_count == 1 && (fig_column_has_word(column, fig_key_of("metric")) ||
+                                        fig_column_has_word(column, fig_key_of("value"))))
+            return true;
+    }
+    return false;
+}
+
 /* The rows that the figure is said of alike: names that "each" follows, or all that its noun stands
  * for. NULL if there are no such rows. */
 static const struct fig_rows *rows_alike(const struct fig_view *view)
@@ -293,7 +306,11 @@ static const struct fig_rows *rows_alike(const struct fig_view *view)
         if ((!column->values || column->key) && fig_column_has_word(column, each[1].token.key))
             return subject->loose ? view->sheet->body : subject->own;
     }
-    return NULL;
+    /* "Each market sold 860" has another word for the rows, unless some row has been named. */
+    bool opens = each == claim->sentence->items && !fig_item_is(each, " both ");
+    return opens && !subject->own && !claim->is_total && !lists_measures(view->sheet)
+               ? view->sheet->body
+               : NULL;
 }
 
 /* A row that lacks the value is offered, for the hint. */
@@ -367,6 +384,8 @@ static bool offer_totals(struct fig_view *view, struct fig_rows *rows, struct fi
     bool averaged = claim->is_mean || claim->cues & CUE_TIME || claim->is_unknown ||
                     (claim->is_total && fig_column_is_rate(column));
     bool summed = !(claim->cues & CUE_AVERAGE) || claim->cues & CUE_TOTAL || claim->is_whole;
+    /* "Lyon and Porto all came to" may give their total, but "each came to" does not. */
+    bool apart = rows == rows_alike(view) && !fig_item_is(claim->each, " all ");
     struct fig_sum all = claim->wider_cues & CUE_REST && rows != sheet->body
                              ? fig_sum_of(sheet, sheet->body, column)
                              : sum;
@@ -375,7 +394,7 @@ static bool offer_totals(struct fig_view *view, struct fig_rows *rows, struct fi
         enum fig_step step;
         double value;
     } ways[] = {
-        { rows->count > 1 && summed && rows != rows_alike(view), FIG_TOTAL, sum.total },
+        { rows->count > 1 && summed && !apart, FIG_TOTAL, sum.total },
         { rows->count > 1 && averaged, FIG_AVERAGE, sum.total / (double)sum.count },
         { all.count > sum.count, FIG_REST, all.total - sum.total },
         { all.count > sum.count && averaged, FIG_REST,

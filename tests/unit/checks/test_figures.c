@@ -188,10 +188,20 @@ TEST(holds_each_to_every_row)
     expect("Lyon and Porto both took {!860} orders.");
     expect("Every city sold over {30,000}. Each city sold between {30,119} and {98,451}.");
     expect("Each city took {826} orders on average. Each beat Graz's {415}.");
+    expect("Each market sold {!61,200}.");
+    expect("Each of the cities sold {!61,200}.");
+    expect("Each market took {826} orders.");
+    expect("Porto came second. Each sale there had a margin of {27.5%}.");
+    expect("Lyon, Porto and Graz all sold {!61,200}.");
+    expect("Lyon, Porto and Graz all add up to {189,770}.");
+    add_result("", "metric|value\nAOV|81.77\nUsers|300");
+    expect("Each purchase is worth {81.77}.");
     add_result("", "store|staff\nNorth|17\nSouth|17\nWest|23");
     expect("North and South each have {17} staff, but each store has {!23}.");
     add_result("", "team|players\nRed|11\nBlue|11");
     expect("Each team has {11} players.");
+    expect("Each side has {11} players.");
+    expect("Red and Blue all have {11} players.");
 }
 
 TEST(pairs_names_with_figures_in_order)
@@ -257,6 +267,15 @@ TEST(names_rows_by_date_id_and_part_of_a_label)
     expect("Then Ada spent {!275}, and emile roux {275}.");
     add_result("", "year|channel|visits\n2025|web|51\n2025|paid_search|62\n2026|web|73");
     expect("In 2025, web had {51} visits and paid search {62}. Web had {!51} visits in 2026.");
+}
+
+TEST(tells_apart_days_of_one_month_and_of_other_years)
+{
+    add_result("", "day|sales\n2025-03-04|117\n2026-03-04|238\n2026-03-05|359\n2026-04-03|471");
+    expect("2026-03-05 brought {359}. 2026-03-04 brought {!117}. 2025-03-04 brought {!238}.");
+    expect("3/4/2026 brought {238}. 3/4/2026 brought {471}. 3/4/2026 brought {!117}.");
+    expect("March 5 brought {359}. March 2026 brought {597} in total.");
+    assert_str_has(figures[1].how, "March 2026");
 }
 
 TEST(takes_periods_and_thresholds_from_the_sql_and_question)
@@ -450,6 +469,7 @@ int main(void)
         cmocka_unit_test_teardown(reads_other_languages, forget),
         cmocka_unit_test_teardown(reads_tables, forget),
         cmocka_unit_test_teardown(names_rows_by_date_id_and_part_of_a_label, forget),
+        cmocka_unit_test_teardown(tells_apart_days_of_one_month_and_of_other_years, forget),
         cmocka_unit_test_teardown(takes_periods_and_thresholds_from_the_sql_and_question, forget),
         cmocka_unit_test_teardown(refuses_totals_over_a_truncated_result, forget),
         cmocka_unit_test_teardown(reads_summary_rows_intervals_and_empty_results, forget),
