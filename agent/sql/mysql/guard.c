@@ -25,7 +25,8 @@ static bool read_statement(struct sql_job *job, struct err *err)
     struct statement parsed;
     struct err ignored;
 
-    if (!my_statement_read(&job->arena, job->text, &reading->statement, err))
+    if (!my_statement_read(&job->arena, job->text, &reading->statement, err) ||
+        !my_statement_check_size(&reading->statement, err))
         return false;
     job->query = reading->statement.query;
     reading->relations =

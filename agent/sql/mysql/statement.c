@@ -5,6 +5,8 @@
 #include "base/map.h"
 
 #define NO_STAR SIZE_MAX
+/* Names match loosely, so the guard holds each qualifier against each table in turn. */
+#define MAX_TABLES 500
 
 /* The text inside one pair of parentheses. */
 struct level {
@@ -269,6 +271,14 @@ bool my_statement_read(struct arena *arena, struct str text, struct my_statement
             !table->schema.len && map_get(&walk.ctes, tokens_fold(arena, table->name));
     }
     return true;
+}
+
+bool my_statement_check_size(const struct my_statement *statement, struct err *err)
+{
+    if (statement->table_count <= MAX_TABLES)
+        return true;
+    err_set(err, ERR_TOO_LARGE, "the statement names tables more than %d times", MAX_TABLES);
+    return err_hint(err, "Use GROUP BY or CASE in place of many UNIONs, or split the statement.");
 }
 
 bool my_may_denote(struct str qualifier, const struct my_mention *table)

@@ -39,6 +39,8 @@ struct my_statement {
 /* The text is NUL-terminated. Takes time in proportion to it. Thread-safe. */
 MUST_USE bool my_statement_read(struct arena *arena, struct str text,
                                 struct my_statement *statement, struct err *err);
+/* For a user's statement, before it is judged. A view's body is judged once, and may be larger. */
+MUST_USE bool my_statement_check_size(const struct my_statement *statement, struct err *err);
 /* Whether the qualifier could mean that mention of a table, in any of the statement's scopes. */
 bool my_may_denote(struct str qualifier, const struct my_mention *table);
 /* A star that may take that mention's columns; or NULL. */

@@ -50,7 +50,8 @@ static bool parse(struct arena *arena, struct remote_reading *reading, struct er
     struct str text = reading->scan.text;
 
     if (reading->engine == DB_MYSQL) {
-        if (!my_statement_read(arena, text, &reading->mysql, err))
+        if (!my_statement_read(arena, text, &reading->mysql, err) ||
+            !my_statement_check_size(&reading->mysql, err))
             return false;
         text = my_translate(arena, &reading->mysql.tokens);
     } else if (reading->engine == DB_SQLITE) {

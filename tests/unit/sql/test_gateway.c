@@ -62,6 +62,14 @@ TEST(long_statements_run_or_fail_cleanly)
             ERR_TOO_LARGE);
 }
 
+TEST(a_statement_names_only_so_many_tables)
+{
+    rig_admin("CREATE TABLE t (id int)");
+    rig_catalog("t");
+    rig_run(repeated("", "SELECT id FROM t UNION ALL ", 500, "SELECT 1"), ERR_NONE);
+    rig_run(repeated("", "SELECT id FROM t UNION ALL ", 501, "SELECT 1"), ERR_TOO_LARGE);
+}
+
 TEST(positions_count_the_characters_as_submitted)
 {
     rig_admin("CREATE TABLE t (id int, secret text); CREATE TABLE other (id int)");
@@ -250,6 +258,7 @@ int main(void)
         ON_POSTGRES(bad_text_is_turned_away),
         ON_SQLITE(bad_text_is_turned_away),
         ON_POSTGRES(long_statements_run_or_fail_cleanly),
+        ON_MYSQL(a_statement_names_only_so_many_tables),
         ON_POSTGRES(positions_count_the_characters_as_submitted),
         ON_SQLITE(positions_count_the_characters_as_submitted),
         ON_POSTGRES(a_name_may_carry_its_database),
