@@ -222,6 +222,44 @@ columns:
     expect(keyed.map(([path]) => path)).toEqual(["tables/1.yaml"]);
   });
 
+  test("versions are named, configured and ordered as dbt does it", async () => {
+    const names = ["a_v1_5", "a_v1_25", "b", "b_old", "c_v1", "c_v2", "d"];
+    const place = catalog(
+      Object.fromEntries(names.map((name) => [`tables/${name}.yaml`, table(name, "id")])),
+    );
+    const { warnings } = await importFiles(place, {
+      "dbt_project.yml": "name: p\nprofile: p",
+      "models/a_v1.5.sql": "select 1 as id",
+      "models/a_v1.25.sql": "select 1 as id",
+      "models/b.sql": "{{ config(alias='b') }} select 1 as id",
+      "models/first_b.sql": "{{ config(alias='b_old') }} select 1 as id",
+      "models/c_v1.sql": "select 1 as id",
+      "models/c_v2.sql": "select 1 as id",
+      "models/d.sql": "select 1 as id",
+      "models/schema.yml": `models:
+  - {name: a, description: A, versions: [v: 1.5, v: 1.25]}
+  - name: b
+    description: B
+    data_tests: [unique: {column_name: id}]
+    versions: [{v: 1, defined_in: first_b, description: Old}, {v: 2, data_tests: null}]
+  - name: c
+    description: C
+    config: {materialized: ephemeral}
+    versions: [v: 1, {v: 2, config: {materialized: table}}]
+  - name: d
+    description: D
+    versions: []
+    columns: [{name: id, data_tests: [relationships: {to: "ref('a')", field: id}]}]`,
+    });
+
+    const texts = names.map((name) => place.read(`tables/${name}.yaml`));
+    const descriptions = texts.map((text) => /description: (.*)/.exec(text)?.[1] ?? "none");
+    expect(descriptions).toEqual(["A", "A", "B", "Old", "none", "C", "D"]);
+    expect(names.filter((_, i) => texts[i].includes("unique"))).toEqual(["b", "b_old"]);
+    expect(place.read("relationships/joins.yaml")).toContain("to_table: a_v1_5\n");
+    expect(warnings).toEqual([]);
+  });
+
   test("a test from a key to what refers to it is one-to-many", async () => {
     const place = catalog({ "tables/a.yaml": table("a", "id"), "tables/b.yaml": table("b", "a") });
     await importFiles(place, {

@@ -60,6 +60,7 @@ static bool read_sql(struct walk *walk, struct str path, struct str file_name)
 
     if (!str_is(jinja_config(sql, "materialized"), "ephemeral"))
         node->table = alias.len ? arena_copy(arena, alias) : name;
+    node->has_alias = alias.len > 0;
     node->schema = arena_copy(arena, jinja_config(sql, "schema"));
     dbt_add_key(walk->project, dbt_ref_key(arena, STR(""), name, STR("")), node);
     return true;

@@ -42,6 +42,7 @@ struct dbt_node {
     enum dbt_kind kind;
     struct str origin; /* Its file and line, for messages. */
     struct str table;  /* Its name in the warehouse. */
+    bool has_alias;
     struct str schema; /* Empty if unknown. */
     struct str description;
     struct dbt_column *columns;

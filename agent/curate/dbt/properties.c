@@ -55,19 +55,26 @@ static struct str name_of(struct file *file, const struct yaml_node *map)
     return text_of(file, yaml_get(map, "name"), "an entry, for its name");
 }
 
-static const struct yaml_node *setting(const struct yaml_node *map, const char *key)
+/* A version inherits its model's settings, and a table its source's. The parent may be NULL. */
+static const struct yaml_node *setting(const struct yaml_node *map, const struct yaml_node *parent,
+                                       const char *key)
 {
-    const struct yaml_node *value = yaml_get(yaml_get(map, "config"), key);
+    const struct yaml_node *places[] = { yaml_get(map, "config"), map, yaml_get(parent, "config"),
+                                         parent };
 
-    return value ? value : yaml_get(map, key);
+    for (size_t i = 0; i < ARRAY_LEN(places); i++) {
+        if (yaml_get(places[i], key))
+            return yaml_get(places[i], key);
+    }
+    return NULL;
 }
 
-static bool has_no_table(const struct yaml_node *map)
+static bool has_no_table(const struct yaml_node *map, const struct yaml_node *parent)
 {
     bool enabled;
 
-    return (yaml_to_bool(setting(map, "enabled"), &enabled) && !enabled) ||
-           str_is(yaml_str(setting(map, "materialized")), "ephemeral");
+    return (yaml_to_bool(setting(map, parent, "enabled"), &enabled) && !enabled) ||
+           str_is(yaml_str(setting(map, parent, "materialized")), "ephemeral");
 }
 
 /* A test is its name, a map from its name to its arguments, or a map with a test_name. */
@@ -135,60 +142,116 @@ static void read_node(struct file *file, struct dbt_node *node, const struct yam
     read_docs_and_columns(file, node, map, NULL);
 }
 
-/* A model's SQL file has made its node already, and what that configures takes precedence. */
-static struct dbt_node *open_model(struct file *file, enum dbt_kind kind, struct str name,
-                                   const struct yaml_node *map)
+static struct str key_of(struct file *file, struct str name)
 {
-    struct dbt_project *project = file->project;
-    struct str key = dbt_ref_key(&project->arena, STR(""), name, STR(""));
-    struct dbt_node *node = map_get(&project->keys, key);
+    return dbt_ref_key(&file->project->arena, STR(""), name, STR(""));
+}
+
+/* A model's SQL file, if there is one, has made its node already. */
+static struct dbt_node *open_model(struct file *file, enum dbt_kind kind, struct str name)
+{
+    struct str key = key_of(file, name);
+    struct dbt_node *node = map_get(&file->project->keys, key);
 
     if (!node) {
-        node = dbt_add_node(project, kind, STR(""));
+        node = dbt_add_node(file->project, kind, STR(""));
         node->table = name;
-        dbt_add_key(project, key, node);
+        dbt_add_key(file->project, key, node);
     }
+    return node;
+}
+
+/* What the SQL file configures takes precedence. */
+static void configure(struct file *file, struct dbt_node *node, const struct yaml_node *map,
+                      const struct yaml_node *parent)
+{
+    const struct yaml_node *alias = setting(map, parent, "alias");
+
     node->origin = origin_of(file, map);
-    if (setting(map, "alias") && str_eq(node->table, name))
-        node->table = text_of(file, setting(map, "alias"), "a model, for its alias");
+    if (alias && node->table.len && !node->has_alias) {
+        node->table = text_of(file, alias, "a model, for its alias");
+        node->has_alias = true;
+    }
     if (!node->schema.len)
-        node->schema = text_of(file, setting(map, "schema"), NULL);
+        node->schema = text_of(file, setting(map, parent, "schema"), NULL);
     if (!node->schema.len)
-        node->schema = text_of(file, setting(map, "target_schema"), NULL);
-    if (has_no_table(map))
+        node->schema = text_of(file, setting(map, parent, "target_schema"), NULL);
+    if (has_no_table(map, parent))
         node->table = STR("");
+}
+
+/* As numbers if both are, so 1.5 is later than 1.25; and otherwise as text. */
+static bool is_later(struct str version, struct str other)
+{
+    char *end, *other_end;
+    double number = strtod(version.ptr, &end), other_number = strtod(other.ptr, &other_end);
+
+    return *end || *other_end ? str_cmp(version, other) > 0 : number > other_number;
+}
+
+static struct str latest_version(const struct yaml_node *model, const struct yaml_node *versions)
+{
+    struct str latest = yaml_get_str(model, "latest_version");
+
+    YAML_EACH(version, latest.len ? NULL : versions) {
+        struct str number = yaml_get_str(version, "v");
+
+        if (number.len && (!latest.len || is_later(number, latest)))
+            latest = number;
+    }
+    return latest;
+}
+
+/* Its SQL file is `defined_in` or NAME_vN; failing that, the latest version's is NAME. Its table is
+ * NAME_vN whichever it is, with `_` for a dot. */
+static struct dbt_node *open_version(struct file *file, struct str name,
+                                     const struct yaml_node *version, bool is_latest)
+{
+    struct arena *arena = &file->project->arena;
+    struct str number = yaml_get_str(version, "v");
+    struct str sql = text_of(file, yaml_get(version, "defined_in"), NULL);
+
+    if (!sql.len)
+        sql = arena_printf(arena, "%s_v%.*s", name.ptr, STR_ARG(number));
+    if (is_latest && !map_get(&file->project->keys, key_of(file, sql)))
+        sql = name;
+
+    struct dbt_node *node = open_model(file, DBT_MODEL, sql);
+    if (node->table.len && !node->has_alias) {
+        node->table = arena_printf(arena, "%s_v%.*s", name.ptr, STR_ARG(number));
+        for (char *dot = (char *)node->table.ptr + name.len; (dot = strchr(dot, '.'));)
+            *dot = '_';
+    }
     return node;
 }
 
 static void read_versions(struct file *file, struct str name, const struct yaml_node *model)
 {
     struct arena *arena = &file->project->arena;
-    struct str wanted = yaml_get_str(model, "latest_version"), highest = STR("");
+    const struct yaml_node *versions = yaml_get(model, "versions");
+    struct str latest_number = latest_version(model, versions);
     struct dbt_node *latest = NULL;
 
-    YAML_EACH(version, records(file, model, "versions", "v")) {
-        struct str number = arena_copy(arena, yaml_get_str(version, "v"));
-        struct str usual = arena_printf(arena, "%s_v%s", name.ptr, number.ptr);
-        struct dbt_node *node = open_model(file, DBT_MODEL, usual, version);
+    YAML_EACH(version, versions) {
+        struct str number = yaml_get_str(version, "v");
+        bool is_latest = str_eq(number, latest_number);
+        struct dbt_node *node = open_version(file, name, version, is_latest);
         const struct yaml_node *filter = NULL;
 
         YAML_EACH(item, yaml_get(version, "columns"))
             filter = yaml_get(item, "name") ? filter : item;
-        /* A version inherits the model's settings, and its tests unless it has its own. */
-        if (!node->schema.len)
-            node->schema = text_of(file, setting(model, "schema"), NULL);
+        configure(file, node, version, model);
         read_node(file, node, version);
-        if (!yaml_get(version, "tests") && !yaml_get(version, "data_tests"))
+        /* A version has the model's tests unless it has a list of its own. */
+        if (!yaml_is(yaml_get(version, "tests"), YAML_LIST) &&
+            !yaml_is(yaml_get(version, "data_tests"), YAML_LIST))
             read_tests(file, node, STR(""), model);
         read_docs_and_columns(file, node, model, filter);
         dbt_add_key(file->project, dbt_ref_key(arena, STR(""), name, number), node);
-        if (wanted.len ? str_eq(number, wanted) : strverscmp(number.ptr, highest.ptr) > 0) {
-            latest = node;
-            highest = number;
-        }
+        latest = is_latest ? node : latest;
     }
     if (latest)
-        *map_at(arena, &file->project->keys, dbt_ref_key(arena, STR(""), name, STR(""))) = latest;
+        *map_at(arena, &file->project->keys, key_of(file, name)) = latest;
 }
 
 static void read_models(struct file *file, const struct yaml_node *root, const char *key,
@@ -197,10 +260,14 @@ static void read_models(struct file *file, const struct yaml_node *root, const c
     YAML_EACH(map, records(file, root, key, "name")) {
         struct str name = name_of(file, map);
 
-        if (name.len && yaml_get(map, "versions"))
+        if (name.len && yaml_next(records(file, map, "versions", "v"), NULL)) {
             read_versions(file, name, map);
-        else if (name.len)
-            read_node(file, open_model(file, kind, name, map), map);
+        } else if (name.len) {
+            struct dbt_node *node = open_model(file, kind, name);
+
+            configure(file, node, map, NULL);
+            read_node(file, node, map);
+        }
     }
 }
 
@@ -217,7 +284,7 @@ static void read_source(struct file *file, const struct yaml_node *source)
         struct str name = name_of(file, map);
 
         dbt_add_key(project, dbt_source_key(&project->arena, source_name, name), node);
-        if (has_no_table(source) || has_no_table(map))
+        if (has_no_table(map, source))
             continue;
         node->schema = schema;
         node->table = identifier ? text_of(file, identifier, "a source, for its identifier") : name;
