@@ -1,7 +1,7 @@
 /* Each draft is a JSON object of its own, so that a fault in a reply loses only the one it is in.
  */
 #include "agent/curate/drafts_batch.h"
-#include "base/json.h"
+#include "base/json_bound.h"
 #include "catalog/describe.h"
 
 /* Many times what is asked for: a longer text is a model that has lost its way. */
@@ -61,7 +61,7 @@ size_t drafts_read_reply(struct arena *arena, struct drafts_batch *batch, struct
     size_t count = 0;
 
     for (struct str written; next_object(&reply, &written); arena_reset(&scratch)) {
-        const cJSON *object = json_parse(&scratch, written, &unused);
+        const cJSON *object = json_parse_bounded(&scratch, written, &unused);
         struct str text = str_trim(json_get_str(object, "description"));
         struct draft *draft =
             find_draft(batch, json_get_str(object, "table"), json_get_str(object, "column"));

@@ -39,7 +39,8 @@ void survey_want_column(struct survey *survey, const struct schema_table *table,
     survey_column(survey, column)->wanted = telling && !is_numeric_key(table, column);
 }
 
-void survey_want_table(struct survey *survey, const struct schema_table *table)
+/* Wants all that a new file for the table would show. */
+static void want_table(struct survey *survey, const struct schema_table *table)
 {
     survey_table(survey, table)->wanted = true;
     for (size_t i = 0; sample_can_read(table) && i < table->column_count; i++)
@@ -56,7 +57,7 @@ bool survey_want_all(void *ctx, struct survey *survey, struct err *err)
                              "MySQL, SELECT and SHOW VIEW on the database.");
     }
     for (size_t i = 0; i < survey->schema->table_count; i++)
-        survey_want_table(survey, &survey->schema->tables[i]);
+        want_table(survey, &survey->schema->tables[i]);
     return true;
 }
 

@@ -76,8 +76,6 @@ struct survey_op;
 struct survey_op *survey_start(uv_loop_t *loop, struct db *db, const struct survey_plan *plan);
 void survey_cancel(struct survey_op *op);
 
-/* Wants all that a new file for the table would show. */
-void survey_want_table(struct survey *survey, const struct schema_table *table);
 /* Wants the column if a new entry for it would show a sample. */
 void survey_want_column(struct survey *survey, const struct schema_table *table,
                         const struct schema_column *column);
