@@ -1,5 +1,7 @@
 /* Builds a revision: reads the model from the files, takes out what is hidden, then derives the
  * snapshot, the digest and the search index from what is left. */
+#include <ctype.h>
+
 #include "catalog/digest.h"
 #include "catalog/files.h"
 #include "catalog/hide/redact.h"
@@ -189,6 +191,29 @@ static bool resolve(struct reading *r)
     return !r->failed;
 }
 
+static struct str skip_punctuation(struct str text)
+{
+    while (text.len && isascii(text.ptr[0]) && !isalnum((unsigned char)text.ptr[0]))
+        text = str_from(text, 1);
+    return text;
+}
+
+/* As init names files: `Order_Details` is that of "Order Details", and so is `Order_Details-2`. */
+static bool is_named_after(struct str stem, struct str table)
+{
+    uint64_t number;
+
+    for (; (table = skip_punctuation(table)).len; table = str_from(table, 1)) {
+        stem = skip_punctuation(stem);
+        if (!str_eq_nocase(str_slice(stem, 0, 1), str_slice(table, 0, 1)))
+            return false;
+        stem = str_from(stem, 1);
+    }
+
+    struct str rest = skip_punctuation(stem);
+    return !rest.len || (str_contains(stem, STR("-")) && str_to_u64(rest, &number));
+}
+
 /* A save that failed must not turn a table that hid something into one that hides nothing. */
 static bool check_not_emptied(struct load *load, const struct source *source)
 {
@@ -199,7 +224,7 @@ static bool check_not_emptied(struct load *load, const struct source *source)
     if (!str_cut(stem, '.', &schema, &name))
         name = stem;
     for (size_t i = 0; i < catalog->table_count; i++) {
-        if (catalog->tables[i].path.len || !str_eq_nocase(catalog->tables[i].name, name))
+        if (catalog->tables[i].path.len || !is_named_after(name, catalog->tables[i].name))
             continue;
         err_set(load->reading.err, ERR_CATALOG,
                 "%s:1: this file is empty, but a relationship lets its table be queried",
@@ -247,10 +272,11 @@ static bool is_withheld_whole(const struct source *source, const struct redactio
                                        " enums/enums.yaml ",
                                        source->path);
 
-    if (source->format == FORMAT_TEXT && hidden_names_in(file->names, NULL, STR(""), source->text))
+    if (source->format == FORMAT_TEXT &&
+        hidden_names_in(file->names, NULL, HIDDEN_NO_CONTEXT, source->text))
         return true;
     return !file->owner && !named_by_format && !source->is_query &&
-           hidden_names_in(file->names, NULL, STR(""), source->path);
+           hidden_names_in(file->names, NULL, HIDDEN_NO_CONTEXT, source->path);
 }
 
 static bool redact_sources(struct load *load, struct hidden_names *names)

@@ -4,8 +4,17 @@
 
 /* A longer name is known by its start. */
 #define MAX_PHRASE_WORDS 16
-/* A shared name among more text than this is not worth judging: it counts as the hidden one. */
-#define MAX_CONTEXT_BYTES (8 * KIB)
+
+/* Whether the context names a phrase. Those that it does name form a stack. */
+struct mention {
+    bool made;
+    struct mention *earlier;
+};
+
+struct hider {
+    const struct phrase *phrase;
+    const struct hider *next;
+};
 
 /* What a phrase (folded words with single spaces) is the name of. Each start of a longer name has
  * an entry too, so a scan knows when to read on. */
@@ -15,7 +24,8 @@ struct phrase {
     bool visible_table;
     bool hidden_column;
     bool visible_column;
-    bool table_hides_columns;
+    const struct hider *tables, *schemas; /* Those that hide a column, or a table, of this name. */
+    struct mention named, named_twice;    /* Twice in a row, as in `status.status`. */
 };
 
 enum relation {
@@ -29,7 +39,9 @@ struct hidden_names {
     struct arena arena;
     struct map phrases;
     struct map facts;
-    struct buf folded, text, context, subject, key;
+    struct mention *latest;
+    size_t mention_count;
+    struct buf folded, text, subject, key;
 };
 
 static bool is_plain(char folded)
@@ -137,14 +149,27 @@ static struct str schema_of(const struct catalog_table *table)
     return revision_is_usual_schema(table->schema) ? STR("public") : table->schema;
 }
 
+static void add_hider(struct hidden_names *names, struct str name, enum relation relation,
+                      struct phrase *hidden)
+{
+    const struct hider **list = relation == TABLE_HIDES_COLUMN ? &hidden->tables : &hidden->schemas;
+
+    if (is_fact(names, name, relation, hidden))
+        return;
+    add_fact(names, name, relation, hidden);
+
+    struct hider *hider = ARENA_NEW(&names->arena, struct hider, 1);
+    *hider = (struct hider){ add_phrase(names, name), *list };
+    *list = hider;
+}
+
 static void add_hidden_column(struct hidden_names *names, const struct catalog_table *table,
                               struct str name)
 {
-    struct phrase *column = add_phrase(names, name), *owner = add_phrase(names, table->name);
+    struct phrase *column = add_phrase(names, name);
 
     column->hidden_column = true;
-    owner->table_hides_columns = true;
-    add_fact(names, owner->text, TABLE_HIDES_COLUMN, column);
+    add_hider(names, table->name, TABLE_HIDES_COLUMN, column);
     add_fact(names, schema_of(table), SCHEMA_HIDES_COLUMN, column);
 }
 
@@ -156,7 +181,7 @@ static void add_hidden(struct hidden_names *names, const struct catalog_table *t
         struct phrase *bare = add_phrase(names, table->name);
 
         bare->hidden_table = true;
-        add_fact(names, schema_of(table), SCHEMA_HIDES_TABLE, bare);
+        add_hider(names, schema_of(table), SCHEMA_HIDES_TABLE, bare);
         add_phrase(names, qualified)->hidden_table = true;
     }
     for (size_t i = 0; i < table->column_count; i++) {
@@ -221,7 +246,6 @@ void hidden_names_free(struct hidden_names *names)
         return;
     buf_free(&names->folded);
     buf_free(&names->text);
-    buf_free(&names->context);
     buf_free(&names->subject);
     buf_free(&names->key);
     arena_free(&names->arena);
@@ -242,13 +266,13 @@ static size_t word_end(struct str words, size_t from)
     return from;
 }
 
-static const struct phrase *next_phrase(const struct hidden_names *names, struct scan *scan)
+static struct phrase *next_phrase(const struct hidden_names *names, struct scan *scan)
 {
     while (scan->start < scan->words.len) {
         if (scan->end < scan->words.len) {
             scan->end = word_end(scan->words, scan->end + 1);
 
-            const struct phrase *phrase =
+            struct phrase *phrase =
                 map_get(&names->phrases, str_slice(scan->words, scan->start, scan->end));
             if (phrase)
                 return phrase;
@@ -272,70 +296,94 @@ bool hidden_names_maybe_in(struct hidden_names *names, struct str text)
     return str_contains(text, STR("\\"));
 }
 
-/* Where a visible table has the same name, the schema decides. */
-static bool means_hidden_table(struct hidden_names *names, const struct catalog_table *owner,
-                               struct str context, struct str word_before,
-                               const struct phrase *table)
+static void return_to(struct hidden_names *names, size_t context)
 {
-    if (is_fact(names, word_before, SCHEMA_SHOWS_TABLE, table))
-        return false;
-    if (!is_fact(names, owner ? schema_of(owner) : STR("public"), SCHEMA_SHOWS_TABLE, table) ||
-        context.len > MAX_CONTEXT_BYTES)
-        return true;
-
-    struct str rest = to_words(names, &names->context, context), word;
-    while (str_next(&rest, ' ', &word)) {
-        if (is_fact(names, word, SCHEMA_HIDES_TABLE, table))
-            return true;
+    for (; names->mention_count > context; names->mention_count--) {
+        names->latest->made = false;
+        names->latest = names->latest->earlier;
     }
-    return false;
 }
 
-static bool names_table_hiding(struct hidden_names *names, struct str words,
-                               const struct phrase *column)
+static void add_mention(struct hidden_names *names, struct mention *mention)
+{
+    if (mention->made)
+        return;
+    *mention = (struct mention){ true, names->latest };
+    names->latest = mention;
+    names->mention_count++;
+}
+
+/* Where the words run on from the context, as a subheading does, their first may be a repeat. */
+static void add_mentions(struct hidden_names *names, struct str words, bool runs_on)
 {
     struct scan scan = { words };
 
-    for (const struct phrase *table; (table = next_phrase(names, &scan));) {
-        /* Where a table hides a column of its own name, the name alone means the table. */
-        if (table == column && column->visible_table &&
-            !str_ends(str_trim(str_slice(words, 0, scan.start)), column->text))
-            continue;
-        if (table->table_hides_columns && is_fact(names, table->text, TABLE_HIDES_COLUMN, column))
+    for (struct phrase *phrase; (phrase = next_phrase(names, &scan));) {
+        if (scan.start ? str_ends(str_slice(words, 0, scan.start - 1), phrase->text)
+                       : runs_on && phrase->named.made)
+            add_mention(names, &phrase->named_twice);
+        add_mention(names, &phrase->named);
+    }
+}
+
+size_t hidden_names_extend(struct hidden_names *names, size_t context, struct str text)
+{
+    return_to(names, context);
+    add_mentions(names, to_words(names, &names->text, text), true);
+    return names->mention_count;
+}
+
+/* Where a visible table has the same name, the schema decides. */
+static bool means_hidden_table(struct hidden_names *names, const struct catalog_table *owner,
+                               struct str word_before, const struct phrase *table)
+{
+    if (is_fact(names, word_before, SCHEMA_SHOWS_TABLE, table))
+        return false;
+    for (const struct hider *schema = table->schemas; schema; schema = schema->next) {
+        if (schema->phrase->named.made)
             return true;
     }
-    return false;
+    return !is_fact(names, owner ? schema_of(owner) : STR("public"), SCHEMA_SHOWS_TABLE, table);
 }
 
 static bool means_hidden_column(struct hidden_names *names, const struct catalog_table *owner,
-                                struct str context, const struct phrase *column)
+                                const struct phrase *column)
 {
     if (owner && is_fact(names, owner->name, TABLE_HIDES_COLUMN, column))
         return true;
     if (!column->visible_column && !column->visible_table &&
         (!owner || is_fact(names, schema_of(owner), SCHEMA_HIDES_COLUMN, column)))
         return true;
-    return context.len > MAX_CONTEXT_BYTES ||
-           names_table_hiding(names, buf_str(&names->text), column) ||
-           names_table_hiding(names, to_words(names, &names->context, context), column);
+    for (const struct hider *table = column->tables; table; table = table->next) {
+        /* Where a table hides a column of its own name, the name alone means the table. */
+        bool is_namesake = table->phrase == column && column->visible_table;
+
+        if (is_namesake ? column->named_twice.made : table->phrase->named.made)
+            return true;
+    }
+    return false;
 }
 
-bool hidden_names_in(struct hidden_names *names, const struct catalog_table *owner,
-                     struct str context, struct str text)
+bool hidden_names_in(struct hidden_names *names, const struct catalog_table *owner, size_t context,
+                     struct str text)
 {
-    struct scan scan = { to_words(names, &names->text, text) };
-    struct arena arena = { 0 };
-    struct map cleared = { 0 }; /* Judging a column rereads the text, so each is judged once. */
-    bool found = false;
+    struct str words = to_words(names, &names->text, text);
+    struct scan scan = { words };
+    const struct phrase *phrase;
+    bool has_column = false;
 
-    for (const struct phrase *phrase; !found && (phrase = next_phrase(names, &scan));) {
-        found = phrase->hidden_table &&
-                means_hidden_table(names, owner, context, scan.word_before, phrase);
-        if (!found && phrase->hidden_column && !map_get(&cleared, phrase->text)) {
-            found = means_hidden_column(names, owner, context, phrase);
-            *map_at(&arena, &cleared, phrase->text) = names;
-        }
+    return_to(names, context);
+    while ((phrase = next_phrase(names, &scan))) {
+        if (phrase->hidden_table && means_hidden_table(names, owner, scan.word_before, phrase))
+            return true;
+        has_column |= phrase->hidden_column;
     }
-    arena_free(&arena);
-    return found;
+    if (!has_column)
+        return false;
+    add_mentions(names, words, false);
+    for (scan = (struct scan){ words }; (phrase = next_phrase(names, &scan));) {
+        if (phrase->hidden_column && means_hidden_column(names, owner, phrase))
+            return true;
+    }
+    return false;
 }

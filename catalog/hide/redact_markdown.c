@@ -21,26 +21,21 @@ static bool goes_with(struct removal *removal, const struct markdown_block *bloc
 void redact_markdown(const struct redaction *file, struct buf *out)
 {
     struct markdown_reader reader = { file->text };
-    struct str headings[HEADING_LEVELS] = { 0 };
-    struct buf context = { 0 };
+    size_t contexts[HEADING_LEVELS + 1] = { 0 }; /* Each of the headings down to that level. */
     struct removal removal = { 0 };
     enum markdown_kind previous = MARKDOWN_BLANK;
 
     for (struct markdown_block block; markdown_next(&reader, &block); previous = block.kind) {
         if (block.kind == MARKDOWN_HEADING) {
             size_t level = min_size(block.level, HEADING_LEVELS);
+            size_t context = hidden_names_extend(file->names, contexts[level - 1], block.text);
 
-            headings[level - 1] = block.text;
-            context.len = 0;
-            for (size_t i = 0; i < HEADING_LEVELS; i++) {
-                if (i >= level)
-                    headings[i] = STR("");
-                buf_add(&context, headings[i]);
-            }
+            while (level <= HEADING_LEVELS)
+                contexts[level++] = context;
         }
         if (goes_with(&removal, &block))
             continue;
-        if (!hidden_names_in(file->names, NULL, buf_str(&context), block.text)) {
+        if (!hidden_names_in(file->names, NULL, contexts[HEADING_LEVELS], block.text)) {
             buf_add(out, block.text);
             continue;
         }
@@ -50,5 +45,4 @@ void redact_markdown(const struct redaction *file, struct buf *out)
         removal.rest_of_run = block.kind == MARKDOWN_PARAGRAPH ||
                               (block.kind == MARKDOWN_ROW && previous != MARKDOWN_ROW);
     }
-    buf_free(&context);
 }

@@ -20,7 +20,7 @@ bool redact_has_hidden_column(const struct catalog_table *table)
 static void redact_text(struct hidden_names *names, const struct catalog_table *owner,
                         struct str *text)
 {
-    if (text->len && hidden_names_in(names, owner, STR(""), *text))
+    if (text->len && hidden_names_in(names, owner, HIDDEN_NO_CONTEXT, *text))
         *text = STR("");
 }
 
@@ -30,7 +30,7 @@ static void redact_texts(struct hidden_names *names, const struct catalog_table 
     size_t kept = 0;
 
     for (size_t i = 0; i < texts->count; i++) {
-        if (!hidden_names_in(names, owner, STR(""), texts->items[i]))
+        if (!hidden_names_in(names, owner, HIDDEN_NO_CONTEXT, texts->items[i]))
             texts->items[kept++] = texts->items[i];
     }
     texts->count = kept;
@@ -80,18 +80,19 @@ void redact_model(struct catalog *catalog, struct hidden_names *names)
         struct catalog_example *example = &catalog->examples[i];
         const struct catalog_table *owner = map_get(&owners, example->place.path);
 
-        example->hidden =
-            (owner && owner->hidden) || hidden_names_in(names, owner, STR(""), example->sql);
+        example->hidden = (owner && owner->hidden) ||
+                          hidden_names_in(names, owner, HIDDEN_NO_CONTEXT, example->sql);
     }
     arena_free(&arena);
 }
 
 bool redact_withholds_query(struct hidden_names *names, const struct catalog_query *query)
 {
-    bool withheld = hidden_names_in(names, NULL, STR(""), query->sql) ||
-                    hidden_names_in(names, NULL, query->sql, query->question);
+    bool withheld = hidden_names_in(names, NULL, HIDDEN_NO_CONTEXT, query->sql);
+    size_t context = hidden_names_extend(names, HIDDEN_NO_CONTEXT, query->sql);
 
+    withheld = withheld || hidden_names_in(names, NULL, context, query->question);
     for (size_t i = 0; i < query->also_asked_count; i++)
-        withheld = withheld || hidden_names_in(names, NULL, query->sql, query->also_asked[i]);
+        withheld = withheld || hidden_names_in(names, NULL, context, query->also_asked[i]);
     return withheld;
 }

@@ -18,12 +18,12 @@ static const char data_keys[] =
 struct visit {
     const struct redaction *file;
     struct cutter cutter;
-    struct buf context; /* The names in the records around the node at hand. */
+    size_t context; /* The names in the records around the node at hand. */
 };
 
 static bool names_hidden(struct visit *v, struct str text)
 {
-    return hidden_names_in(v->file->names, v->file->owner, buf_str(&v->context), text);
+    return hidden_names_in(v->file->names, v->file->owner, v->context, text);
 }
 
 static bool has_key(const struct yaml_node *item, const char *keys)
@@ -39,13 +39,17 @@ static void withhold(struct visit *v, const struct yaml_node *parent, const stru
 
 static void add_to_context(struct visit *v, const struct yaml_node *map)
 {
+    struct buf texts = { 0 };
+
     YAML_EACH(field, map) {
         if (has_key(field, data_keys))
             continue;
-        buf_printf(&v->context, "%.*s\n", STR_ARG(field->text));
+        buf_printf(&texts, "%.*s\n", STR_ARG(field->text));
         YAML_EACH(item, field->kind == YAML_LIST ? field : NULL)
-            buf_printf(&v->context, "%.*s\n", STR_ARG(item->text));
+            buf_printf(&texts, "%.*s\n", STR_ARG(item->text));
     }
+    v->context = hidden_names_extend(v->file->names, v->context, buf_str(&texts));
+    buf_free(&texts);
 }
 
 /* Whether the record is about something hidden: an index on it, a join to it, a query of it. */
@@ -83,7 +87,7 @@ static void visit_data(struct visit *v, const struct yaml_node *node)
 static void visit_item(struct visit *v, const struct yaml_node *parent,
                        const struct yaml_node *item)
 {
-    size_t context_len = v->context.len;
+    size_t outer = v->context;
 
     if (has_key(item, data_keys)) {
         visit_data(v, item);
@@ -99,11 +103,11 @@ static void visit_item(struct visit *v, const struct yaml_node *parent,
         withhold(v, parent, item);
     } else {
         if (item->key && item->count)
-            buf_printf(&v->context, "%s\n", item->key->text.ptr);
+            v->context = hidden_names_extend(v->file->names, v->context, item->key->text);
         YAML_EACH(inner, item)
             visit_item(v, item, inner);
     }
-    v->context.len = context_len;
+    v->context = outer;
 }
 
 /* A visible table or column keeps its name, and loses only the fields that give something away. */
@@ -163,7 +167,7 @@ static void visit_comments(struct visit *v, const struct yaml_node *node, size_t
 void redact_yaml(const struct redaction *file, const struct yaml_node *root, struct buf *out)
 {
     /* A file of bare text is one piece of prose. */
-    if (hidden_names_in(file->names, NULL, STR(""), root->text)) {
+    if (hidden_names_in(file->names, NULL, HIDDEN_NO_CONTEXT, root->text)) {
         redact_note(file, root->line);
         return;
     }
@@ -182,5 +186,4 @@ void redact_yaml(const struct redaction *file, const struct yaml_node *root, str
         visit_comments_between(&v, done, file->text.len);
     }
     cutter_finish(&v.cutter, out);
-    buf_free(&v.context);
 }

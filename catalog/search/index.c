@@ -3,7 +3,11 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "base/utf8.h"
 #include "catalog/words.h"
+
+/* Of a term or question, which is indexed once for each table that it concerns. */
+#define MAX_MENTION_BYTES 256
 
 /* What one occurrence of a word is worth, by where it stands. */
 #define IN_TABLE_NAME 4.0
@@ -219,7 +223,7 @@ static void add_mentions(struct builder *b, struct str text, struct str definiti
         if (!*first || (*first)->text.ptr != text.ptr) {
             struct mention *mention = ARENA_NEW(&b->arena, struct mention, 1);
 
-            *mention = (struct mention){ text, *first };
+            *mention = (struct mention){ utf8_prefix(text, MAX_MENTION_BYTES), *first };
             *first = mention;
         }
     }

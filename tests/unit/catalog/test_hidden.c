@@ -138,6 +138,31 @@ TEST(a_shared_name_is_cut_only_where_it_means_the_hidden_one)
     catalog_unref(catalog);
 }
 
+TEST(a_shared_name_is_judged_by_the_headings_and_records_around_it)
+{
+    struct buf notes = { 0 };
+
+    buf_puts(&notes, "terms:\n  contact: A shop's email.\n");
+    for (int i = 0; i < 1000; i++)
+        buf_printf(&notes, "  term%d: Some words on something else.\n", i);
+
+    struct catalog *catalog = load_files(
+        FILES("tables/people.yaml", "{name: people, columns: [{name: email, hidden: true}]}",
+              "tables/shops.yaml", "{name: shops, columns: [name: email]}", "tables/pin.yaml",
+              "{name: pin, columns: [{name: pin, hidden: true}]}", "notes.yaml", buf_cstr(&notes),
+              "more.yaml", "people: {a: [email, id]}\nshops: {a: [email]}\n", "glossary.md",
+              "# People\n### Contact\n- email\n## Other\n- email\n# Shops\n- people\n- email\n"
+              "# Pin\n- a pin\n## Pin\n- Four digits.\n"));
+
+    assert_snapshot_file(catalog, "notes.yaml", buf_cstr(&notes));
+    assert_snapshot_file(catalog, "more.yaml", "people: {a: [id]}\nshops: {a: [email]}\n");
+    assert_snapshot_file(catalog, "glossary.md",
+                         "# People\n### Contact\n## Other\n# Shops\n- people\n- email\n"
+                         "# Pin\n- a pin\n");
+    catalog_unref(catalog);
+    buf_free(&notes);
+}
+
 TEST(anchors_do_not_carry_hidden_columns)
 {
     struct catalog *catalog =
@@ -182,6 +207,15 @@ TEST(an_emptied_file_does_not_open_its_table)
                          "{name: orders, columns: [{name: a, foreign_key: {table: eu.people, "
                          "column: id}}]}"),
                    "tables/eu.people.yaml:1: this file is empty");
+
+    static const char joins[] = "relationships: [{from_table: Order Details, from_column: a,"
+                                " to_table: b, to_column: id}]";
+    assert_refused(FILES("tables/Order_Details.yaml", "", "relationships/joins.yaml", joins),
+                   "this file is empty");
+    assert_refused(FILES("tables/order_details-2.yaml", "", "relationships/joins.yaml", joins),
+                   "this file is empty");
+    catalog_unref(
+        load_files(FILES("tables/order_details_2.yaml", "", "relationships/joins.yaml", joins)));
 }
 
 TEST(a_hidden_that_would_do_nothing_is_an_error)
@@ -315,6 +349,7 @@ int main(void)
         cmocka_unit_test(a_hidden_column_is_cut_and_other_bytes_stay),
         cmocka_unit_test(nothing_that_names_hidden_things_is_left),
         cmocka_unit_test(a_shared_name_is_cut_only_where_it_means_the_hidden_one),
+        cmocka_unit_test(a_shared_name_is_judged_by_the_headings_and_records_around_it),
         cmocka_unit_test(anchors_do_not_carry_hidden_columns),
         cmocka_unit_test(hiding_fails_closed),
         cmocka_unit_test(an_emptied_file_does_not_open_its_table),
