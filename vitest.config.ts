@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 // Generous, because a sanitized build on a busy machine is slow and no test asserts on time.
@@ -10,7 +11,7 @@ const patience = {
 export default defineConfig({
   test: {
     // The tests mostly wait for other processes.
-    maxWorkers: "100%",
+    maxWorkers: Math.min(2 * availableParallelism(), 8),
     projects: [
       { test: { name: "e2e", include: ["tests/e2e/**/*.test.ts"], ...patience } },
       { test: { name: "page", include: ["tests/page/**/*.test.{ts,tsx}"] } },

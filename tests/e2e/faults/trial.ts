@@ -136,7 +136,11 @@ export async function startTrial(context: TestContext, options: TrialOptions = {
   };
 
   await warmUp(trial, "earlier");
-  trial.usualDescriptors = ownDescriptors(server);
+  await eventually(() => {
+    trial.usualDescriptors = ownDescriptors(server);
+    // A connection to the store has a loop of its own while it is being made.
+    expect(trial.usualDescriptors.filter((target) => target.includes("eventpoll"))).toHaveLength(1);
+  });
   return trial;
 }
 
