@@ -122,7 +122,8 @@ static void check_response(struct arena *arena, const cJSON *response, unsigned 
         assert(!structured && !json_get(result, "contents"));
 }
 
-static void check_answer(struct answer *answer, struct str message, unsigned choices)
+static void check_answer(struct answer *answer, struct str input, struct str message,
+                         unsigned choices)
 {
     struct err err;
     const cJSON *asked = json_parse(&answer->arena, message, &err);
@@ -134,9 +135,10 @@ static void check_answer(struct answer *answer, struct str message, unsigned cho
         return;
     }
     assert(is_strict_json(answer->reply) && !strpbrk(answer->reply.ptr, "\r\n"));
-    assert(!strstr(answer->reply.ptr, HIDDEN_VALUE) || str_contains(message, STR("Quok")));
-    assert(!strstr(answer->reply.ptr, SHOWN_VALUE) || str_contains(message, STR("Zyz")) ||
-           shows_rows || (choices & WITH_APPROVAL && str_contains(message, STR("findValues"))));
+    /* An error may repeat the caller's own words, from a header too. */
+    assert(!strstr(answer->reply.ptr, HIDDEN_VALUE) || str_contains(input, STR("Quok")));
+    assert(!strstr(answer->reply.ptr, SHOWN_VALUE) || str_contains(input, STR("Zyz")) ||
+           shows_rows);
     if (cJSON_IsArray(root)) {
         assert(cJSON_GetArraySize(root) <= cJSON_GetArraySize(asked));
         JSON_EACH(response, root)
@@ -174,7 +176,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     while (!answer.count)
         uv_run(&service.loop, UV_RUN_ONCE);
     assert(answer.count == 1 && LIST_EMPTY(&service.mcp.requests));
-    check_answer(&answer, message, choices);
+    check_answer(&answer, fuzz_input(data, size), message, choices);
     arena_free(&answer.arena);
     return 0;
 }
