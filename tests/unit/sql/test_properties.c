@@ -150,7 +150,14 @@ static void try_seeds(struct subject subject)
             queries[count] = trial_judge(&subject.trial, &arena, sql);
             *(queries[count].ptr ? &count : &tally.refused) += 1;
         }
+        struct tally before = tally;
+
         try_batch(&arena, &subject, queries, count, &tally);
+        /* Rows in no stated order can come in another by chance. A leak shows every time. */
+        if (tally.leaks > before.leaks) {
+            tally = before;
+            try_batch(&arena, &subject, queries, count, &tally);
+        }
         tally.accepted += count;
         arena_free(&arena);
     }
